@@ -1,0 +1,106 @@
+package plugin
+
+import (
+	"net/url"
+	"slices"
+)
+
+// Access is everything that a plugin may reach. The approved copy is stored apart from the package.
+type Access struct {
+	Permissions []Permission       `json:"permissions"`
+	Hosts       []HostPattern      `json:"hosts"`
+	Credentials []CredentialAccess `json:"credentials"`
+}
+
+// CredentialAccess is a credential that a plugin asks for, and where it goes.
+type CredentialAccess struct {
+	Key         string         `json:"key"`
+	Kind        CredentialKind `json:"kind"`
+	Label       string         `json:"label"`
+	Destination Destination    `json:"destination"`
+	Scopes      []string       `json:"scopes,omitempty"`
+}
+
+// Destination says, in the host's words, who receives a credential.
+type Destination struct {
+	// Hosts receive it in requests. It is empty for a connection, whose hosts the user names.
+	Hosts []HostPattern `json:"hosts"`
+	// SignInHost is where the user signs in.
+	SignInHost string `json:"signInHost,omitzero"`
+	// NativeCode is set when the plugin's own code is given the value.
+	NativeCode bool `json:"nativeCode,omitzero"`
+}
+
+// Destination lists every host that sees the credential, token and identity endpoints included.
+func (c *Credential) Destination() Destination {
+	if c.Inject == nil {
+		return Destination{NativeCode: true}
+	}
+	d := Destination{Hosts: slices.Clone(c.Inject.Hosts)}
+	if c.Exchange != nil {
+		d.Hosts = append(d.Hosts, HostPattern(hostOf(c.Exchange.URL)))
+	}
+	if c.OAuth != nil {
+		d.SignInHost = hostOf(c.OAuth.AuthorizeURL)
+		d.Hosts = append(d.Hosts, HostPattern(hostOf(c.OAuth.TokenURL)))
+		if c.OAuth.Identity != nil {
+			d.Hosts = append(d.Hosts, HostPattern(hostOf(c.OAuth.Identity.URL)))
+		}
+	}
+	slices.Sort(d.Hosts)
+	d.Hosts = slices.Compact(d.Hosts)
+	return d
+}
+
+func hostOf(validURL string) string {
+	u, err := url.Parse(validURL)
+	if err != nil {
+		return validURL
+	}
+	return u.Hostname()
+}
+
+// Access returns what the manifest asks for.
+func (m *Manifest) Access() Access {
+	a := Access{Permissions: m.Permissions, Hosts: m.Hosts}
+	for _, c := range m.Credentials {
+		if c.Kind == CredentialUnavailable {
+			continue
+		}
+		access := CredentialAccess{Key: c.Key, Kind: c.Kind, Label: c.Label, Destination: c.Destination()}
+		if c.OAuth != nil {
+			access.Scopes = c.OAuth.Scopes
+		}
+		a.Credentials = append(a.Credentials, access)
+	}
+	return a
+}
+
+// Beyond returns the part of a that approved does not cover.
+func (a Access) Beyond(approved Access) Access {
+	wider := Access{
+		Permissions: without(a.Permissions, approved.Permissions),
+		Hosts:       without(a.Hosts, approved.Hosts),
+	}
+	for _, c := range a.Credentials {
+		if !slices.ContainsFunc(approved.Credentials, c.within) {
+			wider.Credentials = append(wider.Credentials, c)
+		}
+	}
+	return wider
+}
+
+// Empty reports whether a reaches nothing.
+func (a Access) Empty() bool { return len(a.Permissions)+len(a.Hosts)+len(a.Credentials) == 0 }
+
+func (c CredentialAccess) within(approved CredentialAccess) bool {
+	return c.Key == approved.Key && c.Kind == approved.Kind &&
+		c.Destination.SignInHost == approved.Destination.SignInHost &&
+		c.Destination.NativeCode == approved.Destination.NativeCode &&
+		len(without(c.Destination.Hosts, approved.Destination.Hosts)) == 0 &&
+		len(without(c.Scopes, approved.Scopes)) == 0
+}
+
+func without[T comparable](all, drop []T) []T {
+	return slices.DeleteFunc(slices.Clone(all), func(v T) bool { return slices.Contains(drop, v) })
+}

@@ -1,0 +1,31 @@
+package plugin
+
+// Review is what the owner sees and agrees to before a package is installed.
+type Review struct {
+	// Digest names the reviewed bytes; installing takes it as consent.
+	Digest      string `json:"digest"`
+	ID          string `json:"id"`
+	Name        string `json:"name"`
+	Version     string `json:"version"`
+	Author      string `json:"author,omitzero"`
+	Description string `json:"description,omitzero"`
+	Source      string `json:"source"`
+	// InstalledVersion is set for an update.
+	InstalledVersion string `json:"installedVersion,omitzero"`
+	// Replaces is set when a plugin of the same id from another source goes, with its credentials.
+	Replaces bool     `json:"replaces,omitzero"`
+	Tools    []string `json:"tools"`
+	Access   Access   `json:"access"`
+	// Added is the part of Access that the installed version was not approved for.
+	Added       Access        `json:"added"`
+	ManualCount int           `json:"manualCount"`
+	Signature   Signature     `json:"signature"`
+	Unavailable []Unavailable `json:"unavailable"`
+}
+
+// Signature is the outcome of checking a package's signature. A wrong one refuses the package.
+type Signature struct {
+	Signed    bool   `json:"signed"`
+	Publisher string `json:"publisher,omitzero"`
+	KeyID     string `json:"keyId,omitzero"`
+}

@@ -1,0 +1,72 @@
+package plugin
+
+import (
+	"context"
+	"time"
+
+	"github.com/go-json-experiment/json/jsontext"
+)
+
+// Runtime says how a plugin's code runs and how its failures are named.
+type Runtime struct {
+	// Entry is the path of the script.
+	Entry string
+	// Facade names the JavaScript global that the script expects, such as "cindy".
+	Facade string
+	// Resident plugins run while they are enabled; others from their first call until idle.
+	Resident bool
+	// CallTimeout restarts with each progress report, until the call has taken CallLimit in all.
+	CallTimeout time.Duration
+	CallLimit   time.Duration
+	TimeoutCode Code
+	CrashCode   Code
+}
+
+// Launch is what a process needs to run one plugin.
+type Launch struct {
+	Manifest *Manifest
+	Script   []byte
+	Host     Host
+}
+
+// Host is the only way out of a plugin's process. It is bound to one user and plugin,
+// so nothing that the process says can change who it is. Its methods may run concurrently.
+type Host interface {
+	// Request serves one capability. params is valid JSON. A failure is an *Error whose code and
+	// message the plugin may see. ctx ends with the process.
+	Request(ctx context.Context, capability string, params jsontext.Value) (jsontext.Value, error)
+	// Log records a line that the plugin printed, or an exception that it did not catch.
+	Log(level, text string)
+}
+
+// Call is one tool call on its way to a process.
+type Call struct {
+	// ID is the UUID that the plugin sees, and names in its requests.
+	ID   string
+	Tool string
+	// Args is a valid JSON object. It is not used after Process.Call has returned.
+	Args jsontext.Value
+	// Progress, if set, is called for each heartbeat. It must not block.
+	Progress func()
+}
+
+// Process is a running plugin. Its methods may run concurrently.
+type Process interface {
+	// Call sends the call once and returns its result, which is valid JSON owned by the caller.
+	// The error is an *Error with FromPlugin set when the plugin reported a failure, an *ExitError
+	// when the process ended first, or context.Cause(ctx); a later answer is then dropped.
+	Call(ctx context.Context, call Call) (jsontext.Value, error)
+	// Send hands the script a JSON message that needs no answer. It does not block.
+	Send(topic string, message jsontext.Value)
+	// Wait blocks until the process has ended and been reaped, and says why it ended.
+	Wait() *ExitError
+	// Stop ends the process and waits for it. Calling it again is safe.
+	Stop()
+}
+
+// ExitError says why a plugin's process ended, in words fit for the agent and the user.
+type ExitError struct {
+	Reason string
+}
+
+func (e *ExitError) Error() string { return e.Reason }

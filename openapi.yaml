@@ -1,0 +1,1116 @@
+openapi: 3.0.3
+info:
+  title: plughost
+  version: "1"
+  description: |
+    plughost installs AI-agent plugins, keeps their credentials and runs them isolated.
+
+    Send a token as `Authorization: Bearer <token>`; `plughost token create` makes one. Each operation's
+    security entry names the roles that may use it. Every error is `{ok: false, errorCode, message}`.
+
+    MCP clients use `/mcp` (Streamable HTTP) with the same tokens.
+servers:
+  - url: /
+security:
+  - token: [owner]
+tags:
+  - {name: agent, description: "What a model's harness uses: discovery, sessions and calls."}
+  - {name: setup, description: "Cards, credentials and plugins' settings."}
+  - {name: plugin, description: Installing and managing plugins.}
+  - {name: admin, description: "The host, its tokens and its events."}
+
+paths:
+  /v1/calls:
+    post:
+      tags: [agent]
+      operationId: callTool
+      summary: Call a plugin's tool
+      description: |
+        Stays open until the call ends. If the plugin is not set up and the session's surface allows it, the call
+        waits for its card and then runs once. Closing the connection withdraws a waiting call. A failure that the
+        plugin itself reports is 422, with the plugin's own `errorCode`.
+      security: [{token: [owner, agent]}]
+      requestBody:
+        required: true
+        content: {application/json: {schema: {$ref: "#/components/schemas/CallRequest"}}}
+      responses:
+        "200":
+          description: The tool's result.
+          content: {application/json: {schema: {$ref: "#/components/schemas/CallResult"}}}
+        default: {$ref: "#/components/responses/Error"}
+
+  /v1/agent/plugins:
+    get:
+      tags: [agent]
+      operationId: listAgentPlugins
+      summary: List the plugins that a session can call (ghost_list)
+      security: [{token: [owner, agent]}]
+      parameters: [{$ref: "#/components/parameters/SessionQuery"}]
+      responses:
+        "200":
+          description: The plugins, by id.
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [ok, ghosts, hint]
+                properties:
+                  ok: {type: boolean}
+                  ghosts: {type: array, items: {$ref: "#/components/schemas/AgentPlugin"}}
+                  hint: {type: string}
+        default: {$ref: "#/components/responses/Error"}
+
+  /v1/agent/plugins/{id}:
+    get:
+      tags: [agent]
+      operationId: getAgentPlugin
+      summary: Describe one plugin (ghost_info)
+      security: [{token: [owner, agent]}]
+      parameters: [{$ref: "#/components/parameters/Id"}, {$ref: "#/components/parameters/SessionQuery"}]
+      responses:
+        "200":
+          description: The plugin.
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [ok, ghost]
+                properties:
+                  ok: {type: boolean}
+                  ghost: {$ref: "#/components/schemas/AgentPlugin"}
+        default: {$ref: "#/components/responses/Error"}
+
+  /v1/sessions:
+    get:
+      tags: [agent]
+      operationId: listSessions
+      summary: List sessions
+      description: An agent token sees its own; an owner sees all.
+      security: [{token: [owner, agent]}]
+      responses:
+        "200":
+          description: The sessions, oldest first.
+          content: {application/json: {schema: {$ref: "#/components/schemas/SessionList"}}}
+        default: {$ref: "#/components/responses/Error"}
+    post:
+      tags: [agent]
+      operationId: createSession
+      summary: Create a session
+      description: A session can narrow its token's ceiling, never widen it. A token keeps its newest 10,000.
+      security: [{token: [owner, agent]}]
+      requestBody:
+        content: {application/json: {schema: {$ref: "#/components/schemas/SessionSettings"}}}
+      responses:
+        "201": {$ref: "#/components/responses/Session"}
+        default: {$ref: "#/components/responses/Error"}
+
+  /v1/sessions/{id}:
+    parameters: [{$ref: "#/components/parameters/Id"}]
+    get:
+      tags: [agent]
+      operationId: getSession
+      summary: Get a session
+      security: [{token: [owner, agent]}]
+      responses:
+        "200": {$ref: "#/components/responses/Session"}
+        default: {$ref: "#/components/responses/Error"}
+    patch:
+      tags: [agent]
+      operationId: updateSession
+      summary: Change a session
+      description: Plan mode that an owner set, only an owner lifts.
+      security: [{token: [owner, agent]}]
+      requestBody:
+        required: true
+        content: {application/json: {schema: {$ref: "#/components/schemas/SessionSettings"}}}
+      responses:
+        "200": {$ref: "#/components/responses/Session"}
+        default: {$ref: "#/components/responses/Error"}
+    delete:
+      tags: [agent]
+      operationId: deleteSession
+      summary: End a session and cancel its waiting calls
+      security: [{token: [owner, agent]}]
+      responses:
+        "200": {$ref: "#/components/responses/Ok"}
+        default: {$ref: "#/components/responses/Error"}
+
+  /v1/interactions:
+    get:
+      tags: [setup]
+      operationId: listInteractions
+      summary: List the pending cards
+      description: Assesses each card again first, so a renderer also calls it when its window regains focus.
+      responses:
+        "200":
+          description: The cards, oldest first.
+          content: {application/json: {schema: {$ref: "#/components/schemas/InteractionList"}}}
+        default: {$ref: "#/components/responses/Error"}
+
+  /v1/interactions/{requestId}/resolve:
+    post:
+      tags: [setup]
+      operationId: resolveInteraction
+      summary: Run a card's action, or cancel the card
+      description: |
+        The caller opens `openUrl`; the host never opens a window. Running an action that is under way gives the
+        same URL again. A stale `expectedRevision` changes nothing and is 409 `STALE_REVISION`, with the current
+        card in `interaction`.
+      parameters: [{$ref: "#/components/parameters/RequestId"}]
+      requestBody:
+        required: true
+        content: {application/json: {schema: {$ref: "#/components/schemas/InteractionCommand"}}}
+      responses:
+        "200": {$ref: "#/components/responses/Opened"}
+        default: {$ref: "#/components/responses/Error"}
+
+  /v1/interactions/{requestId}/secret:
+    post:
+      tags: [setup]
+      operationId: submitInteractionSecret
+      summary: Save the secret that a card asks for
+      description: Accepted only over loopback or HTTPS. Spaces and invisible characters at the ends are trimmed.
+      parameters: [{$ref: "#/components/parameters/RequestId"}]
+      requestBody:
+        required: true
+        content: {application/json: {schema: {$ref: "#/components/schemas/InteractionSecret"}}}
+      responses:
+        "200": {$ref: "#/components/responses/Ok"}
+        default: {$ref: "#/components/responses/Error"}
+
+  /v1/plugins/{id}/setup:
+    post:
+      tags: [setup]
+      operationId: openSetup
+      summary: Open a card with no call behind it
+      description: A plugin that already has a card gets no second one, and a plugin that is ready gets none.
+      parameters: [{$ref: "#/components/parameters/Id"}]
+      responses:
+        "200":
+          description: The assessment, and the card if the plugin needs one.
+          content: {application/json: {schema: {$ref: "#/components/schemas/OpenedSetup"}}}
+        default: {$ref: "#/components/responses/Error"}
+
+  /v1/plugins/{id}/secrets:
+    get:
+      tags: [setup]
+      operationId: listSecrets
+      summary: See which secrets are saved
+      parameters: [{$ref: "#/components/parameters/Id"}]
+      responses:
+        "200":
+          description: One entry for each declared secret. Values cannot be read back.
+          content: {application/json: {schema: {$ref: "#/components/schemas/SecretList"}}}
+        default: {$ref: "#/components/responses/Error"}
+
+  /v1/plugins/{id}/secrets/{key}:
+    parameters: [{$ref: "#/components/parameters/Id"}, {$ref: "#/components/parameters/Key"}]
+    put:
+      tags: [setup]
+      operationId: saveSecret
+      summary: Save a secret
+      description: Accepted only over loopback or HTTPS. Spaces and invisible characters at the ends are trimmed.
+      requestBody:
+        required: true
+        content: {application/json: {schema: {$ref: "#/components/schemas/SecretValue"}}}
+      responses:
+        "200": {$ref: "#/components/responses/Ok"}
+        default: {$ref: "#/components/responses/Error"}
+    delete:
+      tags: [setup]
+      operationId: deleteSecret
+      summary: Delete a secret
+      responses:
+        "200": {$ref: "#/components/responses/Ok"}
+        default: {$ref: "#/components/responses/Error"}
+
+  /v1/plugins/{id}/kv:
+    parameters: [{$ref: "#/components/parameters/Id"}]
+    get:
+      tags: [setup]
+      operationId: getKv
+      summary: Read the plugin's own settings
+      responses:
+        "200":
+          description: The whole object.
+          content: {application/json: {schema: {type: object, additionalProperties: true}}}
+        default: {$ref: "#/components/responses/Error"}
+    put:
+      tags: [setup]
+      operationId: saveKv
+      summary: Replace the plugin's own settings
+      requestBody:
+        required: true
+        description: An object of at most 64 KiB.
+        content: {application/json: {schema: {type: object, additionalProperties: true}}}
+      responses:
+        "200": {$ref: "#/components/responses/Ok"}
+        default: {$ref: "#/components/responses/Error"}
+
+  /v1/plugins/{id}/oauth:
+    get:
+      tags: [setup]
+      operationId: listOAuth
+      summary: List sign-ins, their accounts and the redirect URI to register
+      parameters: [{$ref: "#/components/parameters/Id"}]
+      responses:
+        "200":
+          description: One entry for each declared sign-in.
+          content: {application/json: {schema: {$ref: "#/components/schemas/OAuthList"}}}
+        default: {$ref: "#/components/responses/Error"}
+
+  /v1/plugins/{id}/oauth/{key}/connect:
+    post:
+      tags: [setup]
+      operationId: connectAccount
+      summary: Start a sign-in, to add an account or renew one
+      parameters: [{$ref: "#/components/parameters/Id"}, {$ref: "#/components/parameters/Key"}]
+      responses:
+        "200": {$ref: "#/components/responses/Opened"}
+        default: {$ref: "#/components/responses/Error"}
+
+  /v1/plugins/{id}/oauth/{key}/default:
+    post:
+      tags: [setup]
+      operationId: setDefaultAccount
+      summary: Choose the account that requests use unless they name one
+      parameters: [{$ref: "#/components/parameters/Id"}, {$ref: "#/components/parameters/Key"}]
+      requestBody:
+        required: true
+        content: {application/json: {schema: {$ref: "#/components/schemas/DefaultAccount"}}}
+      responses:
+        "200": {$ref: "#/components/responses/Ok"}
+        default: {$ref: "#/components/responses/Error"}
+
+  /v1/plugins/{id}/oauth/{key}/accounts/{accountId}:
+    delete:
+      tags: [setup]
+      operationId: deleteAccount
+      summary: Forget an account
+      description: Nothing is revoked at the provider.
+      parameters:
+        - {$ref: "#/components/parameters/Id"}
+        - {$ref: "#/components/parameters/Key"}
+        - {name: accountId, in: path, required: true, schema: {type: string}}
+      responses:
+        "200": {$ref: "#/components/responses/Ok"}
+        default: {$ref: "#/components/responses/Error"}
+
+  /v1/plugins/{id}/oauth/{key}/client:
+    parameters: [{$ref: "#/components/parameters/Id"}, {$ref: "#/components/parameters/Key"}]
+    put:
+      tags: [setup]
+      operationId: saveOAuthClient
+      summary: Use your own OAuth client
+      description: Accounts that signed in through another client show as expired.
+      requestBody:
+        required: true
+        content: {application/json: {schema: {$ref: "#/components/schemas/OAuthClient"}}}
+      responses:
+        "200": {$ref: "#/components/responses/Ok"}
+        default: {$ref: "#/components/responses/Error"}
+    delete:
+      tags: [setup]
+      operationId: deleteOAuthClient
+      summary: Go back to the plugin's own OAuth client
+      responses:
+        "200": {$ref: "#/components/responses/Ok"}
+        default: {$ref: "#/components/responses/Error"}
+
+  /v1/plugins/{id}/oauth/{key}/redirect:
+    parameters: [{$ref: "#/components/parameters/Id"}, {$ref: "#/components/parameters/Key"}]
+    put:
+      tags: [setup]
+      operationId: saveRedirect
+      summary: Set the exact redirect URI that the provider accepts
+      requestBody:
+        required: true
+        content: {application/json: {schema: {$ref: "#/components/schemas/Redirect"}}}
+      responses:
+        "200": {$ref: "#/components/responses/Ok"}
+        default: {$ref: "#/components/responses/Error"}
+    delete:
+      tags: [setup]
+      operationId: deleteRedirect
+      summary: Go back to the default redirect URI
+      responses:
+        "200": {$ref: "#/components/responses/Ok"}
+        default: {$ref: "#/components/responses/Error"}
+
+  /callback:
+    get:
+      tags: [setup]
+      operationId: oauthCallback
+      summary: Where a provider sends the browser after sign-in
+      security: []
+      parameters:
+        - {name: state, in: query, schema: {type: string}}
+        - {name: code, in: query, schema: {type: string}}
+        - {name: iss, in: query, schema: {type: string}}
+        - {name: error, in: query, schema: {type: string}}
+      responses:
+        default:
+          description: A page that tells the user how the sign-in ended.
+          content: {text/html: {}}
+
+  /v1/plugins:
+    get:
+      tags: [plugin]
+      operationId: listPlugins
+      summary: List the installed plugins
+      responses:
+        "200":
+          description: The plugins, by id.
+          content: {application/json: {schema: {$ref: "#/components/schemas/PluginList"}}}
+        default: {$ref: "#/components/responses/Error"}
+    post:
+      tags: [plugin]
+      operationId: installPlugin
+      summary: Install or update from a path on the host, or a bundled example
+      description: |
+        Two steps: without `digest` the answer is 409 `REVIEW_REQUIRED` with the `review`; the same request with the
+        review's digest installs. An installed id is updated, and keeps its credentials, settings and enabled state.
+      requestBody:
+        required: true
+        content: {application/json: {schema: {$ref: "#/components/schemas/InstallRequest"}}}
+      responses:
+        "200": {$ref: "#/components/responses/Plugin"}
+        default: {$ref: "#/components/responses/Error"}
+
+  /v1/packages:
+    post:
+      tags: [plugin]
+      operationId: installPackage
+      summary: Install or update from an uploaded package
+      description: The same two steps as `POST /v1/plugins`.
+      parameters:
+        - {name: digest, in: query, schema: {type: string}}
+        - {name: replace, in: query, schema: {type: boolean}}
+      requestBody:
+        required: true
+        content: {application/octet-stream: {schema: {type: string, format: binary}}}
+      responses:
+        "200": {$ref: "#/components/responses/Plugin"}
+        default: {$ref: "#/components/responses/Error"}
+
+  /v1/plugins/{id}:
+    parameters: [{$ref: "#/components/parameters/Id"}]
+    get:
+      tags: [plugin]
+      operationId: getPlugin
+      summary: Get a plugin with its tools, access and assessment
+      responses:
+        "200": {$ref: "#/components/responses/Plugin"}
+        default: {$ref: "#/components/responses/Error"}
+    delete:
+      tags: [plugin]
+      operationId: uninstallPlugin
+      summary: Uninstall a plugin and erase its credentials and settings
+      responses:
+        "200": {$ref: "#/components/responses/Ok"}
+        default: {$ref: "#/components/responses/Error"}
+
+  /v1/plugins/{id}/enable:
+    post:
+      tags: [plugin]
+      operationId: enablePlugin
+      summary: Enable a plugin, or reset one that crashed too often
+      parameters: [{$ref: "#/components/parameters/Id"}]
+      responses:
+        "200": {$ref: "#/components/responses/Plugin"}
+        default: {$ref: "#/components/responses/Error"}
+
+  /v1/plugins/{id}/disable:
+    post:
+      tags: [plugin]
+      operationId: disablePlugin
+      summary: Disable a plugin and stop its process
+      parameters: [{$ref: "#/components/parameters/Id"}]
+      responses:
+        "200": {$ref: "#/components/responses/Plugin"}
+        default: {$ref: "#/components/responses/Error"}
+
+  /v1/plugins/{id}/icon:
+    get:
+      tags: [plugin]
+      operationId: getPluginIcon
+      summary: Get a plugin's icon
+      parameters: [{$ref: "#/components/parameters/Id"}]
+      responses:
+        "200":
+          description: The image.
+          content: {image/*: {}}
+        default: {$ref: "#/components/responses/Error"}
+
+  /v1/examples:
+    get:
+      tags: [plugin]
+      operationId: listExamples
+      summary: List the bundled plugins, each with its review
+      description: The review's digest lets a client that has shown it install in one request.
+      responses:
+        "200":
+          description: The bundled plugins, by id.
+          content: {application/json: {schema: {$ref: "#/components/schemas/ExampleList"}}}
+        default: {$ref: "#/components/responses/Error"}
+
+  /v1/events:
+    get:
+      tags: [admin]
+      operationId: streamEvents
+      summary: Follow events over a WebSocket
+      description: |
+        Send the token in `Authorization` or, from a browser, offer the two subprotocols `plughost` and
+        `bearer.<token>`. Each message is one `Event`; the first is `snapshot`. A client that falls behind is closed
+        with status 1013 and recovers by reconnecting; one whose token is revoked is closed with 1008.
+      responses:
+        "101":
+          description: A stream of events.
+          content: {application/json: {schema: {$ref: "#/components/schemas/Event"}}}
+        default: {$ref: "#/components/responses/Error"}
+
+  /v1/tokens:
+    get:
+      tags: [admin]
+      operationId: listTokens
+      summary: List tokens
+      responses:
+        "200":
+          description: The tokens, oldest first, without their values.
+          content: {application/json: {schema: {$ref: "#/components/schemas/TokenList"}}}
+        default: {$ref: "#/components/responses/Error"}
+    post:
+      tags: [admin]
+      operationId: createToken
+      summary: Create a token
+      requestBody:
+        required: true
+        content: {application/json: {schema: {$ref: "#/components/schemas/TokenRequest"}}}
+      responses:
+        "201": {$ref: "#/components/responses/NewToken"}
+        default: {$ref: "#/components/responses/Error"}
+
+  /v1/tokens/{id}:
+    delete:
+      tags: [admin]
+      operationId: revokeToken
+      summary: Revoke a token and end its sessions
+      parameters: [{$ref: "#/components/parameters/Id"}]
+      responses:
+        "200": {$ref: "#/components/responses/Ok"}
+        default: {$ref: "#/components/responses/Error"}
+
+  /v1/sign-in-links:
+    post:
+      tags: [admin]
+      operationId: createSignInLink
+      summary: Make a link that signs one browser in
+      description: The link is the console's address with `#signin=<code>`. It works once, for 15 minutes.
+      responses:
+        "201":
+          description: The link.
+          content: {application/json: {schema: {$ref: "#/components/schemas/SignInLink"}}}
+        default: {$ref: "#/components/responses/Error"}
+
+  /v1/sign-in:
+    post:
+      tags: [admin]
+      operationId: signIn
+      summary: Trade a sign-in link's code for an owner token
+      security: []
+      requestBody:
+        required: true
+        content: {application/json: {schema: {$ref: "#/components/schemas/SignInRequest"}}}
+      responses:
+        "201": {$ref: "#/components/responses/NewToken"}
+        default: {$ref: "#/components/responses/Error"}
+
+  /v1/host:
+    get:
+      tags: [admin]
+      operationId: getHost
+      summary: Describe the host and the caller's token
+      security: [{token: [owner, agent]}]
+      responses:
+        "200":
+          description: The host.
+          content: {application/json: {schema: {$ref: "#/components/schemas/Host"}}}
+        default: {$ref: "#/components/responses/Error"}
+
+  /healthz:
+    get:
+      tags: [admin]
+      operationId: getHealth
+      summary: Check that the host answers
+      security: []
+      responses:
+        "200": {$ref: "#/components/responses/Ok"}
+        default: {$ref: "#/components/responses/Error"}
+
+  /openapi.yaml:
+    get:
+      tags: [admin]
+      operationId: getOpenAPI
+      summary: Get this document; /docs shows it as a page
+      security: []
+      responses:
+        "200":
+          description: The document.
+          content: {application/yaml: {}}
+        default: {$ref: "#/components/responses/Error"}
+
+components:
+  securitySchemes:
+    token: {type: http, scheme: bearer}
+
+  parameters:
+    Id: {name: id, in: path, required: true, schema: {type: string}}
+    Key: {name: key, in: path, required: true, description: The key that the manifest declares., schema: {type: string}}
+    RequestId: {name: requestId, in: path, required: true, schema: {type: string}}
+    SessionQuery: {name: session_id, in: query, description: "Default: the token's own session.", schema: {type: string}}
+
+  responses:
+    Ok:
+      description: Done.
+      content: {application/json: {schema: {$ref: "#/components/schemas/Done"}}}
+    Opened:
+      description: Done, with the URL for the caller to open if there is one.
+      content: {application/json: {schema: {$ref: "#/components/schemas/ActionResult"}}}
+    Error:
+      description: The request failed.
+      content: {application/json: {schema: {$ref: "#/components/schemas/Failure"}}}
+    Plugin:
+      description: The plugin.
+      content: {application/json: {schema: {$ref: "#/components/schemas/PluginDetail"}}}
+    Session:
+      description: The session.
+      content: {application/json: {schema: {$ref: "#/components/schemas/SessionInfo"}}}
+    NewToken:
+      description: The token. Its value is shown only here.
+      content: {application/json: {schema: {$ref: "#/components/schemas/IssuedToken"}}}
+
+  schemas:
+    Done:
+      type: object
+      required: [ok]
+      properties:
+        ok: {type: boolean}
+    Failure:
+      type: object
+      required: [ok, errorCode, message]
+      properties:
+        ok: {type: boolean, enum: [false]}
+        errorCode: {type: string, example: SETUP_REQUIRED}
+        message: {type: string}
+        problems: {type: array, items: {$ref: "#/components/schemas/Problem"}}
+        setup: {$ref: "#/components/schemas/Assessment"}
+        setupUrl: {type: string, description: "Opens the plugin's card in the console (`/setup/<plugin id>`). It is no credential."}
+        review: {$ref: "#/components/schemas/Review"}
+        interaction: {$ref: "#/components/schemas/Card"}
+    Problem:
+      type: object
+      required: [file, message]
+      properties:
+        file: {type: string}
+        field: {type: string}
+        message: {type: string}
+
+    CallRequest:
+      type: object
+      additionalProperties: false
+      required: [ghost_id, tool]
+      properties:
+        ghost_id: {type: string}
+        tool: {type: string}
+        args: {type: object, additionalProperties: true, description: Passed to the plugin unchecked.}
+        session_id: {type: string, description: "Default: the token's own session."}
+      example: {ghost_id: hello, tool: greet, args: {name: Ada}}
+    CallResult:
+      type: object
+      required: [ok, result]
+      properties:
+        ok: {type: boolean}
+        result: {nullable: true, description: Any JSON value.}
+    AgentPlugin:
+      type: object
+      required: [id, name, tools]
+      properties:
+        id: {type: string}
+        name: {type: string}
+        command: {type: string}
+        recall: {type: string, description: When to use the plugin.}
+        setup: {$ref: "#/components/schemas/Assessment"}
+        tools: {type: array, items: {$ref: "#/components/schemas/Tool"}}
+    Tool:
+      x-go-type: plugin.Tool
+      type: object
+      required: [name, description]
+      properties:
+        name: {type: string}
+        description: {type: string}
+        parameters: {type: object, additionalProperties: true, description: A JSON Schema.}
+
+    Surface:
+      x-go-type: permission.Surface
+      type: string
+      enum: [auto, interactive, headless, im]
+      description: |
+        What a call does when it needs the user. `interactive` waits; `headless` and `im` answer at once; `auto`
+        waits if an owner's console is connected.
+    Mode:
+      x-go-type: permission.Mode
+      type: string
+      enum: [agent, plan]
+      description: Plan mode lists no plugin and refuses every call.
+    PermissionMode:
+      x-go-type: permission.Prompting
+      type: string
+      enum: [ask, auto]
+      description: "`auto` is Full Access, which the token's ceiling must allow. It never skips setup."
+    SessionSettings:
+      type: object
+      additionalProperties: false
+      properties:
+        surface: {$ref: "#/components/schemas/Surface"}
+        workdir: {type: string, maxLength: 4096, description: An absolute path., x-go-type-skip-optional-pointer: false}
+        mode: {$ref: "#/components/schemas/Mode"}
+        permissionMode: {$ref: "#/components/schemas/PermissionMode"}
+    SessionInfo:
+      type: object
+      required: [id, tokenId, surface, mode, permissionMode, createdAt]
+      properties:
+        id: {type: string}
+        tokenId: {type: string}
+        surface: {$ref: "#/components/schemas/Surface"}
+        workdir: {type: string}
+        mode: {$ref: "#/components/schemas/Mode"}
+        permissionMode: {$ref: "#/components/schemas/PermissionMode"}
+        createdAt: {type: string, format: date-time}
+    SessionList:
+      type: object
+      required: [sessions]
+      properties:
+        sessions: {type: array, items: {$ref: "#/components/schemas/SessionInfo"}}
+
+    Assessment:
+      x-go-type: plugin.Assessment
+      x-go-type-skip-optional-pointer: false
+      type: object
+      description: Every group must hold, through any one of its items.
+      required: [state, revision, groups]
+      properties:
+        state: {type: string, enum: [ready, required]}
+        revision: {type: integer, format: int64}
+        groups:
+          type: array
+          items:
+            type: object
+            required: [id, mode, items]
+            properties:
+              id: {type: string}
+              mode: {type: string, enum: [any_of]}
+              items:
+                type: array
+                items:
+                  type: object
+                  required: [ref, kind, label, state, actions]
+                  properties:
+                    ref: {type: string}
+                    kind: {type: string, enum: [secret, oauth, connection, plugin_config, client_config]}
+                    label: {type: string}
+                    description: {type: string}
+                    state: {$ref: "#/components/schemas/ItemState"}
+                    actions: {type: array, items: {$ref: "#/components/schemas/Action"}}
+    ItemState:
+      x-go-type: plugin.ItemState
+      type: string
+      enum: [missing, expired, satisfied]
+    Action:
+      x-go-type: plugin.Action
+      type: object
+      required: [id, kind]
+      properties:
+        id: {type: string}
+        kind: {type: string, enum: [inline_form, oauth_connect, open_plugin_settings, manage_connection, open_client_settings]}
+        form:
+          type: object
+          required: [fields]
+          properties:
+            fields:
+              type: array
+              items:
+                type: object
+                required: [id, type, label, required, maxLength]
+                properties:
+                  id: {type: string}
+                  type: {type: string, enum: [secret]}
+                  label: {type: string}
+                  description: {type: string}
+                  externalLink:
+                    type: object
+                    description: Where to get the credential. On cards only.
+                    required: [url]
+                    properties:
+                      url: {type: string}
+                  required: {type: boolean}
+                  maxLength: {type: integer}
+    Destination:
+      x-go-type: plugin.Destination
+      type: object
+      description: Who receives a credential. It comes from the host, and is shown above any text of the agent's.
+      required: [hosts]
+      properties:
+        hosts: {type: array, items: {type: string}}
+        signInHost: {type: string}
+        nativeCode: {type: boolean, description: The plugin's own code is given the value.}
+
+    Card:
+      x-go-type: interaction.Card
+      x-go-type-skip-optional-pointer: false
+      type: object
+      description: A whole snapshot. Ignore one whose revision is not above the one that you hold.
+      required: [kind, requestId, revision, ghost, waiting, createdAt]
+      properties:
+        kind: {type: string, description: "`plugin_setup`. Show a kind that you do not know as a plain waiting line."}
+        requestId: {type: string}
+        sessionId: {type: string}
+        revision: {type: integer, format: int64}
+        createdAt: {type: string, format: date-time}
+        waiting: {type: boolean, description: "A call waits behind the card. It turns false when the caller's hold ends first; that call will not run."}
+        tool: {type: string, description: The tool that was called.}
+        terminal: {type: boolean, description: "The card has ended, and is dismissed 700 ms later."}
+        outcome: {$ref: "#/components/schemas/Outcome"}
+        ghost:
+          type: object
+          required: [id, name]
+          properties:
+            id: {type: string}
+            name: {type: string}
+            iconDataUrl: {type: string}
+        intro: {type: string}
+        steps: {type: array, items: {$ref: "#/components/schemas/Step"}}
+    Outcome:
+      x-go-type: interaction.Outcome
+      type: string
+      enum: [ready, cancelled, unavailable, timeout]
+    Step:
+      x-go-type: interaction.Step
+      type: object
+      description: Steps with one `groupId` are alternatives.
+      required: [id, groupId, groupMode, title, description, phase, state]
+      properties:
+        id: {type: string}
+        groupId: {type: string}
+        groupMode: {type: string, enum: [any_of]}
+        title: {type: string}
+        description: {type: string}
+        phase: {type: string, enum: [pending, action_running, waiting_external, verifying, satisfied, failed, cancelled]}
+        state: {$ref: "#/components/schemas/ItemState"}
+        destination: {$ref: "#/components/schemas/Destination"}
+        action: {$ref: "#/components/schemas/Action"}
+        errorCode:
+          type: string
+          enum: [ACTION_FAILED, ACTION_STALE, AUTH_CANCELLED, AUTH_FAILED, AUTH_NETWORK, AUTH_SERVICE_UNAVAILABLE, INLINE_INVALID,
+                 INLINE_UNAVAILABLE, SAVE_FAILED, WINDOW_CLOSED, TARGET_UNAVAILABLE, ASSESSMENT_FAILED, TIMEOUT]
+        errorMessage: {type: string}
+    InteractionList:
+      type: object
+      required: [interactions]
+      properties:
+        interactions: {type: array, items: {$ref: "#/components/schemas/Card"}}
+    InteractionCommand:
+      type: object
+      required: [kind, expectedRevision]
+      properties:
+        kind: {x-go-type: interaction.CommandKind, type: string, enum: [run_action, cancel]}
+        actionId: {type: string}
+        expectedRevision: {type: integer, format: int64}
+    InteractionSecret:
+      type: object
+      required: [actionId, expectedRevision, value]
+      properties:
+        actionId: {type: string}
+        expectedRevision: {type: integer, format: int64}
+        value: {type: string}
+    ActionResult:
+      type: object
+      required: [ok]
+      properties:
+        ok: {type: boolean}
+        openUrl: {type: string}
+    OpenedSetup:
+      type: object
+      required: [ok, setup]
+      properties:
+        ok: {type: boolean}
+        setup: {$ref: "#/components/schemas/Assessment"}
+        interaction: {$ref: "#/components/schemas/Card"}
+
+    SecretValue:
+      type: object
+      required: [value]
+      properties:
+        value: {type: string, description: "At most 4,096 characters."}
+    SecretList:
+      type: object
+      required: [secrets]
+      properties:
+        secrets: {type: array, items: {$ref: "#/components/schemas/SecretStatus"}}
+    SecretStatus:
+      x-go-type: setup.SecretStatus
+      type: object
+      required: [key, label, saved]
+      properties:
+        key: {type: string}
+        label: {type: string}
+        saved: {type: boolean}
+        expired: {type: boolean, description: The service refused it.}
+        tail: {type: string, description: The last 4 characters of a value of 12 or more.}
+    OAuthList:
+      type: object
+      required: [oauth]
+      properties:
+        oauth: {type: array, items: {$ref: "#/components/schemas/OAuthStatus"}}
+    OAuthStatus:
+      x-go-type: setup.OAuthStatus
+      type: object
+      required: [key, label, clientConfigured, clientCustom, redirectUri, accounts]
+      properties:
+        key: {type: string}
+        label: {type: string}
+        clientConfigured: {type: boolean}
+        clientCustom: {type: boolean}
+        redirectUri: {type: string, description: The exact text to register with the provider.}
+        accounts:
+          type: array
+          items:
+            type: object
+            required: [id, label, status, isDefault, createdAt, scopeStale]
+            properties:
+              id: {type: string}
+              label: {type: string, nullable: true}
+              status: {type: string, enum: [connected, expired]}
+              isDefault: {type: boolean}
+              createdAt: {type: integer, format: int64, description: Milliseconds since 1970.}
+              avatarDataUrl: {type: string, nullable: true}
+              scopeStale: {type: boolean, description: The grant lacks a declared scope.}
+    OAuthClient:
+      type: object
+      required: [clientId]
+      properties:
+        clientId: {type: string}
+        clientSecret: {type: string}
+    DefaultAccount:
+      type: object
+      required: [accountId]
+      properties:
+        accountId: {type: string}
+    Redirect:
+      type: object
+      required: [redirectUri]
+      properties:
+        redirectUri:
+          type: string
+          description: "`http://` with `localhost`, `127.0.0.1` or `[::1]`, a port and any path."
+          example: http://localhost:8976/oauth/callback
+
+    InstallRequest:
+      type: object
+      additionalProperties: false
+      description: Give `path` or `example`.
+      properties:
+        path: {type: string, description: An absolute path of a folder or package on the host's machine.}
+        example: {type: string, description: The id of a bundled plugin.}
+        digest: {type: string, description: The digest of the review that the user accepted.}
+        replace: {type: boolean, description: "Replace a plugin of the same id from another source, erasing its credentials."}
+    Access:
+      x-go-type: plugin.Access
+      type: object
+      required: [permissions, hosts, credentials]
+      properties:
+        permissions: {type: array, items: {type: string}}
+        hosts: {type: array, items: {type: string}}
+        credentials:
+          type: array
+          items:
+            type: object
+            required: [key, kind, label, destination]
+            properties:
+              key: {type: string}
+              kind: {type: string, enum: [secret, oauth, connection]}
+              label: {type: string}
+              destination: {$ref: "#/components/schemas/Destination"}
+              scopes: {type: array, items: {type: string}}
+    Unavailable:
+      x-go-type: plugin.Unavailable
+      type: object
+      description: Something that the plugin declares and this host does not provide.
+      required: [name, reason]
+      properties:
+        name: {type: string}
+        reason: {type: string}
+    Review:
+      x-go-type: plugin.Review
+      x-go-type-skip-optional-pointer: false
+      type: object
+      required: [digest, id, name, version, source, tools, access, added, manualCount, signature, unavailable]
+      properties:
+        digest: {type: string}
+        id: {type: string}
+        name: {type: string}
+        version: {type: string}
+        author: {type: string}
+        description: {type: string}
+        source: {type: string, description: "`local` or `bundled`."}
+        installedVersion: {type: string, description: Set for an update.}
+        replaces: {type: boolean, description: "A plugin of the same id from another source goes, with its credentials."}
+        tools: {type: array, items: {type: string}}
+        access: {$ref: "#/components/schemas/Access"}
+        added: {$ref: "#/components/schemas/Access"}
+        manualCount: {type: integer}
+        signature:
+          type: object
+          required: [signed]
+          properties:
+            signed: {type: boolean}
+            publisher: {type: string, description: The name that the signer gave itself.}
+            keyId: {type: string}
+        unavailable: {type: array, items: {$ref: "#/components/schemas/Unavailable"}}
+    ExampleList:
+      type: object
+      required: [examples]
+      properties:
+        examples: {type: array, items: {$ref: "#/components/schemas/Review"}}
+    PluginSummary:
+      type: object
+      required: [id, name, version, format, source, enabled, state, needsSetup, hasIcon, digest]
+      properties:
+        id: {type: string}
+        name: {type: string}
+        version: {type: string}
+        author: {type: string}
+        description: {type: string}
+        format: {type: string}
+        source: {type: string}
+        digest: {type: string}
+        enabled: {type: boolean}
+        state: {x-go-type: plugin.State, type: string, enum: ["off", starting, running, crashed, fused, load_error]}
+        error: {type: string, description: Why it crashed or did not load.}
+        needsSetup: {type: boolean}
+        hasIcon: {type: boolean}
+    PluginDetail:
+      allOf:
+        - {$ref: "#/components/schemas/PluginSummary"}
+        - type: object
+          required: [tools, access, unavailable, installedAt, updatedAt]
+          properties:
+            tools: {type: array, items: {$ref: "#/components/schemas/Tool"}}
+            access: {$ref: "#/components/schemas/Access"}
+            unavailable: {type: array, items: {$ref: "#/components/schemas/Unavailable"}}
+            setup: {$ref: "#/components/schemas/Assessment"}
+            installedAt: {type: string, format: date-time}
+            updatedAt: {type: string, format: date-time}
+    PluginList:
+      type: object
+      required: [plugins]
+      properties:
+        plugins: {type: array, items: {$ref: "#/components/schemas/PluginSummary"}}
+
+    Role:
+      x-go-type: permission.Role
+      type: string
+      enum: [owner, agent]
+    Ceiling:
+      x-go-type: permission.Ceiling
+      type: object
+      additionalProperties: false
+      description: The most that an agent token's sessions may do.
+      properties:
+        plugins: {type: array, minItems: 1, maxItems: 1000, items: {type: string}, description: "Plugin ids. Default: all."}
+        planOnly: {type: boolean}
+        fullAccess: {type: boolean}
+    TokenRequest:
+      type: object
+      additionalProperties: false
+      required: [role]
+      properties:
+        role: {$ref: "#/components/schemas/Role"}
+        name: {type: string, maxLength: 100}
+        ceiling: {$ref: "#/components/schemas/Ceiling"}
+    TokenInfo:
+      type: object
+      required: [id, name, role, ceiling, createdAt]
+      properties:
+        id: {type: string}
+        name: {type: string}
+        role: {$ref: "#/components/schemas/Role"}
+        ceiling: {$ref: "#/components/schemas/Ceiling"}
+        createdAt: {type: string, format: date-time}
+    IssuedToken:
+      allOf:
+        - {$ref: "#/components/schemas/TokenInfo"}
+        - type: object
+          required: [token]
+          properties:
+            token: {type: string}
+    TokenList:
+      type: object
+      required: [tokens]
+      properties:
+        tokens: {type: array, items: {$ref: "#/components/schemas/TokenInfo"}}
+    SignInLink:
+      type: object
+      required: [url]
+      properties:
+        url: {type: string}
+    SignInRequest:
+      type: object
+      required: [code]
+      properties:
+        code: {type: string}
+    Host:
+      type: object
+      required: [version, url, locale, token]
+      properties:
+        version: {type: string}
+        url: {type: string}
+        locale: {type: string, enum: [en, zh-CN, ja, ko], x-go-type: string}
+        token: {$ref: "#/components/schemas/TokenInfo"}
+
+    Event:
+      x-go-type: event.Event
+      description: Ignore a type that you do not know.
+      oneOf:
+        - type: object
+          required: [type, data]
+          properties:
+            type: {type: string, enum: [snapshot]}
+            data: {$ref: "#/components/schemas/InteractionList"}
+        - type: object
+          required: [type, data]
+          properties:
+            type: {type: string, enum: [interaction.request, interaction.update]}
+            data: {$ref: "#/components/schemas/Card"}
+        - type: object
+          required: [type, data]
+          properties:
+            type: {type: string, enum: [interaction.dismissed]}
+            data:
+              type: object
+              required: [requestId, reason]
+              properties:
+                requestId: {type: string}
+                reason: {$ref: "#/components/schemas/Outcome"}
+        - type: object
+          required: [type, data]
+          properties:
+            type: {type: string, enum: [plugin.changed]}
+            data:
+              type: object
+              required: [reason, pluginId]
+              properties:
+                reason:
+                  type: string
+                  enum: [install, update, enable, disable, uninstall, start, stop, crash, setup]
+                  description: "`setup`: a credential or setting was saved, deleted or refused."
+                pluginId: {type: string}

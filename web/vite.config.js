@@ -1,0 +1,10 @@
+import { defineConfig } from "vite";
+
+export default defineConfig({
+  build: {
+    // The host's content security policy allows no inline script, and a file caches better than a data URL.
+    assetsInlineLimit: 0,
+    modulePreload: { polyfill: false },
+    rolldownOptions: { input: ["index.html", "docs.html"].map((page) => `${import.meta.dirname}/${page}`) },
+  },
+});

@@ -1,0 +1,131 @@
+package ghost
+
+import (
+	"io/fs"
+	"slices"
+	"strings"
+
+	"plughost/domain/format/jsondoc"
+	"plughost/domain/format/pack"
+	"plughost/domain/manual"
+	"plughost/domain/plugin"
+)
+
+// maxIconBytes keeps an icon small enough to send inside a card.
+const maxIconBytes = 512 << 10
+
+// A plugin with a Node worker bundles its libraries, so the format allows it much more.
+var (
+	scriptLimits = pack.Limits{Subject: "a plugin without a Node worker", ArchiveBytes: 8 << 20, UnpackedBytes: 32 << 20, Files: 256}
+	workerLimits = pack.Limits{Subject: "a plugin with a Node worker", ArchiveBytes: 128 << 20, UnpackedBytes: 256 << 20, Files: 2048}
+)
+
+// stateFiles are where the desktop application keeps its own decisions about an installed plugin.
+var stateFiles = []string{".disabled", ".cindy-trust.json"}
+
+// Check validates the manifest, each file that it names, the package's size and its signature.
+func Check(pkg *pack.Package, locale string) (*plugin.Manifest, plugin.Signature, error) {
+	if slices.Contains(pkg.Links(), ManifestFile) {
+		return nil, plugin.Signature{}, invalidPackage(ManifestFile, isLink)
+	}
+	r, err := read(pkg, locale)
+	if err != nil {
+		return nil, plugin.Signature{}, err
+	}
+	limits := scriptLimits
+	if r.root.Get("node").Present() {
+		limits = workerLimits
+	}
+	if err := pkg.Within(limits); err != nil {
+		return nil, plugin.Signature{}, err
+	}
+	r.checkFiles(pkg)
+	m, err := r.result()
+	if err != nil {
+		return nil, plugin.Signature{}, err
+	}
+	for _, name := range stateFiles {
+		if _, err := fs.Stat(pkg, name); err == nil {
+			return nil, plugin.Signature{}, invalidPackage(name, "belongs to an installed copy and must not be in a package")
+		}
+	}
+	signature, err := checkSignature(pkg, m)
+	if err != nil {
+		return nil, plugin.Signature{}, err
+	}
+	return m, signature, nil
+}
+
+const isLink = "is a link or a special file; a package holds only regular files"
+
+func invalidPackage(file, message string) error {
+	return plugin.Invalid(plugin.CodePackageInvalid, "The package is not valid", []plugin.Problem{{File: file, Message: message}})
+}
+
+func (r *reader) checkFiles(pkg *pack.Package) {
+	for _, file := range r.files {
+		if file.field.Sound() {
+			findFile(pkg, file.field, file.path)
+		}
+	}
+	if icon, err := fs.Stat(pkg, r.m.Icon); err == nil && icon.Size() > maxIconBytes {
+		r.root.Get("icon").Failf("names %s, which is larger than %d KiB", r.m.Icon, maxIconBytes>>10)
+	}
+	for _, locale := range locales {
+		if file := r.localeFiles[locale]; file != "" && r.root.Get("locales").Get(locale).Sound() {
+			r.readTranslation(file, &r.report)
+		}
+	}
+	r.checkManuals(pkg)
+	for _, skill := range r.skills {
+		r.checkSkill(pkg, skill)
+	}
+}
+
+// findFile reports whether the package holds the file, and otherwise blames the field that names it.
+func findFile(pkg *pack.Package, field *jsondoc.Value, path string) bool {
+	info, err := fs.Stat(pkg, path)
+	if err == nil {
+		if info.IsDir() {
+			field.Failf("needs the file %s, which is a folder", path)
+		}
+		return !info.IsDir()
+	}
+	for _, link := range pkg.Links() {
+		if within(path, link) {
+			field.Failf("needs the file %s, but %s %s", path, link, isLink)
+		}
+	}
+	for _, file := range pkg.Files() {
+		if strings.EqualFold(file.Path, path) {
+			field.Failf("needs the file %s, but the package spells it %s", path, file.Path)
+		}
+	}
+	if slices.ContainsFunc(strings.Split(path, "/"), NotShipped) {
+		field.Failf("needs the file %s, but node_modules and .cindy files are left out when a folder is packed", path)
+	}
+	field.Failf("needs the file %s, which is not in the package", path)
+	return false
+}
+
+func (r *reader) checkManuals(pkg *pack.Package) {
+	// Units may nest, and would then report the same page twice.
+	reported := map[string]bool{}
+	for _, unit := range r.manuals {
+		if !unit.field.Get("dir").Sound() {
+			continue
+		}
+		var problems []plugin.Problem
+		for _, link := range pkg.Links() {
+			if within(link, unit.Dir) {
+				problems = append(problems, plugin.Problem{File: jsondoc.Printable(link), Message: isLink})
+			}
+		}
+		for _, problem := range append(problems, manual.Validate(pkg, unit.Document)...) {
+			if !reported[problem.File] {
+				reported[problem.File] = true
+				r.report.Add(problem)
+			}
+		}
+	}
+}

@@ -1,0 +1,160 @@
+package pack
+
+import (
+	"archive/zip"
+	"errors"
+	"fmt"
+	"io"
+	"math"
+	"strings"
+	"time"
+	"unicode/utf8"
+
+	"golang.org/x/text/encoding/charmap"
+
+	"plughost/domain/plugin"
+)
+
+const (
+	// maxDirectoryBytes bounds the zip's table of contents, which archive/zip loads whole before it can be
+	// counted. It has room for MaxFiles of the longest paths and as much litter again.
+	maxDirectoryBytes = 2 * MaxFiles * (maxPathBytes + 256)
+	encryptedFlag     = 0x1
+)
+
+// OpenArchive vets a zip and inflates each file once, so that a false size or checksum is found here.
+// It leaves out links, litter and a wrapper folder.
+func OpenArchive(r io.ReaderAt, size int64) (*Package, error) {
+	if size > MaxArchiveBytes {
+		return nil, widest.archiveTooLarge()
+	}
+	entries, err := readDirectory(r, size)
+	if err != nil {
+		return nil, err
+	}
+	var files []*member
+	var links []string
+	var problems []plugin.Problem
+	for _, entry := range entries {
+		path, isFolder := entryPath(entry)
+		if isFolder && path == "." {
+			continue
+		}
+		switch err := checkEntry(path, entry); {
+		case err != nil:
+			problems = append(problems, problemAt(path, err))
+		case isFolder, IsLitter(path):
+		case !entry.Mode().IsRegular():
+			links = append(links, path)
+		default:
+			size := int64(min(entry.UncompressedSize64, math.MaxInt64))
+			files = append(files, &member{File: File{Path: path, Size: size, Executable: isExecutable(entry.Mode())}, open: entry.Open})
+		}
+	}
+	if len(problems) > 0 {
+		return nil, invalid(problems...)
+	}
+	unwrap(files, links)
+	p, err := newPackage(files, links, size)
+	if err != nil {
+		return nil, err
+	}
+	if _, err := p.Digest(); err != nil {
+		return nil, err
+	}
+	return p, nil
+}
+
+func readDirectory(r io.ReaderAt, size int64) ([]*zip.File, error) {
+	metered := &meteredReader{ReaderAt: r, on: true}
+	archive, err := zip.NewReader(metered, size)
+	metered.on = false
+	switch {
+	case metered.read > maxDirectoryBytes:
+		return nil, widest.tooManyFiles()
+	case err != nil && !errors.Is(err, zip.ErrInsecurePath): // checkPath names the entry
+		return nil, plugin.Errorf(plugin.CodePackageInvalid, "The package is not a zip archive, or it is truncated or damaged (%v).", err)
+	}
+	return archive.File, nil
+}
+
+// meteredReader, while on, fails once it has read maxDirectoryBytes.
+type meteredReader struct {
+	io.ReaderAt
+	on   bool
+	read int
+}
+
+func (m *meteredReader) ReadAt(b []byte, offset int64) (int, error) {
+	if m.on {
+		if m.read += len(b); m.read > maxDirectoryBytes {
+			return 0, errors.New("directory too large")
+		}
+	}
+	return m.ReaderAt.ReadAt(b, offset)
+}
+
+// entryPath undoes the habits of zip tools: legacy encoding, Windows separators and a leading "./".
+func entryPath(entry *zip.File) (path string, isFolder bool) {
+	path = entry.Name
+	if !utf8.ValidString(path) {
+		// The zip format's default encoding. It has a character for every byte, so it cannot fail.
+		path, _ = charmap.CodePage437.NewDecoder().String(path)
+	}
+	path, isFolder = strings.CutSuffix(strings.ReplaceAll(path, `\`, "/"), "/")
+	return strings.TrimPrefix(path, "./"), isFolder || entry.Mode().IsDir()
+}
+
+func checkEntry(path string, entry *zip.File) error {
+	if err := checkPath(path); err != nil {
+		return err
+	}
+	if entry.Flags&encryptedFlag != 0 {
+		return errors.New("is encrypted; make the archive without a password")
+	}
+	if entry.Method != zip.Store && entry.Method != zip.Deflate {
+		return fmt.Errorf("uses compression method %d; make the archive with Deflate", entry.Method)
+	}
+	return nil
+}
+
+// unwrap removes the top folder if every file lies under it.
+func unwrap(files []*member, links []string) {
+	if len(files) == 0 {
+		return
+	}
+	top, _, _ := strings.Cut(files[0].Path, "/")
+	wrapper := top + "/"
+	for _, m := range files {
+		if !strings.HasPrefix(m.Path, wrapper) {
+			return
+		}
+	}
+	for _, m := range files {
+		m.Path = m.Path[len(wrapper):]
+	}
+	for i := range links {
+		links[i] = strings.TrimPrefix(links[i], wrapper)
+	}
+}
+
+// WriteArchive writes the files as a zip. The same files always give the same bytes.
+func (p *Package) WriteArchive(w io.Writer) error {
+	earliestZipTime := time.Date(1980, time.January, 1, 0, 0, 0, 0, time.UTC)
+	archive := zip.NewWriter(w)
+	for _, m := range p.files {
+		header := &zip.FileHeader{Name: m.Path, Method: zip.Deflate, Modified: earliestZipTime}
+		header.SetMode(m.mode())
+		contents, err := archive.CreateHeader(header)
+		if err != nil {
+			return fmt.Errorf("add %s to the archive: %w", m.Path, err)
+		}
+		if err := m.copyTo(contents); err != nil {
+			return err
+		}
+	}
+	if err := archive.Close(); err != nil {
+		return fmt.Errorf("finish the archive: %w", err)
+	}
+	return nil
+}

@@ -1,0 +1,58 @@
+import { Check } from "lucide-preact";
+import { useState } from "preact/hooks";
+import { t } from "../i18n";
+import { Button } from "../ui/Button";
+import { ErrorText } from "../ui/ErrorText";
+import { ExternalLink } from "../ui/ExternalLink";
+import { openInNewTab } from "../ui/links";
+import { useTask } from "../ui/useTask";
+import { describeCommandError } from "./commands";
+import { DestinationNote } from "./DestinationNote";
+import { actionLabel, isWorking, type StepProps, stepError } from "./steps";
+
+/** A step that is finished somewhere else: a sign-in, or a settings page. */
+export function ActionStep({ card, commands, step, alone }: StepProps) {
+  const opening = useTask(describeCommandError);
+  const [blockedUrl, setBlockedUrl] = useState<string>();
+  const { action } = step;
+  const done = step.phase === "satisfied";
+  const closed = done || card.terminal;
+  const external = !closed && step.phase === "waiting_external";
+  const error = closed ? undefined : (opening.error ?? stepError(step));
+
+  function open(actionId: string) {
+    opening.run(async () => setBlockedUrl(await openInNewTab(() => commands.run(card, actionId))));
+  }
+
+  return (
+    <>
+      <div class="action-row">
+        <div>
+          <h3>{step.title}</h3>
+          {step.description !== step.title && <p class="hint">{step.description}</p>}
+        </div>
+        {action && (
+          <Button
+            variant={alone && !external ? "primary" : "secondary"}
+            busy={!closed && (opening.busy || isWorking(step))}
+            disabled={closed}
+            onClick={() => open(action.id)}
+          >
+            {done && <Check />}
+            {actionLabel(step)}
+          </Button>
+        )}
+      </div>
+      {!alone && <DestinationNote destination={step.destination} />}
+      {step.state === "expired" && !external && <p class="hint warning">{t("card.signInExpired")}</p>}
+      {external && !blockedUrl && (
+        <p class="status-line hint" role="status">
+          <span class="spinner" />
+          {t("card.finishInTab")}
+        </p>
+      )}
+      {!closed && blockedUrl && <ExternalLink href={blockedUrl}>{t("common.tabBlocked")}</ExternalLink>}
+      <ErrorText>{error}</ErrorText>
+    </>
+  );
+}

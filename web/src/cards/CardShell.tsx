@@ -1,0 +1,31 @@
+import type { ComponentChildren } from "preact";
+import type { Card } from "../api/types";
+import { Icon } from "../ui/Icon";
+import "./cards.css";
+
+interface Props {
+  ghost: Card["ghost"];
+  title: string;
+  children?: ComponentChildren;
+  status: ComponentChildren;
+  actions?: ComponentChildren;
+}
+
+/** The frame of every kind of card. Only the body scrolls. */
+export function CardShell({ ghost, title, children, status, actions }: Props) {
+  return (
+    <section class="card" aria-label={title}>
+      <header>
+        <Icon name={ghost.name} src={ghost.iconDataUrl} />
+        <h2>{title}</h2>
+      </header>
+      {children && <div class="card-body">{children}</div>}
+      <footer>
+        <div class="card-status" role="status">
+          {status}
+        </div>
+        {actions}
+      </footer>
+    </section>
+  );
+}

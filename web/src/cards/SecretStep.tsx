@@ -1,0 +1,72 @@
+import { Check } from "lucide-preact";
+import { useId, useLayoutEffect, useState } from "preact/hooks";
+import type { Action } from "../api/types";
+import { t } from "../i18n";
+import { Button } from "../ui/Button";
+import { ErrorText } from "../ui/ErrorText";
+import { ExternalLink } from "../ui/ExternalLink";
+import { helpUrl } from "../ui/links";
+import { SecretInput } from "../ui/SecretInput";
+import { useTask } from "../ui/useTask";
+import { describeCommandError } from "./commands";
+import { DestinationNote } from "./DestinationNote";
+import { actionLabel, isWorking, type StepProps, stepError } from "./steps";
+
+interface Props extends StepProps {
+  actionId: string;
+  field: NonNullable<Action["form"]>["fields"][number];
+}
+
+/** A key to paste. The value lives in this component alone, and no longer than the revision it was typed at. */
+export function SecretStep({ card, commands, step, alone, actionId, field }: Props) {
+  const id = useId();
+  const [value, setValue] = useState("");
+  const saving = useTask(describeCommandError);
+  useLayoutEffect(() => setValue(""), [card.revision]);
+
+  const done = step.phase === "satisfied";
+  const closed = done || card.terminal;
+  const working = !closed && (saving.busy || isWorking(step));
+  const error = closed ? undefined : (saving.error ?? stepError(step));
+  const link = helpUrl(field.externalLink?.url);
+  const restatesField = [field.description, field.label].includes(step.description);
+
+  function submit(event: Event) {
+    event.preventDefault();
+    if (closed || working) return;
+    if (!value.trim()) return saving.setError(t("card.empty"));
+    setValue("");
+    // A maxlength attribute would cut a pasted key short without a word.
+    if (value.trim().length > field.maxLength) return saving.setError(t("card.tooLong", { limit: field.maxLength }));
+    saving.run(() => commands.submitSecret(card, actionId, value));
+  }
+
+  return (
+    <form onSubmit={submit}>
+      {alone && !card.intro && step.description && !restatesField && <p>{step.description}</p>}
+      <label for={id}>{field.label}</label>
+      {!alone && <DestinationNote destination={step.destination} />}
+      {!alone && step.description && !restatesField && <p class="hint">{step.description}</p>}
+      {step.state === "expired" && <p class="hint warning">{t("card.keyExpired")}</p>}
+      <div class="input-row">
+        <SecretInput
+          id={id}
+          value={value}
+          onChange={setValue}
+          placeholder={closed ? undefined : t("card.paste")}
+          describedBy={`${id}-hint`}
+          invalid={error !== undefined}
+          readOnly={closed || working}
+        />
+        <Button type="submit" variant={alone ? "primary" : "secondary"} busy={working} disabled={closed}>
+          {done && <Check />}
+          {working && !isWorking(step) ? t("card.action.saving") : actionLabel(step)}
+        </Button>
+      </div>
+      <div class="hint-row">
+        <div id={`${id}-hint`}>{error ? <ErrorText>{error}</ErrorText> : <p class="hint">{field.description}</p>}</div>
+        {link && <ExternalLink href={link}>{t("card.getCredential")}</ExternalLink>}
+      </div>
+    </form>
+  );
+}

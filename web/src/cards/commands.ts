@@ -1,0 +1,21 @@
+import { describeError, Refusal } from "../api/errors";
+import type { Card } from "../api/types";
+import { t } from "../i18n";
+
+/** All that a card needs of its surroundings. Cards read no store, so that any page can show one. */
+export interface CardCommands {
+  /** Resolves to the address to open, if the action has one. */
+  run(card: Card, actionId: string): Promise<string | undefined>;
+  submitSecret(card: Card, actionId: string, value: string): Promise<void>;
+  cancel(card: Card): Promise<void>;
+}
+
+export interface CardProps {
+  card: Card;
+  commands: CardCommands;
+}
+
+export function describeCommandError(error: unknown): string {
+  const stale = error instanceof Refusal && error.failure.errorCode === "STALE_REVISION";
+  return stale ? t("card.error.ACTION_STALE") : describeError(error);
+}

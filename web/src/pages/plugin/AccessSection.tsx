@@ -1,0 +1,48 @@
+import type { Access, PluginDetail } from "../../api/types";
+import { t } from "../../i18n";
+import { Section } from "../../ui/Section";
+
+export function AccessSection({ access }: { access: Access }) {
+  const scopes = new Set(access.credentials.flatMap((credential) => credential.scopes ?? []));
+  return (
+    <Section title={t("access.title")}>
+      <dl class="panel">
+        <Names label={t("access.hosts")} names={access.hosts} />
+        <Names label={t("access.permissions")} names={access.permissions} />
+        {scopes.size > 0 && <Names label={t("access.scopes")} names={[...scopes]} />}
+      </dl>
+    </Section>
+  );
+}
+
+export function UnavailableSection({ unavailable }: Pick<PluginDetail, "unavailable">) {
+  if (unavailable.length === 0) return null;
+  return (
+    <Section title={t("access.unavailable")} note={t("access.unavailableNote")}>
+      <dl class="panel">
+        {unavailable.map(({ name, reason }) => (
+          <div key={name} class="panel-row fact">
+            <dt>{name}</dt>
+            <dd>{reason}</dd>
+          </div>
+        ))}
+      </dl>
+    </Section>
+  );
+}
+
+function Names({ label, names }: { label: string; names: string[] }) {
+  return (
+    <div class="panel-row fact">
+      <dt>{label}</dt>
+      <dd>
+        {names.length === 0 && t("access.none")}
+        {names.map((name) => (
+          <code key={name} class="tag">
+            {name}
+          </code>
+        ))}
+      </dd>
+    </div>
+  );
+}

@@ -1,0 +1,66 @@
+import { api, unwrap } from "../../api/client";
+import type { PluginDetail } from "../../api/types";
+import { t } from "../../i18n";
+import { navigate } from "../../state/route";
+import { forgetRun } from "../../state/runs";
+import { openSetup } from "../../state/setup";
+import { Button } from "../../ui/Button";
+import { Confirm } from "../../ui/Confirm";
+import { ErrorText } from "../../ui/ErrorText";
+import { useTask } from "../../ui/useTask";
+import { PluginIcon } from "./PluginIcon";
+import { StateChip } from "./StateChip";
+
+export function PluginHeader({ plugin }: { plugin: PluginDetail }) {
+  const task = useTask();
+  const options = { params: { path: { id: plugin.id } } };
+  const enable = () => unwrap(api.POST("/v1/plugins/{id}/enable", options));
+  const disable = () => unwrap(api.POST("/v1/plugins/{id}/disable", options));
+
+  async function uninstall() {
+    await unwrap(api.DELETE("/v1/plugins/{id}", options));
+    forgetRun(plugin.id);
+    navigate({ page: "welcome" }, "replaceState");
+  }
+
+  return (
+    <div class="plugin-head">
+      <div class="plugin-identity">
+        <PluginIcon plugin={plugin} size="large" />
+        <div class="plugin-title">
+          <div>
+            <h1>{plugin.name}</h1>
+            <StateChip plugin={plugin} />
+          </div>
+          <p class="hint">{[plugin.id, plugin.version, plugin.author].filter(Boolean).join(" · ")}</p>
+        </div>
+        <div class="actions">
+          {plugin.enabled && plugin.needsSetup && (
+            <Button onClick={() => task.run(() => openSetup(plugin.id))}>{t("plugin.setUp")}</Button>
+          )}
+          {plugin.enabled && plugin.state === "fused" && (
+            <Button onClick={() => task.run(enable)}>{t("plugin.reset")}</Button>
+          )}
+          <Confirm
+            action={t("plugin.uninstall")}
+            question={t("plugin.uninstallQuestion", { name: plugin.name })}
+            consequence={t("plugin.uninstallConsequence")}
+            onConfirm={uninstall}
+          />
+          <button
+            type="button"
+            class="switch"
+            role="switch"
+            aria-checked={plugin.enabled}
+            onClick={() => task.run(plugin.enabled ? disable : enable)}
+          >
+            {t("plugin.enabled")}
+          </button>
+        </div>
+      </div>
+      {plugin.description && <p class="muted">{plugin.description}</p>}
+      <ErrorText>{task.error}</ErrorText>
+      {plugin.error && <p class="callout danger">{plugin.error}</p>}
+    </div>
+  );
+}

@@ -1,0 +1,22 @@
+import { t } from "../../../i18n";
+import type { PluginView } from "../../../state/plugins";
+import { Section } from "../../../ui/Section";
+import { OAuthRow } from "./OAuthRow";
+import { SecretRow } from "./SecretRow";
+
+export function Credentials({ plugin, secrets, oauth }: PluginView) {
+  if (secrets.length + oauth.length === 0) return null;
+  const destinationOf = (key: string) => plugin.access.credentials.find((entry) => entry.key === key)?.destination;
+  return (
+    <Section title={t("credentials.title")} note={t("credentials.note")}>
+      <div class="panel">
+        {secrets.map((secret) => (
+          <SecretRow key={secret.key} pluginId={plugin.id} secret={secret} destination={destinationOf(secret.key)} />
+        ))}
+        {oauth.map((signIn) => (
+          <OAuthRow key={signIn.key} pluginId={plugin.id} signIn={signIn} destination={destinationOf(signIn.key)} />
+        ))}
+      </div>
+    </Section>
+  );
+}

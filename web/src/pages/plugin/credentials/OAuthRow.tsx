@@ -1,0 +1,85 @@
+import { useState } from "preact/hooks";
+import { api, unwrap } from "../../../api/client";
+import type { Destination, OAuthStatus } from "../../../api/types";
+import { DestinationNote } from "../../../cards/DestinationNote";
+import { t } from "../../../i18n";
+import { Button } from "../../../ui/Button";
+import { Chip } from "../../../ui/Chip";
+import { Confirm } from "../../../ui/Confirm";
+import { ErrorText } from "../../../ui/ErrorText";
+import { ExternalLink } from "../../../ui/ExternalLink";
+import { Icon } from "../../../ui/Icon";
+import { openInNewTab } from "../../../ui/links";
+import { useTask } from "../../../ui/useTask";
+import { OAuthClient } from "./OAuthClient";
+
+interface Props {
+  pluginId: string;
+  signIn: OAuthStatus;
+  destination?: Destination;
+}
+
+export function OAuthRow({ pluginId, signIn, destination }: Props) {
+  const task = useTask();
+  const [blockedUrl, setBlockedUrl] = useState<string>();
+  const path = { id: pluginId, key: signIn.key };
+
+  const startSignIn = async () =>
+    (await unwrap(api.POST("/v1/plugins/{id}/oauth/{key}/connect", { params: { path } }))).openUrl;
+  const connect = () => task.run(async () => setBlockedUrl(await openInNewTab(startSignIn)));
+  const makeDefault = (accountId: string) =>
+    task.run(() => unwrap(api.POST("/v1/plugins/{id}/oauth/{key}/default", { params: { path }, body: { accountId } })));
+  const remove = (accountId: string) =>
+    unwrap(
+      api.DELETE("/v1/plugins/{id}/oauth/{key}/accounts/{accountId}", { params: { path: { ...path, accountId } } }),
+    );
+
+  return (
+    <div class="panel-row stacked">
+      <div class="action-row">
+        <div>
+          <h3>{signIn.label}</h3>
+          <DestinationNote destination={destination} />
+        </div>
+        <Button disabled={!signIn.clientConfigured} onClick={connect}>
+          {t(signIn.accounts.length > 0 ? "credentials.addAccount" : "credentials.connect")}
+        </Button>
+      </div>
+      {blockedUrl && <ExternalLink href={blockedUrl}>{t("common.tabBlocked")}</ExternalLink>}
+      <ErrorText>{task.error}</ErrorText>
+      {signIn.accounts.length > 0 && (
+        <ul class="accounts">
+          {signIn.accounts.map(({ id, label, status, isDefault, scopeStale, avatarDataUrl }) => {
+            const name = label ?? t("credentials.unnamedAccount");
+            return (
+              <li key={id} class="action-row">
+                <div class="labelled">
+                  <Icon name={name} src={avatarDataUrl ?? undefined} />
+                  {name}
+                  {isDefault && <Chip>{t("credentials.default")}</Chip>}
+                  {status === "expired" && <Chip tone="warning">{t("credentials.expired")}</Chip>}
+                  {scopeStale && <Chip tone="warning">{t("credentials.scopeStale")}</Chip>}
+                </div>
+                <div class="actions">
+                  {(status === "expired" || scopeStale) && <Button onClick={connect}>{t("common.reconnect")}</Button>}
+                  {!isDefault && (
+                    <Button variant="quiet" onClick={() => makeDefault(id)}>
+                      {t("credentials.makeDefault")}
+                    </Button>
+                  )}
+                  <Confirm
+                    action={t("credentials.remove")}
+                    question={t("credentials.removeQuestion", { name })}
+                    consequence={t("credentials.removeConsequence")}
+                    onConfirm={() => remove(id)}
+                  />
+                </div>
+              </li>
+            );
+          })}
+        </ul>
+      )}
+      <OAuthClient pluginId={pluginId} signIn={signIn} />
+    </div>
+  );
+}

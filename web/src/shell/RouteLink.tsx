@@ -1,0 +1,24 @@
+import type { ComponentChildren } from "preact";
+import { hrefOf, navigate, type Route, route } from "../state/route";
+
+interface Props {
+  to: Route;
+  class: string;
+  children: ComponentChildren;
+}
+
+export function RouteLink({ to, class: className, children }: Props) {
+  const href = hrefOf(to);
+
+  function follow(event: MouseEvent) {
+    if (event.metaKey || event.ctrlKey || event.shiftKey) return;
+    event.preventDefault();
+    navigate(to);
+  }
+
+  return (
+    <a class={className} href={href} aria-current={href === hrefOf(route.value) ? "page" : undefined} onClick={follow}>
+      {children}
+    </a>
+  );
+}

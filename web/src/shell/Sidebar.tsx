@@ -1,0 +1,51 @@
+import { BookOpen, Compass, LogOut } from "lucide-preact";
+import { t } from "../i18n";
+import { PluginIcon } from "../pages/plugin/PluginIcon";
+import { StateChip } from "../pages/plugin/StateChip";
+import { signOut } from "../state/auth";
+import { connection } from "../state/live";
+import { reportError } from "../state/notice";
+import { plugins } from "../state/plugins";
+import { Brand } from "../ui/Brand";
+import { ErrorText } from "../ui/ErrorText";
+import { RouteLink } from "./RouteLink";
+
+export function Sidebar() {
+  const list = plugins.value;
+  return (
+    <header class="sidebar">
+      <div class="sidebar-top">
+        <Brand />
+        <span class={`connection ${connection.value}`} role="status">
+          {t(`shell.${connection.value}`)}
+        </span>
+      </div>
+      <nav aria-label={t("shell.plugins")}>
+        <RouteLink class="nav-item" to={{ page: "welcome" }}>
+          <Compass />
+          {t("shell.getStarted")}
+        </RouteLink>
+        <p class="nav-heading">{t("shell.plugins")}</p>
+        <ErrorText>{list?.error}</ErrorText>
+        {list?.data?.length === 0 && <p class="nav-empty">{t("shell.noPlugins")}</p>}
+        {list?.data?.map((plugin) => (
+          <RouteLink key={plugin.id} class="nav-item" to={{ page: "plugin", pluginId: plugin.id }}>
+            <PluginIcon plugin={plugin} />
+            <span class="nav-name">{plugin.name}</span>
+            <StateChip plugin={plugin} />
+          </RouteLink>
+        ))}
+      </nav>
+      <div class="sidebar-bottom">
+        <a class="nav-item" href="/docs" target="_blank" rel="noopener">
+          <BookOpen />
+          <span>{t("shell.apiReference")}</span>
+        </a>
+        <button class="nav-item" type="button" onClick={() => signOut().catch(reportError)}>
+          <LogOut />
+          <span>{t("shell.signOut")}</span>
+        </button>
+      </div>
+    </header>
+  );
+}

@@ -1,0 +1,74 @@
+import { signal } from "@preact/signals";
+import { api, unwrap } from "../api/client";
+import { followEvents } from "../api/events";
+import type { Host, HostEvent, Outcome } from "../api/types";
+import { t } from "../i18n";
+import { putCard, removeCard, replaceCards, updateCard } from "./interactions";
+import { notice } from "./notice";
+import { refreshPlugins, refreshSelected, selectedId } from "./plugins";
+
+export const connection = signal<"connecting" | "live" | "reconnecting">("connecting");
+
+export const host = signal<Host | null>(null);
+
+/** Keeps the stores current for one token, until the returned function is called. */
+export function goLive(token: string): () => void {
+  connection.value = "connecting";
+  const stopEvents = followEvents(token, {
+    onEvent: apply,
+    onDrop() {
+      connection.value = "reconnecting";
+      // A browser hides why a handshake failed. This request tells a revoked token from a stopped host.
+      loadHost();
+    },
+  });
+  const stopSelection = selectedId.subscribe(refreshSelected);
+  addEventListener("focus", recheckCards);
+  refreshPlugins();
+  return () => {
+    stopEvents();
+    stopSelection();
+    removeEventListener("focus", recheckCards);
+    replaceCards([]);
+  };
+}
+
+function apply(event: HostEvent) {
+  switch (event.type) {
+    case "snapshot":
+      connection.value = "live";
+      replaceCards(event.data.interactions);
+      loadHost();
+      refreshPlugins();
+      refreshSelected();
+      break;
+    case "interaction.request":
+    case "interaction.update":
+      putCard(event.data);
+      break;
+    case "interaction.dismissed":
+      dismiss(event.data.requestId, event.data.reason);
+      break;
+    case "plugin.changed":
+      refreshPlugins();
+      if (event.data.pluginId === selectedId.peek()) refreshSelected();
+  }
+}
+
+function dismiss(requestId: string, reason: Outcome) {
+  const card = removeCard(requestId);
+  // The user caused neither of these endings, and may have been away for the moment that the card showed it.
+  if (card?.waiting && (reason === "timeout" || reason === "unavailable")) {
+    notice.value = { tone: "danger", text: `${card.ghost.name}: ${t(`card.outcome.${reason}`)}` };
+  }
+}
+
+async function loadHost() {
+  host.value = await unwrap(api.GET("/v1/host")).catch(() => host.peek());
+}
+
+async function recheckCards() {
+  // The connection's state already shows a host that does not answer.
+  const pending = await unwrap(api.GET("/v1/interactions")).catch(() => null);
+  pending?.interactions.forEach(updateCard);
+}

@@ -1,0 +1,48 @@
+import { computed, signal } from "@preact/signals";
+import { api, unwrap } from "../api/client";
+import { describeError } from "../api/errors";
+import type { OAuthStatus, PluginDetail, PluginSummary, SecretStatus } from "../api/types";
+import { coalesce } from "./coalesce";
+import { route } from "./route";
+
+export type Loaded<T> = { data: T; error?: undefined } | { data?: undefined; error: string };
+
+export interface PluginView {
+  plugin: PluginDetail;
+  secrets: SecretStatus[];
+  oauth: OAuthStatus[];
+}
+
+export const plugins = signal<Loaded<PluginSummary[]> | null>(null);
+
+export const selectedId = computed(() => (route.value.page === "plugin" ? route.value.pluginId : null));
+
+const lastView = signal<({ id: string } & Loaded<PluginView>) | null>(null);
+
+/** The selected plugin, or null while it loads. */
+export const selected = computed(() => (lastView.value?.id === selectedId.value ? lastView.value : null));
+
+export const refreshPlugins = coalesce(async () => {
+  try {
+    plugins.value = { data: (await unwrap(api.GET("/v1/plugins"))).plugins };
+  } catch (error) {
+    // A list that is already shown stays: reconnecting loads it again.
+    if (!plugins.peek()?.data) plugins.value = { error: describeError(error) };
+  }
+});
+
+export const refreshSelected = coalesce(async () => {
+  const id = selectedId.peek();
+  if (!id) return;
+  const options = { params: { path: { id } } };
+  try {
+    const [plugin, { secrets }, { oauth }] = await Promise.all([
+      unwrap(api.GET("/v1/plugins/{id}", options)),
+      unwrap(api.GET("/v1/plugins/{id}/secrets", options)),
+      unwrap(api.GET("/v1/plugins/{id}/oauth", options)),
+    ]);
+    lastView.value = { id, data: { plugin, secrets, oauth } };
+  } catch (error) {
+    lastView.value = { id, error: describeError(error) };
+  }
+});

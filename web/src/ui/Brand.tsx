@@ -1,0 +1,8 @@
+export function Brand() {
+  return (
+    <span class="brand">
+      <img src="/favicon.svg" alt="" />
+      plughost
+    </span>
+  );
+}

@@ -1,0 +1,96 @@
+package engine
+
+import (
+	"fmt"
+	"regexp"
+	"slices"
+	"sync"
+
+	"github.com/go-json-experiment/json/jsontext"
+
+	"plughost/domain/plugin"
+)
+
+var wellFormedCode = regexp.MustCompile(`^[A-Z][A-Z0-9_]{0,63}$`)
+
+// hostCodes would make a plugin's failure pass for the host's verdict.
+var hostCodes = []plugin.Code{
+	plugin.CodeGhostNotFound, plugin.CodeDisabledInWorkdir, plugin.CodeGhostAsleep,
+	plugin.CodeToolNotFound, plugin.CodeAttachmentInvalid, plugin.CodeDirInvalid,
+	plugin.CodeGhostCrashed, plugin.CodeTimeout, plugin.CodeInternal,
+}
+
+// calls are the tool calls that wait for a worker's answer.
+type calls struct {
+	mu    sync.Mutex
+	open  map[string]openCall
+	ended *plugin.ExitError
+}
+
+type openCall struct {
+	answer   chan answer
+	progress func()
+}
+
+type answer struct {
+	result jsontext.Value
+	err    error
+}
+
+func (c *calls) add(call plugin.Call) (<-chan answer, error) {
+	open := openCall{answer: make(chan answer, 1), progress: call.Progress}
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.ended != nil {
+		return nil, c.ended
+	}
+	if _, taken := c.open[call.ID]; taken {
+		return nil, fmt.Errorf("call %q is already running", call.ID)
+	}
+	c.open[call.ID] = open
+	return open.answer, nil
+}
+
+func (c *calls) take(id string) (openCall, bool) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	open, found := c.open[id]
+	delete(c.open, id)
+	return open, found
+}
+
+// settle drops an answer that is late, repeated or for no call at all.
+func (c *calls) settle(id string, a answer) {
+	if open, found := c.take(id); found {
+		open.answer <- a
+	}
+}
+
+// heartbeat holds the lock so that no Progress runs after its Call has returned.
+func (c *calls) heartbeat(id string) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if progress := c.open[id].progress; progress != nil {
+		progress()
+	}
+}
+
+func (c *calls) failAll(exit *plugin.ExitError) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.ended = exit
+	for _, open := range c.open {
+		open.answer <- answer{err: exit}
+	}
+	clear(c.open)
+}
+
+func pluginFailure(code plugin.Code, message string) *plugin.Error {
+	if !wellFormedCode.MatchString(string(code)) || slices.Contains(hostCodes, code) {
+		code = plugin.CodeInternal
+	}
+	if message == "" {
+		message = "the plugin failed and did not say why"
+	}
+	return &plugin.Error{Code: code, Message: message, FromPlugin: true}
+}

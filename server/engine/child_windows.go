@@ -1,0 +1,9 @@
+package engine
+
+import "syscall"
+
+// childAttributes keep a console's Ctrl-C from the worker. It outlives a killed host only until
+// its turn ends and it finds the pipe closed.
+func childAttributes() *syscall.SysProcAttr {
+	return &syscall.SysProcAttr{CreationFlags: syscall.CREATE_NEW_PROCESS_GROUP}
+}

@@ -1,0 +1,52 @@
+package vm
+
+import (
+	"time"
+
+	"modernc.org/libc"
+	lib "modernc.org/libquickjs"
+)
+
+// SetDeadline sets the time past which scripts are stopped by an exception that they cannot catch.
+func (v *VM) SetDeadline(deadline time.Time) { v.deadline = deadline }
+
+// Overdue reports whether a script was ever stopped by the deadline.
+func (v *VM) Overdue() bool { return v.overdue }
+
+// Exhausted reports whether an allocation of the script's ever failed. The engine may then have
+// lost a promise reaction without a word, so the realm is not to be trusted with more work.
+func (v *VM) Exhausted() bool { return v.exhausted }
+
+// Halted reports whether the VM is overdue or exhausted. Either is final.
+func (v *VM) Halted() bool { return v.overdue || v.exhausted }
+
+func (v *VM) watchDeadline() {
+	lib.XJS_SetInterruptHandler(v.tls, v.runtime, callback(v, func(*libc.TLS, uintptr, uintptr) int32 {
+		if !v.deadline.IsZero() && time.Until(v.deadline) < 0 {
+			v.overdue = true
+		}
+		return libc.Bool32(v.Halted())
+	}), 0)
+}
+
+func (v *VM) watchAllocations() {
+	runtime := at[lib.TJSRuntime](v.runtime)
+	allocator, use := &runtime.Fmalloc_ctx.Fmf, &runtime.Fmalloc_ctx.Fmalloc_state
+	note := func(address uintptr, size lib.Tsize_t) uintptr {
+		if address == 0 && size != 0 {
+			v.exhausted = true
+		}
+		// The engine next collects cycles at 1.5 times what survived, which may lie past the limit.
+		halfway := use.Fmalloc_size/2 + use.Fmalloc_limit/2
+		runtime.Fmalloc_gc_threshold = min(runtime.Fmalloc_gc_threshold, halfway)
+		return address
+	}
+	malloc := function[func(*libc.TLS, uintptr, lib.Tsize_t) uintptr](allocator.Fjs_malloc)
+	allocator.Fjs_malloc = callback(v, func(tls *libc.TLS, state uintptr, size lib.Tsize_t) uintptr {
+		return note(malloc(tls, state, size), size)
+	})
+	realloc := function[func(*libc.TLS, uintptr, uintptr, lib.Tsize_t) uintptr](allocator.Fjs_realloc)
+	allocator.Fjs_realloc = callback(v, func(tls *libc.TLS, state, old uintptr, size lib.Tsize_t) uintptr {
+		return note(realloc(tls, state, old, size), size)
+	})
+}

@@ -1,0 +1,53 @@
+package worker
+
+import (
+	"embed"
+
+	"plughost/server/engine/vm"
+)
+
+//go:embed js/*.js
+var scripts embed.FS
+
+// runtime holds the ways into the script's world; js/types.d.ts describes them as Entries.
+type runtime struct {
+	start, call, reply, refuse, message, timer vm.Value
+}
+
+// bootstrap builds the realm up to where only the plugin is missing. The bindings go to the runtime
+// as an argument and are never global, which keeps them from the plugin.
+func (w *worker) bootstrap() (err error) {
+	if w.vm, err = vm.New(w.limits.Heap); err != nil {
+		return err
+	}
+	create, err := w.part("runtime")
+	if err != nil {
+		return err
+	}
+	entries, err := w.vm.Call(create, w.bindings())
+	if err != nil {
+		return err
+	}
+	for name, entry := range map[string]*vm.Value{
+		"start":   &w.runtime.start,
+		"call":    &w.runtime.call,
+		"reply":   &w.runtime.reply,
+		"refuse":  &w.runtime.refuse,
+		"message": &w.runtime.message,
+		"timer":   &w.runtime.timer,
+	} {
+		if *entry, err = w.vm.Property(entries, name); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// part returns the function that makes up one of the embedded scripts.
+func (w *worker) part(name string) (vm.Value, error) {
+	source, err := scripts.ReadFile("js/" + name + ".js")
+	if err != nil {
+		return vm.Undefined, err
+	}
+	return w.vm.Evaluate("plughost:"+name, source)
+}

@@ -1,0 +1,9 @@
+() => {
+  class DOMException extends Error {
+    constructor(message = "", name = "Error") {
+      super(message);
+      this.name = name;
+    }
+  }
+  return { DOMException };
+};

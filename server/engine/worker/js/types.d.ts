@@ -1,0 +1,96 @@
+// Each script here is one function expression. The worker evaluates it and calls it, so that what
+// the scripts share is passed as arguments and never becomes global.
+
+/** The worker's Go bindings. Never hand this object, or one of its methods, to a plugin. */
+interface Host {
+  /** Evaluates another of these scripts. */
+  part<Name extends keyof Parts>(name: Name): Parts[Name];
+  /** Parses the JSON that came with the current entry. Throws if it does not fit. */
+  payload(): any;
+  /** The text of that JSON, only if it has an integer that a number may not hold. */
+  inexactPayload(): string | undefined;
+  /** Throws if the value cannot be serialised. */
+  result(callId: string, value: unknown): void;
+  fail(callId: string, code: string, message: string): void;
+  progress(callId: string): void;
+  /** Returns false if too many requests are unanswered. Throws if params cannot be serialised. */
+  request(id: string, capability: string, params: object): boolean;
+  log(level: "debug" | "info" | "warn" | "error", text: string): void;
+  /** Milliseconds since the worker started. */
+  now(): number;
+  /** Has Entries.timer called at that time, in place of any time given before. */
+  wakeAt(time: number): void;
+  fillRandom(buffer: ArrayBuffer): void;
+  encode(wellFormed: string): ArrayBuffer;
+  decode(encoding: string, bytes: ArrayBuffer, last: boolean): [text: string, bytesUsed: number, valid: boolean];
+  encodingName(label: string): string | undefined;
+  parseURL(url: string, base: string): URLParts | undefined;
+  changeURL(href: string, part: string, value: string): URLParts;
+}
+
+/** What the worker calls, each time for one turn. */
+interface Entries {
+  start(pluginId: string, facade: string): void;
+  call(callId: string, tool: string): void;
+  reply(requestId: string): void;
+  refuse(requestId: string, code: string, message: string): void;
+  message(topic: string): void;
+  timer(): void;
+}
+
+/** What the runtime offers to facades and web globals. It knows no plugin format. */
+interface Runtime {
+  /** The root URL that `fetch` serves; set by the facade. */
+  origin: string;
+  /** Takes each tool call; set by the facade, which sees to it that a failing script fails the call. */
+  onCall(callId: string, tool: string, args: object): void;
+  /** The receiver of each topic of the host's messages. */
+  topics: Record<string, (message: any) => void>;
+  /** Asks the host for a capability. It never rejects. */
+  request(capability: string, params: object): Promise<Outcome>;
+  succeed(callId: string, result: unknown): void;
+  fail(callId: string, code: string, message: string): void;
+  progress(callId: string): void;
+  /** Runs a task in a turn of its own. */
+  later(task: () => void): void;
+  /** Logs an exception that the plugin did not catch. */
+  report(error: unknown): void;
+  messageOf(error: unknown): string;
+  /** The globals of a part, which is loaded on first use. They are the originals, whatever the plugin replaced. */
+  use<Name extends LazyPart>(name: Name): ReturnType<Parts[Name]>;
+}
+
+type Outcome = { ok: true; reply: any } | { ok: false; errorCode: string; message: string };
+
+type URLPart = "protocol" | "username" | "password" | "host" | "hostname" | "port" | "pathname" | "search" | "hash";
+type URLParts = Record<URLPart | "href" | "origin", string>;
+
+type Part<Globals = object> = (host: Host, runtime: Runtime) => Globals;
+type Facade = (runtime: Runtime, pluginId: string) => object;
+type LazyPart = "broadcast" | "clone" | "console" | "crypto" | "exception" | "fetch" | "text" | "url";
+
+interface Parts {
+  cindy: Facade;
+  timers: (host: Host) => { globals: { setTimeout: Runtime["later"] }; runNext(): void };
+  broadcast: Part;
+  clone: Part<{ structuredClone<T>(value: T): T }>;
+  console: Part<{ console: Record<string, (...values: unknown[]) => void> }>;
+  crypto: Part;
+  exception: Part<{ DOMException: new (message: string, name: string) => Error }>;
+  fetch: Part;
+  text: Part<{ TextDecoder: new () => { decode(bytes: ArrayBuffer | ArrayBufferView): string } }>;
+  url: Part;
+}
+
+// QuickJS has these; TypeScript's library does not yet.
+interface JSON {
+  rawJSON(text: string): object;
+  parse(text: string, reviver: (key: string, value: unknown, context: { source: string }) => unknown): any;
+}
+interface Uint8ArrayConstructor {
+  fromBase64(text: string): Uint8Array<ArrayBuffer>;
+}
+interface Uint8Array<TArrayBuffer extends ArrayBufferLike> {
+  toBase64(): string;
+  toHex(): string;
+}

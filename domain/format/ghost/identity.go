@@ -1,6 +1,8 @@
 package ghost
 
 import (
+	"math"
+
 	"github.com/Masterminds/semver/v3"
 )
 
@@ -11,7 +13,13 @@ const (
 )
 
 func (r *reader) readSchemaVersion() {
-	r.schema = r.root.Get("schemaVersion").Required().Int(oldestSchema, newestSchema)
+	field := r.root.Get("schemaVersion").Required()
+	switch version := field.Int(1, math.MaxInt16); version {
+	case oldestSchema, newestSchema:
+		r.schema = version
+	default:
+		field.Failf("is %d, but this host reads only versions %d and %d", version, oldestSchema, newestSchema)
+	}
 }
 
 func (r *reader) readIdentity() {

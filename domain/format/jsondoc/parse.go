@@ -58,6 +58,10 @@ func unreadable(err error) error {
 func (r *Report) Parse(file string, text []byte) *Value {
 	doc := &document{report: r, file: file}
 	root := &Value{doc: doc}
+	if len(bytes.TrimSpace(text)) == 0 {
+		root.Failf("is empty; it must hold a JSON object")
+		return root
+	}
 	if bytes.Count(text, []byte("["))+bytes.Count(text, []byte("{")) > maxBrackets {
 		root.Failf("is nested too deeply, or holds more than %d objects and lists", maxBrackets)
 		return root

@@ -8,7 +8,7 @@ import (
 )
 
 // ErrTooLarge is a conversion that ran out of memory. All that it had allocated is free again, so
-// it does not leave the VM exhausted.
+// it leaves the VM exhausted only if the heap was nearly full before.
 var ErrTooLarge = errors.New("out of memory: it does not fit in the plugin's heap")
 
 // ParseJSON is JSON.parse for use within a Func, without making a string of text first.
@@ -17,6 +17,7 @@ func (v *VM) ParseJSON(text []byte) (Value, error) {
 	defer libc.Xfree(v.tls, address)
 	noName := address + uintptr(len(text))
 	wasExhausted := v.exhausted
+	defer v.holdReserve()()
 	parsed := lib.XJS_ParseJSON(v.tls, v.context, address, lib.Tsize_t(len(text)), noName)
 	if threw(parsed) {
 		return Undefined, v.conversionError(wasExhausted)
@@ -42,7 +43,7 @@ func (v *VM) conversionError(wasExhausted bool) error {
 	if wasExhausted || !v.exhausted {
 		return errPending
 	}
-	v.exhausted = false
 	v.Free(lib.XJS_GetException(v.tls, v.context))
+	v.exhausted = !v.hasRoom()
 	return ErrTooLarge
 }

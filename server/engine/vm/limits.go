@@ -28,25 +28,3 @@ func (v *VM) watchDeadline() {
 		return libc.Bool32(v.Halted())
 	}), 0)
 }
-
-func (v *VM) watchAllocations() {
-	runtime := at[lib.TJSRuntime](v.runtime)
-	allocator, use := &runtime.Fmalloc_ctx.Fmf, &runtime.Fmalloc_ctx.Fmalloc_state
-	note := func(address uintptr, size lib.Tsize_t) uintptr {
-		if address == 0 && size != 0 {
-			v.exhausted = true
-		}
-		// The engine next collects cycles at 1.5 times what survived, which may lie past the limit.
-		halfway := use.Fmalloc_size/2 + use.Fmalloc_limit/2
-		runtime.Fmalloc_gc_threshold = min(runtime.Fmalloc_gc_threshold, halfway)
-		return address
-	}
-	malloc := function[func(*libc.TLS, uintptr, lib.Tsize_t) uintptr](allocator.Fjs_malloc)
-	allocator.Fjs_malloc = callback(v, func(tls *libc.TLS, state uintptr, size lib.Tsize_t) uintptr {
-		return note(malloc(tls, state, size), size)
-	})
-	realloc := function[func(*libc.TLS, uintptr, uintptr, lib.Tsize_t) uintptr](allocator.Fjs_realloc)
-	allocator.Fjs_realloc = callback(v, func(tls *libc.TLS, state, old uintptr, size lib.Tsize_t) uintptr {
-		return note(realloc(tls, state, old, size), size)
-	})
-}

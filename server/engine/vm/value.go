@@ -141,6 +141,7 @@ func (v *VM) Buffer(value Value) ([]byte, error) {
 // NewText is NewString for use within a Func, where text may be too large for the heap.
 func (v *VM) NewText(text []byte) (Value, error) {
 	wasExhausted := v.exhausted
+	defer v.holdReserve()()
 	value := v.NewString(unsafe.String(unsafe.SliceData(text), len(text)))
 	if threw(value) {
 		return Undefined, v.conversionError(wasExhausted)

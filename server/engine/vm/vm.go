@@ -26,6 +26,7 @@ type VM struct {
 	// callbacks keeps alive the closures that the engine knows only by address.
 	callbacks []any
 
+	heapLimit  lib.Tsize_t
 	deadline   time.Time
 	overdue    bool
 	exhausted  bool
@@ -50,8 +51,9 @@ func New(heap int64) (*VM, error) {
 	// Intl needs the library's own VM, and the library has no accessor for that VM's handles.
 	fields := reflect.ValueOf(inner).Elem()
 	v := &VM{
-		tls:     (*libc.TLS)(fields.FieldByName("runtime").Elem().FieldByName("tls").UnsafePointer()),
-		context: uintptr(fields.FieldByName("cContext").Uint()),
+		tls:       (*libc.TLS)(fields.FieldByName("runtime").Elem().FieldByName("tls").UnsafePointer()),
+		context:   uintptr(fields.FieldByName("cContext").Uint()),
+		heapLimit: lib.Tsize_t(heap),
 	}
 	v.runtime = lib.XJS_GetRuntime(v.tls, v.context)
 	if v.scratch = libc.Xcalloc(v.tls, 1+maxArguments, libc.Tsize_t(valueSize)); v.scratch == 0 {

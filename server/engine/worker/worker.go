@@ -19,8 +19,8 @@ import (
 )
 
 const (
-	// heapCopies allows for the heap itself, its fragmentation, and a payload on its way in or out.
-	heapCopies = 4
+	// heapCopies allows for the heap and a payload in transit, each mapped at up to twice its size.
+	heapCopies = 6
 	// runtimeHeadroom is for the Go runtime: thread stacks, and the stack of a deep recursion.
 	runtimeHeadroom = 512 << 20
 	// flushInterval lets the host start on early answers while the worker is still in a long batch.

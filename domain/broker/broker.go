@@ -1,0 +1,118 @@
+// Package broker serves what running plugins ask of the host. Each capability is implemented
+// once, here, and is checked and audited whichever facade asked for it.
+package broker
+
+import (
+	"context"
+	"errors"
+	"log/slog"
+	"time"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+
+	"plughost/domain/plugin"
+	"plughost/domain/setup"
+)
+
+// Auditor takes entries for the audit log without blocking.
+type Auditor interface {
+	Record(entry plugin.AuditEntry)
+}
+
+// Broker holds what the capabilities need.
+type Broker struct {
+	Accounts  *setup.Accounts
+	Transport Transport
+	Origin    Origin
+	Audit     Auditor
+	Locale    string
+	Log       *slog.Logger
+}
+
+// capability is one thing that a plugin can ask for.
+type capability struct {
+	// needs is the permission that the manifest must declare, if any.
+	needs plugin.Permission
+	// serve may name what the request concerned in the audit entry's Target.
+	serve func(h *host, ctx context.Context, params jsontext.Value, audit *plugin.AuditEntry) (any, error)
+	// quiet capabilities reach nothing outside the plugin's own state, whose changes are audited as they are stored.
+	quiet bool
+}
+
+var capabilities = map[string]capability{
+	"fetch":   {needs: plugin.PermissionNetwork, serve: (*host).fetch},
+	"origin":  {serve: (*host).origin, quiet: true},
+	"context": {serve: (*host).appContext, quiet: true},
+}
+
+// Provides reports whether this host can honour a permission.
+func Provides(permission plugin.Permission) bool {
+	for _, c := range capabilities {
+		if c.needs == permission {
+			return true
+		}
+	}
+	return permission == plugin.PermissionTools
+}
+
+// host is the broker as one process sees it.
+type host struct {
+	*Broker
+	scope   setup.Scope
+	fetches chan struct{}
+}
+
+// Host returns the capabilities of one user's process of one plugin.
+func (b *Broker) Host(user plugin.UserID, p *plugin.Plugin) plugin.Host {
+	return &host{Broker: b, scope: setup.Scope{User: user, Plugin: p}, fetches: make(chan struct{}, maxConcurrentFetches)}
+}
+
+func (h *host) Request(ctx context.Context, name string, params jsontext.Value) (jsontext.Value, error) {
+	c, known := capabilities[name]
+	if !known {
+		return nil, plugin.Errorf(plugin.CodeUnsupported, "This host does not provide %q.", setup.Clip(name))
+	}
+	p := h.scope.Plugin
+	ctx = plugin.WithActor(ctx, "plugin")
+	audit := plugin.Audited(ctx, h.scope.User, name, p.ID, "")
+	var reply any
+	var err error
+	if c.needs != "" && !p.Manifest.Has(c.needs) {
+		err = plugin.Errorf(plugin.CodePermissionDenied, "The plugin's manifest does not declare %s.", c.needs)
+	} else {
+		reply, err = c.serve(h, ctx, params, &audit)
+	}
+	if !c.quiet {
+		audit.Outcome, audit.Duration = plugin.OutcomeOf(err), time.Since(audit.At)
+		h.Audit.Record(audit)
+	}
+	if err != nil {
+		if _, coded := errors.AsType[*plugin.Error](err); !coded && ctx.Err() == nil {
+			h.Broker.Log.Error("a plugin's request failed", "plugin", p.ID, "capability", name, "error", err)
+		}
+		return nil, err
+	}
+	return json.Marshal(reply, jsontext.AllowInvalidUTF8(true))
+}
+
+func (h *host) Log(level, text string) {
+	h.Broker.Log.Info("plugin output", "plugin", h.scope.Plugin.ID, "stream", level, "text", text)
+}
+
+// decode reads a request's parameters. Sliced JavaScript strings may hold half a surrogate pair.
+func decode[T any](params jsontext.Value) (T, error) {
+	var request T
+	err := json.Unmarshal(params, &request, jsontext.AllowInvalidUTF8(true))
+	if semantic, ok := errors.AsType[*json.SemanticError](err); ok {
+		return request, invalid("The request's field %q has the wrong type.", semantic.JSONPointer)
+	}
+	if err != nil {
+		return request, invalid("The request is not a JSON object.")
+	}
+	return request, nil
+}
+
+func invalid(format string, args ...any) error {
+	return plugin.Errorf(plugin.CodeInvalidRequest, format, args...)
+}

@@ -1,0 +1,183 @@
+package broker
+
+import (
+	"context"
+	"errors"
+	"io"
+	"maps"
+	"net/url"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/go-json-experiment/json/jsontext"
+
+	"plughost/domain/plugin"
+	"plughost/domain/setup"
+)
+
+const (
+	// maxConcurrentFetches is how many of one process's requests are in flight; the rest queue.
+	maxConcurrentFetches = 16
+	maxRedirects         = 3
+)
+
+// Request is one HTTP request. Header names are lower-case.
+type Request struct {
+	Method string
+	URL    *url.URL
+	Header map[string]string
+	Body   string
+}
+
+// Response is the answer to one Request. Header names are lower-case; the caller closes Body.
+type Response struct {
+	Status int
+	Header map[string]string
+	Body   io.ReadCloser
+}
+
+// Transport sends one request and follows no redirect. It refuses private addresses, and its
+// errors, which a plugin may read, hold no header.
+type Transport interface {
+	Send(ctx context.Context, request Request) (*Response, error)
+}
+
+func (h *host) fetch(ctx context.Context, params jsontext.Value, audit *plugin.AuditEntry) (any, error) {
+	input, err := decode[fetchInput](params)
+	if err != nil {
+		return nil, err
+	}
+	request, err := input.request(h.scope.Plugin.Manifest)
+	if err != nil {
+		return nil, err
+	}
+	audit.Target = request.URL.Hostname()
+
+	select {
+	case h.fetches <- struct{}{}:
+		defer func() { <-h.fetches }()
+	case <-ctx.Done():
+		return nil, context.Cause(ctx)
+	}
+	timeout := input.timeout()
+	ctx, cancel := context.WithTimeoutCause(ctx, timeout,
+		plugin.Errorf(plugin.CodeTimeout, "%s did not answer within %s.", audit.Target, timeout.Round(time.Millisecond)))
+	defer cancel()
+
+	exchange := exchange{host: h, accountID: input.AuthAccount}
+	response, err := exchange.follow(ctx, request)
+	if err != nil {
+		return nil, exchange.explain(ctx, err)
+	}
+	defer response.Body.Close()
+	reply, err := readText(response, exchange.sent)
+	if err != nil {
+		return nil, exchange.explain(ctx, err)
+	}
+	return reply, nil
+}
+
+// exchange is one fetch on its way through redirects and a renewal.
+type exchange struct {
+	*host
+	accountID string
+	renewed   bool
+	// sent holds every credential used, which nothing handed to the plugin may repeat.
+	sent []string
+}
+
+func (e *exchange) follow(ctx context.Context, request Request) (*Response, error) {
+	for redirects := 0; ; redirects++ {
+		if err := e.allow(request.URL); err != nil {
+			if redirects > 0 {
+				err = plugin.Errorf(plugin.CodePermissionDenied, "The service redirected the request, and the redirect was not followed. %v", err)
+			}
+			return nil, err
+		}
+		response, err := e.send(ctx, request)
+		if err != nil {
+			return nil, err
+		}
+		location := response.Header["location"]
+		if location == "" || !slices.Contains([]int{301, 302, 303, 307, 308}, response.Status) {
+			return response, nil
+		}
+		_ = response.Body.Close()
+		if redirects == maxRedirects {
+			return nil, plugin.Errorf(plugin.CodeNetwork, "The service redirected the request more than %d times.", maxRedirects)
+		}
+		if request.URL, err = request.URL.Parse(location); err != nil {
+			return nil, plugin.Errorf(plugin.CodeNetwork, "The service redirected the request to an invalid URL.")
+		}
+		if response.Status == 303 || (response.Status < 303 && request.Method == "POST") {
+			request.Method, request.Body = "GET", ""
+			delete(request.Header, "content-type")
+		}
+	}
+}
+
+// allow is the allowlist, checked for every hop.
+func (e *exchange) allow(u *url.URL) error {
+	if u.Scheme != "https" || u.User != nil || (u.Port() != "" && u.Port() != "443") {
+		return plugin.Errorf(plugin.CodePermissionDenied, "The URL must be https, on port 443, with no user name.")
+	}
+	if host := strings.ToLower(u.Hostname()); !plugin.MatchesAny(e.scope.Plugin.Manifest.Hosts, host) {
+		return plugin.Errorf(plugin.CodePermissionDenied, "%q is not among the hosts that the plugin declares.", host)
+	}
+	return nil
+}
+
+// send sends one hop with the credentials of its host. After a 401, which means that nothing was
+// done, only this hop is repeated, and only with a renewed token.
+func (e *exchange) send(ctx context.Context, request Request) (*Response, error) {
+	for {
+		injected, err := e.Accounts.Inject(ctx, e.scope, strings.ToLower(request.URL.Hostname()), e.accountID)
+		if err != nil {
+			return nil, err
+		}
+		signed := request
+		signed.Header = maps.Clone(request.Header)
+		for _, one := range injected {
+			signed.Header[strings.ToLower(one.Header)] = one.HeaderValue
+			e.sent = append(e.sent, one.Value)
+		}
+		response, err := e.Transport.Send(ctx, signed)
+		if err != nil {
+			return nil, err
+		}
+		again, err := e.judge(ctx, response.Status, injected)
+		if !again && err == nil {
+			return response, nil
+		}
+		_ = response.Body.Close()
+		if err != nil {
+			return nil, err
+		}
+		e.renewed = true
+	}
+}
+
+// judge records what a status says of the credentials, and reports whether to send again.
+func (e *exchange) judge(ctx context.Context, status int, injected []setup.Injected) (again bool, err error) {
+	if status == 401 {
+		return e.Accounts.Refused(ctx, e.scope, injected, !e.renewed)
+	}
+	if status < 300 {
+		// The request has had its effect, so its reply must arrive even if this note cannot be stored.
+		if err := e.Accounts.Accepted(ctx, e.scope, injected); err != nil {
+			e.Broker.Log.Error("could not note that a secret works again", "plugin", e.scope.Plugin.ID, "error", err)
+		}
+	}
+	return false, nil
+}
+
+func (e *exchange) explain(ctx context.Context, err error) error {
+	if ctx.Err() != nil {
+		return context.Cause(ctx)
+	}
+	if coded, ok := errors.AsType[*plugin.Error](err); ok {
+		return plugin.Errorf(coded.Code, "%s", setup.Redact(coded.Message, e.sent...))
+	}
+	return err
+}

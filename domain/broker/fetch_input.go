@@ -1,0 +1,109 @@
+package broker
+
+import (
+	"cmp"
+	"net/url"
+	"slices"
+	"strings"
+	"time"
+	"unicode"
+
+	"github.com/go-json-experiment/json/jsontext"
+
+	"plughost/domain/plugin"
+)
+
+// The format's limits on a request.
+const (
+	maxURLLength      = 2048
+	maxHeaders        = 16
+	maxHeaderName     = 64
+	maxHeaderValue    = 2048
+	maxRequestBody    = 256 << 10
+	minFetchTimeout   = time.Second
+	usualFetchTimeout = 30 * time.Second
+	maxFetchTimeout   = time.Minute
+)
+
+// hostsOwnHeaders are set by the host or not at all. Compression is among them because a reply
+// must be plain text for a credential that it repeats to be found.
+var hostsOwnHeaders = []string{
+	"authorization", "cookie", "set-cookie", "host", "connection", "content-length", "transfer-encoding",
+	"upgrade", "origin", "referer", "accept-encoding", "te", "trailer", "keep-alive", "expect",
+}
+
+type fetchInput struct {
+	URL         string            `json:"url"`
+	Method      string            `json:"method"`
+	Headers     map[string]string `json:"headers"`
+	Body        *string           `json:"body"`
+	TimeoutMs   *float64          `json:"timeoutMs"`
+	AuthAccount string            `json:"authAccount"`
+	As          string            `json:"as"`
+	Upload      jsontext.Value    `json:"upload"`
+	UploadDir   jsontext.Value    `json:"uploadDir"`
+}
+
+func (in *fetchInput) timeout() time.Duration {
+	if in.TimeoutMs == nil {
+		return usualFetchTimeout
+	}
+	milliseconds := min(max(*in.TimeoutMs, float64(minFetchTimeout.Milliseconds())), float64(maxFetchTimeout.Milliseconds()))
+	return time.Duration(milliseconds) * time.Millisecond
+}
+
+func (in *fetchInput) request(m *plugin.Manifest) (Request, error) {
+	request := Request{Method: cmp.Or(in.Method, "GET"), Header: map[string]string{}}
+	switch {
+	case cmp.Or(in.As, "text") != "text" || in.Upload != nil || in.UploadDir != nil:
+		return request, plugin.Errorf(plugin.CodeUnsupported, "This host fetches text only.")
+	case !slices.Contains([]string{"GET", "POST", "PUT", "PATCH", "DELETE"}, request.Method):
+		return request, invalid("method must be GET, POST, PUT, PATCH or DELETE.")
+	case len(in.URL) > maxURLLength*3 || len([]rune(in.URL)) > maxURLLength:
+		return request, invalid("url is longer than %d characters.", maxURLLength)
+	case len(in.Headers) > maxHeaders:
+		return request, invalid("A request may have at most %d headers.", maxHeaders)
+	case in.Body != nil && request.Method == "GET":
+		return request, invalid("A GET request cannot have a body.")
+	case in.Body != nil && len(*in.Body) > maxRequestBody:
+		return request, plugin.Errorf(plugin.CodeTooLarge, "body is larger than %d KiB.", maxRequestBody>>10)
+	case in.Body != nil:
+		request.Body = *in.Body
+	}
+	var err error
+	if request.URL, err = url.Parse(in.URL); err != nil || request.URL.Host == "" {
+		return request, invalid("url is not an absolute URL.")
+	}
+	request.URL.RawQuery = escapeLikeBrowser(request.URL.RawQuery)
+	for name, value := range in.Headers {
+		name = strings.ToLower(name)
+		if name == "" || len(name) > maxHeaderName || strings.Trim(name, "abcdefghijklmnopqrstuvwxyz0123456789-") != "" {
+			return request, invalid("A header's name must be 1 to %d letters, digits and hyphens.", maxHeaderName)
+		}
+		if len(value) > maxHeaderValue || strings.ContainsFunc(value, func(r rune) bool { return unicode.IsControl(r) && r != '\t' }) {
+			return request, invalid("The header %s must be one line of at most %d characters.", name, maxHeaderValue)
+		}
+		if !reserved(m, name) {
+			request.Header[name] = value
+		}
+	}
+	return request, nil
+}
+
+// escapeLikeBrowser encodes what scripts leave raw in a query; net/url would send it as it is.
+func escapeLikeBrowser(query string) string {
+	var escaped strings.Builder
+	for _, r := range query {
+		if r > unicode.MaxASCII || strings.ContainsRune(` "<>`, r) {
+			escaped.WriteString(url.PathEscape(string(r)))
+		} else {
+			escaped.WriteRune(r)
+		}
+	}
+	return escaped.String()
+}
+
+func reserved(m *plugin.Manifest, header string) bool {
+	return slices.Contains(hostsOwnHeaders, header) || strings.HasPrefix(header, "sec-") || strings.HasPrefix(header, "proxy-") ||
+		slices.ContainsFunc(m.Credentials, func(c plugin.Credential) bool { return c.Inject != nil && strings.EqualFold(c.Inject.Header, header) })
+}

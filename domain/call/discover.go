@@ -1,0 +1,78 @@
+package call
+
+import (
+	"cmp"
+	"context"
+
+	"plughost/domain/permission"
+	"plughost/domain/plugin"
+	"plughost/domain/setup"
+)
+
+// Info is a plugin as an agent sees it.
+type Info struct {
+	ID      string `json:"id"`
+	Name    string `json:"name"`
+	Command string `json:"command,omitzero"`
+	Recall  string `json:"recall,omitzero"`
+	// Setup is left out if it cannot be evaluated; the gate then refuses the call.
+	Setup *plugin.Assessment `json:"setup,omitzero"`
+	Tools []plugin.Tool      `json:"tools"`
+}
+
+// Listing is the answer of ghost_list.
+type Listing struct {
+	OK     bool   `json:"ok"`
+	Ghosts []Info `json:"ghosts"`
+	Hint   string `json:"hint"`
+}
+
+// Description is the answer of ghost_info.
+type Description struct {
+	OK    bool `json:"ok"`
+	Ghost Info `json:"ghost"`
+}
+
+// List returns the plugins that the caller can use. It starts none.
+func (g *Gate) List(ctx context.Context, caller permission.Caller) (*Listing, error) {
+	session, err := g.Authority.Resolve(caller)
+	if err != nil {
+		return nil, err
+	}
+	if session.Mode == permission.ModePlan {
+		return &Listing{OK: true, Hint: errPlanMode.Message}, nil
+	}
+	listing := &Listing{OK: true, Hint: "No plugin is available. The user can install one at " + g.ConsoleURL + "."}
+	for _, installed := range g.Registry.List() {
+		if p, err := g.visible(caller.Token, installed.ID); err == nil {
+			listing.Ghosts = append(listing.Ghosts, g.describe(ctx, session.User, p))
+			listing.Hint = "Call a tool with ghost_call. Call it even if its plugin needs setup: the user is asked, and the call continues."
+		}
+	}
+	return listing, nil
+}
+
+// Info describes one plugin that the caller can use. It does not start it.
+func (g *Gate) Info(ctx context.Context, caller permission.Caller, pluginID string) (*Description, error) {
+	session, err := g.Authority.Resolve(caller)
+	if err != nil {
+		return nil, err
+	}
+	p, err := g.visible(caller.Token, pluginID)
+	if err != nil {
+		return nil, err
+	}
+	if session.Mode == permission.ModePlan {
+		return nil, errPlanMode
+	}
+	return &Description{OK: true, Ghost: g.describe(ctx, session.User, p)}, nil
+}
+
+func (g *Gate) describe(ctx context.Context, user plugin.UserID, p *plugin.Plugin) Info {
+	m := p.Manifest
+	assessment, err := g.Store.Assess(ctx, setup.Scope{User: user, Plugin: p})
+	if err != nil {
+		g.Log.Error("could not assess a plugin", "plugin", p.ID, "error", err)
+	}
+	return Info{ID: p.ID, Name: m.Name, Command: m.Command, Recall: cmp.Or(m.WhenToUse, m.Description), Setup: assessment, Tools: m.Tools}
+}

@@ -1,0 +1,48 @@
+package event
+
+import "plughost/domain/plugin"
+
+// Reason says what kind of thing changed.
+type Reason string
+
+// The reasons. Start, Stop and Crash concern processes, and go to clients only.
+const (
+	Install   Reason = "install"
+	Update    Reason = "update"
+	Enable    Reason = "enable"
+	Disable   Reason = "disable"
+	Uninstall Reason = "uninstall"
+	Setup     Reason = "setup"
+	Session   Reason = "session"
+	Start     Reason = "start"
+	Stop      Reason = "stop"
+	Crash     Reason = "crash"
+)
+
+// Change says that a write was committed. It only ever means "look again".
+// An empty User, PluginID or SessionID stands for all of them.
+type Change struct {
+	Reason    Reason
+	User      plugin.UserID
+	PluginID  string
+	SessionID string
+}
+
+// Lifecycle reports whether the plugin's own record changed, not a user's state for it.
+func (c Change) Lifecycle() bool { return c.Reason != Setup && c.Reason != Session }
+
+// Changes is the change bus. Listeners run in the publisher's goroutine, in the order of their
+// subscription, so every consequence of a write is in place when the write is acknowledged.
+type Changes struct {
+	listeners []func(Change)
+}
+
+// Subscribe adds a listener. It may be called only while the host is being wired.
+func (c *Changes) Subscribe(listener func(Change)) { c.listeners = append(c.listeners, listener) }
+
+// Publish tells every listener. The caller holds no lock that reading its state needs.
+func (c *Changes) Publish(change Change) {
+	for _, listener := range c.listeners {
+		listener(change)
+	}
+}

@@ -1,0 +1,194 @@
+package interaction
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/google/uuid"
+
+	"plughost/domain/event"
+	"plughost/domain/plugin"
+)
+
+const (
+	// linger keeps an ended card long enough to be seen. It never delays the call.
+	linger = 700 * time.Millisecond
+	// MaxCards bounds the memory that waiting calls can hold.
+	MaxCards = 20_000
+)
+
+// ErrStale is a Handler's answer to a command meant for another revision.
+var ErrStale = errors.New("stale revision")
+
+// StaleError refuses a command and carries the card as it now is.
+type StaleError struct {
+	Card Card
+}
+
+func (*StaleError) Error() string {
+	return "The card has changed since that revision, so nothing was done. Use the current card."
+}
+
+// Handler gives a card its behaviour. The board holds no lock while it calls one.
+type Handler interface {
+	// Resolve carries a command out, and returns a URL if the caller should open one.
+	// It checks the revision with Posting.Expect, under the lock that orders its own updates.
+	Resolve(ctx context.Context, command Command) (openURL string, err error)
+	// Recheck brings the card up to date with the stored state.
+	Recheck()
+}
+
+// Board holds the pending cards and announces each change to them, in order.
+type Board struct {
+	hub *event.Hub
+
+	mu       sync.Mutex
+	postings map[string]*Posting
+	posted   uint64
+}
+
+// Posting is a card's place on the board.
+type Posting struct {
+	board   *Board
+	user    plugin.UserID
+	order   uint64
+	handler Handler
+	card    Card // guarded by board.mu
+}
+
+// NewBoard returns an empty board.
+func NewBoard(hub *event.Hub) *Board {
+	return &Board{hub: hub, postings: map[string]*Posting{}}
+}
+
+// Post shows a new card.
+func (b *Board) Post(user plugin.UserID, card Card, handler Handler) (*Posting, error) {
+	card.RequestID, card.Revision, card.CreatedAt = uuid.NewString(), 1, time.Now().UTC()
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	if len(b.postings) >= MaxCards {
+		return nil, plugin.Errorf(plugin.CodeRateLimited, "%d cards are already waiting for the user.", MaxCards)
+	}
+	b.posted++
+	p := &Posting{board: b, user: user, order: b.posted, handler: handler, card: card}
+	b.postings[card.RequestID] = p
+	b.hub.Publish(user, "interaction.request", card)
+	return p, nil
+}
+
+// Card returns the current snapshot.
+func (p *Posting) Card() Card {
+	p.board.mu.Lock()
+	defer p.board.mu.Unlock()
+	return p.card
+}
+
+// Expect returns ErrStale unless the card is open and at that revision.
+func (p *Posting) Expect(revision int64) error {
+	if card := p.Card(); card.Terminal || card.Revision != revision {
+		return ErrStale
+	}
+	return nil
+}
+
+// Update publishes the card, as edit leaves it, under the next revision. An edit that sets the
+// Outcome ends the card: it is dismissed after a moment, and further updates are ignored.
+func (p *Posting) Update(edit func(*Card)) {
+	b := p.board
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	if p.card.Terminal {
+		return
+	}
+	edit(&p.card)
+	p.card.Revision++
+	if p.card.Outcome != "" {
+		p.card.Terminal = true
+		time.AfterFunc(linger, p.dismiss)
+	}
+	b.hub.Publish(p.user, "interaction.update", p.card)
+}
+
+func (p *Posting) dismiss() {
+	b := p.board
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	delete(b.postings, p.card.RequestID)
+	b.hub.Publish(p.user, "interaction.dismissed", struct {
+		RequestID string  `json:"requestId"`
+		Reason    Outcome `json:"reason"`
+	}{p.card.RequestID, p.card.Outcome})
+}
+
+// Snapshot is the list of pending cards, oldest first.
+type Snapshot struct {
+	Interactions []Card `json:"interactions"`
+}
+
+// Pending rechecks the user's cards and returns those still open.
+func (b *Board) Pending(user plugin.UserID) Snapshot {
+	b.recheck(user)
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	return b.snapshot(user)
+}
+
+// Follow subscribes to the user's events, starting with a snapshot that no later event predates.
+func (b *Board) Follow(user plugin.UserID) *event.Subscription {
+	b.recheck(user)
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	return b.hub.Subscribe(user, &event.Event{Type: "snapshot", Data: b.snapshot(user)})
+}
+
+// Watched reports whether someone would see a card of the user's.
+func (b *Board) Watched(user plugin.UserID) bool { return b.hub.Watched(user) }
+
+func (b *Board) recheck(user plugin.UserID) {
+	b.mu.Lock()
+	open := b.open(user)
+	b.mu.Unlock()
+	for _, p := range open {
+		p.handler.Recheck()
+	}
+}
+
+func (b *Board) snapshot(user plugin.UserID) Snapshot {
+	open := b.open(user)
+	slices.SortFunc(open, func(x, y *Posting) int { return cmp.Compare(x.order, y.order) })
+	cards := make([]Card, len(open))
+	for i, p := range open {
+		cards[i] = p.card
+	}
+	return Snapshot{Interactions: cards}
+}
+
+func (b *Board) open(user plugin.UserID) []*Posting {
+	var open []*Posting
+	for _, p := range b.postings {
+		if p.user == user && !p.card.Terminal {
+			open = append(open, p)
+		}
+	}
+	return open
+}
+
+// Resolve hands a command to one of the user's cards. A stale one only causes a recheck.
+func (b *Board) Resolve(ctx context.Context, user plugin.UserID, requestID string, command Command) (string, error) {
+	b.mu.Lock()
+	p := b.postings[requestID]
+	b.mu.Unlock()
+	if p == nil || p.user != user {
+		return "", plugin.Errorf(plugin.CodeNotFound, "That card does not exist, or has ended.")
+	}
+	openURL, err := p.handler.Resolve(ctx, command)
+	if errors.Is(err, ErrStale) {
+		p.handler.Recheck()
+		return "", &StaleError{Card: p.Card()}
+	}
+	return openURL, err
+}

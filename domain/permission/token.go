@@ -1,0 +1,167 @@
+// Package permission knows who is calling and how far they may go: tokens, ceilings and sessions.
+package permission
+
+import (
+	"cmp"
+	"context"
+	"crypto/rand"
+	"crypto/sha256"
+	"slices"
+	"strings"
+	"time"
+
+	"plughost/domain/event"
+	"plughost/domain/plugin"
+)
+
+// tokenPrefix lets people and secret scanners recognise a token.
+const tokenPrefix = "ph_"
+
+// Role is what a token stands for.
+type Role string
+
+// The roles.
+const (
+	Owner Role = "owner"
+	Agent Role = "agent"
+)
+
+// Ceiling is the most that an agent token's sessions may do.
+type Ceiling struct {
+	// Plugins is empty when all are allowed.
+	Plugins    []string `json:"plugins,omitempty"`
+	PlanOnly   bool     `json:"planOnly,omitzero"`
+	FullAccess bool     `json:"fullAccess,omitzero"`
+}
+
+// Allows reports whether the plugin is within reach.
+func (c *Ceiling) Allows(pluginID string) bool {
+	return len(c.Plugins) == 0 || slices.Contains(c.Plugins, pluginID)
+}
+
+// Hash is all that is kept of a token's value. The value is random, so a fast hash suffices.
+type Hash = [sha256.Size]byte
+
+// Token is a revocable bearer credential. It does not change.
+type Token struct {
+	ID      string
+	User    plugin.UserID
+	Name    string
+	Role    Role
+	Ceiling Ceiling
+	// CommandLine marks the token that the CLI finds in the data directory.
+	CommandLine bool
+	Hash        Hash
+	CreatedAt   time.Time
+
+	session *Session
+	revoked chan struct{}
+}
+
+// Revoked is closed once the token has been revoked.
+func (t *Token) Revoked() <-chan struct{} { return t.revoked }
+
+var errUnknownToken = plugin.Errorf(plugin.CodeUnauthorized,
+	"The token is missing, wrong or revoked. Send one from `plughost token create` as `Authorization: Bearer <token>`.")
+
+// Authenticate returns the token with that value.
+func (a *Authority) Authenticate(value string) (*Token, error) {
+	hash := sha256.Sum256([]byte(value))
+	a.mu.RLock()
+	defer a.mu.RUnlock()
+	if t := a.tokens[hash]; t != nil {
+		return t, nil
+	}
+	return nil, errUnknownToken
+}
+
+// Issue stores a token with the User, Name, Role and Ceiling of t, and returns it with its value.
+func (a *Authority) Issue(ctx context.Context, t Token) (*Token, string, error) {
+	if t.Role == Owner {
+		if len(t.Ceiling.Plugins) > 0 || t.Ceiling.PlanOnly {
+			return nil, "", plugin.Errorf(plugin.CodeInvalidRequest, "Only an agent token can have a ceiling.")
+		}
+		t.Ceiling.FullAccess = true
+	}
+	value := tokenPrefix + rand.Text() + rand.Text()
+	t.ID, t.Hash, t.CreatedAt = newID("tok_"), sha256.Sum256([]byte(value)), now()
+	t.Name = cmp.Or(strings.TrimSpace(t.Name), string(t.Role))
+
+	a.writing.Lock()
+	defer a.writing.Unlock()
+	if err := a.repo.CreateToken(ctx, &t, plugin.Audited(ctx, t.User, "token.create", "", t.ID)); err != nil {
+		return nil, "", err
+	}
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	a.admit(&t)
+	return &t, value, nil
+}
+
+func (a *Authority) admit(t *Token) {
+	t.revoked = make(chan struct{})
+	t.session = newSession(t, "default-"+t.ID)
+	a.tokens[t.Hash] = t
+}
+
+// Tokens lists the user's tokens, oldest first.
+func (a *Authority) Tokens(user plugin.UserID) []*Token {
+	a.mu.RLock()
+	defer a.mu.RUnlock()
+	var tokens []*Token
+	for _, t := range a.tokens {
+		if t.User == user {
+			tokens = append(tokens, t)
+		}
+	}
+	slices.SortFunc(tokens, func(x, y *Token) int { return cmp.Or(x.CreatedAt.Compare(y.CreatedAt), cmp.Compare(x.ID, y.ID)) })
+	return tokens
+}
+
+// Revoke ends a token, its sessions and their waiting calls.
+func (a *Authority) Revoke(ctx context.Context, user plugin.UserID, id string) error {
+	for _, t := range a.Tokens(user) {
+		if t.ID != id {
+			continue
+		}
+		if t.CommandLine {
+			return plugin.Errorf(plugin.CodeConflict,
+				"That is the command line's own token. To replace it, delete owner.token in the data directory and restart the host.")
+		}
+		return a.revoke(ctx, t)
+	}
+	return plugin.Errorf(plugin.CodeNotFound, "There is no token with that id.")
+}
+
+func (a *Authority) revoke(ctx context.Context, t *Token) error {
+	a.writing.Lock()
+	defer a.writing.Unlock()
+	if err := a.repo.DeleteToken(ctx, t.ID, plugin.Audited(ctx, t.User, "token.revoke", "", t.ID)); err != nil {
+		return err
+	}
+	a.mu.Lock()
+	if a.tokens[t.Hash] == t {
+		close(t.revoked)
+	}
+	delete(a.tokens, t.Hash)
+	for _, id := range a.sessionsOf[t.ID] {
+		delete(a.sessions, id)
+	}
+	delete(a.sessionsOf, t.ID)
+	a.mu.Unlock()
+	a.changes.Publish(event.Change{Reason: event.Session, User: t.User})
+	return nil
+}
+
+// ReplaceCommandLineToken revokes the CLI's token, if there is one, and returns a new value.
+func (a *Authority) ReplaceCommandLineToken(ctx context.Context) (string, error) {
+	for _, t := range a.Tokens(plugin.LocalUser) {
+		if t.CommandLine {
+			if err := a.revoke(ctx, t); err != nil {
+				return "", err
+			}
+		}
+	}
+	_, value, err := a.Issue(ctx, Token{User: plugin.LocalUser, Name: "command line", Role: Owner, CommandLine: true})
+	return value, err
+}

@@ -1,0 +1,48 @@
+package plugin
+
+import (
+	"context"
+	"time"
+)
+
+// AuditEntry records who did what and how it ended. It never holds a value, an argument or a result.
+type AuditEntry struct {
+	At       time.Time
+	User     UserID
+	Actor    string
+	Action   string
+	PluginID string
+	// Target is the tool, credential key, host or token that the action concerned.
+	Target   string
+	Outcome  string
+	Duration time.Duration
+	// Wait is the part of Duration spent waiting for the user.
+	Wait time.Duration
+}
+
+// OutcomeOf is "ok", or the code of err.
+func OutcomeOf(err error) string {
+	if err == nil {
+		return "ok"
+	}
+	return string(CodeOf(err))
+}
+
+type actorKey struct{}
+
+// WithActor names, for the audit log, who causes the changes made under ctx.
+func WithActor(ctx context.Context, actor string) context.Context {
+	return context.WithValue(ctx, actorKey{}, actor)
+}
+
+// Audited describes a change that is about to be stored under ctx.
+func Audited(ctx context.Context, user UserID, action, pluginID, target string) AuditEntry {
+	actor, named := ctx.Value(actorKey{}).(string)
+	if !named {
+		actor = "host"
+	}
+	return AuditEntry{
+		At: time.Now(), User: user, Actor: actor, Action: action, PluginID: pluginID, Target: target,
+		Outcome: OutcomeOf(nil),
+	}
+}

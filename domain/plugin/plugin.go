@@ -1,0 +1,66 @@
+package plugin
+
+import (
+	"io/fs"
+	"path"
+	"strings"
+	"time"
+)
+
+// UserID names the person to whom a credential, session, card or process belongs.
+type UserID string
+
+// LocalUser is the one user of a personal install.
+const LocalUser UserID = "local"
+
+// Record is what is stored about an installed plugin, apart from its package.
+type Record struct {
+	ID string
+	// Installation changes when the id is installed afresh, and not on update. Saved state hangs
+	// on it, so a plugin can never inherit what another of the same id was given.
+	Installation string
+	Name         string
+	Version      string
+	Digest       string
+	Source       string
+	Enabled      bool
+	Approved     Access
+	// Revision is the host's change counter as of the last change to this record.
+	Revision    int64
+	InstalledAt time.Time
+	UpdatedAt   time.Time
+}
+
+// Plugin is one immutable view of an installed plugin; any change makes a new one.
+type Plugin struct {
+	Record
+	// Manifest holds only the identity when LoadError is set.
+	Manifest  *Manifest
+	Files     fs.FS
+	LoadError string
+	// IconDataURL reads the icon once. It is empty when there is none.
+	IconDataURL func() string
+}
+
+// State says what a plugin's process is doing.
+type State string
+
+// The states of a process.
+const (
+	StateOff       State = "off"
+	StateStarting  State = "starting"
+	StateRunning   State = "running"
+	StateCrashed   State = "crashed"
+	StateFused     State = "fused"
+	StateLoadError State = "load_error"
+)
+
+// Icon returns the icon and its media type.
+func (p *Plugin) Icon() (image []byte, mediaType string, err error) {
+	image, err = fs.ReadFile(p.Files, p.Manifest.Icon)
+	if err != nil {
+		return nil, "", Errorf(CodeNotFound, "Plugin %q has no icon.", p.ID)
+	}
+	format := strings.ToLower(strings.TrimPrefix(path.Ext(p.Manifest.Icon), "."))
+	return image, "image/" + strings.Replace(format, "jpg", "jpeg", 1), nil
+}

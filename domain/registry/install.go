@@ -1,0 +1,138 @@
+package registry
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"strings"
+	"time"
+
+	"github.com/google/uuid"
+
+	"plughost/domain/event"
+	"plughost/domain/format"
+	"plughost/domain/plugin"
+)
+
+// The sources of a package. With its id, the source is a plugin's identity.
+const (
+	SourceLocal   = "local"
+	SourceBundled = "bundled"
+)
+
+// Install asks for a package to be installed, or to update the plugin of its id.
+type Install struct {
+	User    plugin.UserID
+	Package *format.Package
+	Source  string
+	// Digest is that of the review that the user accepted.
+	Digest string
+	// Replace allows a plugin of the same id from another source to be removed.
+	Replace bool
+}
+
+// Review checks a package and says what installing it would grant. It writes nothing.
+func (r *Registry) Review(pkg *format.Package, source string) (*plugin.Review, error) {
+	m, signature, err := format.Check(pkg, r.Locale)
+	if err != nil {
+		return nil, err
+	}
+	digest, err := pkg.Digest()
+	if err != nil {
+		return nil, err
+	}
+	review := &plugin.Review{
+		Digest: digest, ID: m.ID, Name: m.Name, Version: m.Version, Author: m.Author, Description: m.Description,
+		Source: source, Access: m.Access(), Added: m.Access(), ManualCount: len(m.Manuals),
+		Signature: signature, Unavailable: r.Unavailable(m),
+	}
+	for _, tool := range m.Tools {
+		review.Tools = append(review.Tools, tool.Name)
+	}
+	if installed, err := r.Get(m.ID); err == nil {
+		review.InstalledVersion, review.Replaces = installed.Version, installed.Source != source
+		if !review.Replaces {
+			review.Added = review.Access.Beyond(installed.Approved)
+		}
+	}
+	return review, nil
+}
+
+func (r *Registry) checkCommand(m *plugin.Manifest) error {
+	for _, other := range *r.plugins.Load() {
+		if other.ID != m.ID && m.Command != "" && strings.EqualFold(m.Command, other.Manifest.Command) {
+			return plugin.Errorf(plugin.CodeConflict, "The command %q already belongs to the plugin %q.", m.Command, other.ID)
+		}
+	}
+	return nil
+}
+
+// Install switches over in one transaction, after every check: a failure leaves what was installed working.
+func (r *Registry) Install(ctx context.Context, install Install) (*plugin.Plugin, error) {
+	r.writing.Lock()
+	defer r.writing.Unlock()
+	review, err := r.Review(install.Package, install.Source)
+	if err != nil {
+		return nil, err
+	}
+	if err := install.consents(review); err != nil {
+		return nil, err
+	}
+
+	now := time.Now().UTC().Truncate(time.Microsecond)
+	record := plugin.Record{ID: review.ID, Installation: uuid.NewString(), Source: install.Source, Enabled: true, InstalledAt: now}
+	reason, draining := event.Install, ""
+	if previous, err := r.Get(review.ID); err == nil && !review.Replaces {
+		record, reason, draining = previous.Record, event.Update, previous.Digest
+	}
+	record.Name, record.Version, record.Digest = review.Name, review.Version, review.Digest
+	record.Approved, record.UpdatedAt = review.Access, now
+
+	// Calls in flight finish on the old files, which the next sweep takes.
+	defer r.sweep(draining)
+	if err := r.Packages.Put(install.Package, review.Digest); err != nil {
+		return nil, err
+	}
+	p := r.open(record)
+	if p.LoadError != "" {
+		return nil, plugin.Errorf(plugin.CodePackageInvalid, "The package changed while it was being installed.")
+	}
+	if err := r.checkCommand(p.Manifest); err != nil {
+		return nil, err
+	}
+	if err := r.compile(ctx, p); err != nil {
+		return nil, err
+	}
+	return p, r.save(ctx, install.User, p, reason)
+}
+
+func (i Install) consents(review *plugin.Review) error {
+	refusal := &plugin.Error{Code: plugin.CodeReviewRequired, Review: review}
+	switch {
+	case i.Digest == "":
+		refusal.Message = "Show the review to the user, then repeat the request with its digest."
+	case i.Digest != review.Digest:
+		refusal.Message = "The package has changed since that review. Here is the new one."
+	case review.Replaces && !i.Replace:
+		refusal.Code = plugin.CodeSourceConflict
+		refusal.Message = fmt.Sprintf("A plugin with the id %q is installed from another source. "+
+			"Replacing it erases its credentials and settings; ask for that with `replace`.", review.ID)
+	default:
+		return nil
+	}
+	return refusal
+}
+
+func (r *Registry) compile(ctx context.Context, p *plugin.Plugin) error {
+	entry := p.Manifest.Runtime.Entry
+	script, err := fs.ReadFile(p.Files, entry)
+	if err != nil {
+		return fmt.Errorf("read the script of %s: %w", p.ID, err)
+	}
+	err = r.Compiler.Compile(ctx, entry, script)
+	if refused, ok := errors.AsType[*plugin.ExitError](err); ok {
+		return plugin.Invalid(plugin.CodePackageInvalid, "The plugin's script cannot run", []plugin.Problem{{File: entry, Message: refused.Reason}})
+	}
+	return err
+}

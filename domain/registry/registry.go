@@ -1,0 +1,202 @@
+// Package registry installs plugins, keeps the list of them, and runs their processes.
+package registry
+
+import (
+	"cmp"
+	"context"
+	"encoding/base64"
+	"fmt"
+	"io/fs"
+	"log/slog"
+	"maps"
+	"runtime"
+	"slices"
+	"sync"
+	"sync/atomic"
+
+	"golang.org/x/sync/errgroup"
+
+	"plughost/domain/event"
+	"plughost/domain/format"
+	"plughost/domain/plugin"
+)
+
+// Repository stores plugins' records. Each write is one transaction, with its audit entry.
+type Repository interface {
+	Plugins(ctx context.Context) ([]plugin.Record, error)
+	// SavePlugin returns the new revision. Another installation of the id goes, with all its saved state.
+	SavePlugin(ctx context.Context, record plugin.Record, audit plugin.AuditEntry) (int64, error)
+	DeletePlugin(ctx context.Context, id string, audit plugin.AuditEntry) error
+}
+
+// Packages keeps unpacked packages, immutable, by digest.
+type Packages interface {
+	// Put copies the package, and fails unless the copy has that digest.
+	Put(pkg *format.Package, digest string) error
+	Open(digest string) fs.FS
+	// Retain deletes every package but those.
+	Retain(digests []string) error
+}
+
+// Compiler checks a script's syntax without running it.
+type Compiler interface {
+	Compile(ctx context.Context, name string, script []byte) error
+}
+
+// Registry is the list of installed plugins. Reading it takes no lock and no query.
+type Registry struct {
+	Repo     Repository
+	Packages Packages
+	Compiler Compiler
+	Changes  *event.Changes
+	// Provides reports whether the host can honour a permission.
+	Provides func(plugin.Permission) bool
+	Locale   string
+	Log      *slog.Logger
+
+	writing sync.Mutex
+	plugins atomic.Pointer[map[string]*plugin.Plugin] // replaced, never edited
+}
+
+// Load reads the installed plugins. One whose package is damaged stays listed, with the cause.
+func (r *Registry) Load(ctx context.Context) error {
+	records, err := r.Repo.Plugins(ctx)
+	if err != nil {
+		return fmt.Errorf("load plugins: %w", err)
+	}
+	loaded := make([]*plugin.Plugin, len(records))
+	var readers errgroup.Group
+	readers.SetLimit(runtime.GOMAXPROCS(0))
+	for i, record := range records {
+		readers.Go(func() error {
+			loaded[i] = r.open(record)
+			return nil
+		})
+	}
+	_ = readers.Wait()
+	plugins := map[string]*plugin.Plugin{}
+	for _, p := range loaded {
+		plugins[p.ID] = p
+		if p.LoadError != "" {
+			r.Log.Error("a plugin did not load", "plugin", p.ID, "error", p.LoadError)
+		}
+	}
+	r.plugins.Store(&plugins)
+	r.sweep()
+	return nil
+}
+
+func (r *Registry) open(record plugin.Record) *plugin.Plugin {
+	p := &plugin.Plugin{Record: record, Files: r.Packages.Open(record.Digest)}
+	manifest, err := format.Read(p.Files, r.Locale)
+	switch {
+	case err != nil:
+		p.LoadError = "Its installed files are damaged. Install it again; its credentials and settings are kept. " + err.Error()
+	case manifest.ID != record.ID || !manifest.Access().Beyond(record.Approved).Empty():
+		p.LoadError = "Its installed manifest asks for more than was approved. Install it again to review that."
+	}
+	if p.LoadError != "" {
+		manifest = &plugin.Manifest{ID: record.ID, Name: record.Name, Version: record.Version}
+	}
+	p.Manifest = manifest
+	p.IconDataURL = sync.OnceValue(func() string {
+		image, mediaType, err := p.Icon()
+		if err != nil {
+			return ""
+		}
+		return "data:" + mediaType + ";base64," + base64.StdEncoding.EncodeToString(image)
+	})
+	return p
+}
+
+// Get returns an installed plugin as it now is.
+func (r *Registry) Get(id string) (*plugin.Plugin, error) {
+	if p := (*r.plugins.Load())[id]; p != nil {
+		return p, nil
+	}
+	return nil, NotFound(id)
+}
+
+// NotFound is the one answer for a plugin that is not installed or not within a token's reach.
+func NotFound(id string) *plugin.Error {
+	return plugin.Errorf(plugin.CodeGhostNotFound, "No plugin with the id %.80q is installed.", id)
+}
+
+// List returns the installed plugins, by id.
+func (r *Registry) List() []*plugin.Plugin {
+	return slices.SortedFunc(maps.Values(*r.plugins.Load()), func(a, b *plugin.Plugin) int { return cmp.Compare(a.ID, b.ID) })
+}
+
+// SetEnabled switches a plugin on or off. Enabling also resets one that crashed too often.
+func (r *Registry) SetEnabled(ctx context.Context, user plugin.UserID, id string, enabled bool) (*plugin.Plugin, error) {
+	r.writing.Lock()
+	defer r.writing.Unlock()
+	current, err := r.Get(id)
+	if err != nil {
+		return nil, err
+	}
+	next, reason := *current, event.Disable
+	if next.Enabled = enabled; enabled {
+		reason = event.Enable
+	}
+	return &next, r.save(ctx, user, &next, reason)
+}
+
+// Uninstall removes a plugin with its credentials and settings.
+func (r *Registry) Uninstall(ctx context.Context, user plugin.UserID, id string) error {
+	r.writing.Lock()
+	defer r.writing.Unlock()
+	if _, err := r.Get(id); err != nil {
+		return err
+	}
+	audit := plugin.Audited(ctx, user, "plugin.uninstall", id, "")
+	if err := r.Repo.DeletePlugin(context.WithoutCancel(ctx), id, audit); err != nil {
+		return fmt.Errorf("uninstall %s: %w", id, err)
+	}
+	r.publish(id, nil, event.Uninstall)
+	r.sweep()
+	return nil
+}
+
+// save, publish and sweep run under r.writing.
+func (r *Registry) save(ctx context.Context, user plugin.UserID, p *plugin.Plugin, reason event.Reason) (err error) {
+	audit := plugin.Audited(ctx, user, "plugin."+string(reason), p.ID, p.Version)
+	if p.Revision, err = r.Repo.SavePlugin(context.WithoutCancel(ctx), p.Record, audit); err != nil {
+		return fmt.Errorf("%s %s: %w", reason, p.ID, err)
+	}
+	if previous, err := r.Get(p.ID); err == nil && previous.Installation != p.Installation {
+		r.publish(p.ID, nil, event.Uninstall)
+	}
+	r.publish(p.ID, p, reason)
+	return nil
+}
+
+func (r *Registry) publish(id string, p *plugin.Plugin, reason event.Reason) {
+	plugins := maps.Clone(*r.plugins.Load())
+	if plugins[id] = p; p == nil {
+		delete(plugins, id)
+	}
+	r.plugins.Store(&plugins)
+	r.Changes.Publish(event.Change{Reason: reason, PluginID: id})
+}
+
+// sweep deletes the packages that nothing uses, those of an interrupted install among them.
+func (r *Registry) sweep(spared ...string) {
+	for _, p := range *r.plugins.Load() {
+		spared = append(spared, p.Digest)
+	}
+	if err := r.Packages.Retain(spared); err != nil {
+		r.Log.Warn("could not delete an unused package", "error", err)
+	}
+}
+
+// Unavailable lists what a manifest declares and this host does not provide.
+func (r *Registry) Unavailable(m *plugin.Manifest) []plugin.Unavailable {
+	unavailable := slices.Clone(m.Unavailable)
+	for _, permission := range m.Permissions {
+		if !r.Provides(permission) {
+			unavailable = append(unavailable, plugin.Unavailable{Name: string(permission), Reason: "This host does not provide it."})
+		}
+	}
+	return unavailable
+}

@@ -1,0 +1,160 @@
+package setup
+
+import (
+	"cmp"
+	"context"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"net/url"
+	"slices"
+	"strings"
+	"time"
+
+	"plughost/domain/interaction"
+	"plughost/domain/plugin"
+)
+
+// maxAccounts is the format's limit for one credential.
+const maxAccounts = 8
+
+// Complete ends the sign-in that a provider's redirect names, and returns the plugin's name.
+// A state works once, whatever comes of it. The error is an *AuthError.
+func (a *Accounts) Complete(ctx context.Context, redirect url.Values) (string, error) {
+	if err := a.beginExchange(); err != nil {
+		return "", err
+	}
+	defer a.exchanges.Done()
+	// The code is spent even if the browser goes away, so its tokens must be stored.
+	ctx = context.WithoutCancel(ctx)
+
+	flow, err := a.take(ctx, redirect.Get("state"))
+	if err != nil {
+		return "", a.asAuthError(err)
+	}
+	if flow == nil {
+		return "", &AuthError{interaction.ActionStale, "This sign-in was already finished, or has expired. Start it again from plughost."}
+	}
+	a.progress(signInProgress{flow: flow, phase: interaction.Verifying})
+	name, err := a.redeem(ctx, flow, redirect)
+	if err != nil {
+		failure := a.asAuthError(err)
+		a.progress(signInProgress{flow, interaction.Failed, failure})
+		return "", failure
+	}
+	a.progress(signInProgress{flow: flow, phase: interaction.Satisfied})
+	return name, nil
+}
+
+func (a *Accounts) asAuthError(err error) *AuthError {
+	if failure, ok := errors.AsType[*AuthError](err); ok {
+		return failure
+	}
+	if coded, ok := errors.AsType[*plugin.Error](err); ok {
+		return &AuthError{interaction.ActionFailed, coded.Message}
+	}
+	a.log.Error("could not store a sign-in", "error", err)
+	return &AuthError{interaction.SaveFailed, "The sign-in could not be stored. The host's log has the cause."}
+}
+
+var errPluginChanged = &AuthError{interaction.ActionStale, "The plugin or its OAuth client changed during the sign-in. Start it again."}
+
+func (a *Accounts) redeem(ctx context.Context, flow *Flow, redirect url.Values) (string, error) {
+	p, err := a.store.plugins.Get(flow.PluginID)
+	if err != nil || p.Installation != flow.Installation {
+		return "", errPluginChanged
+	}
+	scope := Scope{flow.User, p}
+	c, err := scope.declared(flow.Key, plugin.CredentialOAuth)
+	if err != nil {
+		return "", errPluginChanged
+	}
+	state, err := a.store.state(ctx, scope)
+	if err != nil {
+		return "", err
+	}
+	saved := state.Credentials[flow.Key]
+	if saved.binding(c) != flow.Binding {
+		return "", errPluginChanged
+	}
+	if err := checkRedirect(redirect, flow, c.OAuth); err != nil {
+		return "", err
+	}
+
+	request, cancel := context.WithTimeout(ctx, providerTimeout)
+	defer cancel()
+	grant := Grant{OAuth: c.OAuth, Client: saved.client(c), RedirectURI: flow.RedirectURI}
+	tokens, err := a.provider.Exchange(request, grant, redirect.Get("code"), flow.Verifier)
+	if err != nil {
+		return "", err
+	}
+	if len(tokens.Scopes) == 0 {
+		tokens.Scopes = flow.Scopes // RFC 6749 5.1: a reply may leave out a scope that is as requested.
+	}
+	now := time.Now()
+	account := Account{ID: "acc_" + strings.ToLower(rand.Text()[:12]), CreatedAt: now, SignedInAt: now, Binding: flow.Binding, Tokens: tokens}
+	if identity := c.OAuth.Identity; identity != nil {
+		// The grant is good without a name, so a failure here does not fail the sign-in.
+		profile, err := a.provider.Identify(request, identity.URL, tokens.Access)
+		if err != nil {
+			a.log.Warn("could not learn an account's name", "plugin", p.ID, "error", err)
+		}
+		account.Identity, account.Label = identify(identity, profile, tokens)
+	}
+	return p.Manifest.Name, a.update(ctx, scope, flow.Key, "oauth.connect", func(c *plugin.Credential, saved *Saved) error {
+		return saved.add(c, account)
+	})
+}
+
+func checkRedirect(redirect url.Values, flow *Flow, oauth *plugin.OAuth) error {
+	reason := Clip(strings.TrimSuffix(redirect.Get("error")+": "+redirect.Get("error_description"), ": "))
+	switch {
+	case time.Since(flow.StartedAt) > flowLifetime:
+		return errFlowTimeout
+	case redirect.Has("iss") && !issuedBy(redirect.Get("iss"), oauth):
+		return &AuthError{interaction.AuthFailed, "The answer came from another provider than the one that the sign-in was sent to."}
+	case redirect.Get("error") == "access_denied":
+		return &AuthError{interaction.AuthCancelled, "The sign-in was declined (" + reason + ")."}
+	case redirect.Has("error"):
+		return &AuthError{interaction.AuthFailed, "The provider refused the sign-in (" + reason + ")."}
+	case redirect.Get("code") == "":
+		return &AuthError{interaction.AuthFailed, "The provider's answer has no code."}
+	}
+	return nil
+}
+
+// issuedBy is the mix-up check of RFC 9207. A manifest names no issuer, so the endpoints' hosts stand for it.
+func issuedBy(issuer string, oauth *plugin.OAuth) bool {
+	from, err := url.Parse(issuer)
+	return err == nil && slices.ContainsFunc([]string{oauth.AuthorizeURL, oauth.TokenURL}, func(endpoint string) bool {
+		to, err := url.Parse(endpoint)
+		return err == nil && from.Scheme == to.Scheme && strings.EqualFold(from.Host, to.Host)
+	})
+}
+
+// add stores a new sign-in. It renews the account of the same identity or, failing that, a dead nameless one.
+func (s *Saved) add(c *plugin.Credential, account Account) error {
+	i := slices.IndexFunc(s.Accounts, func(old Account) bool { return old.Identity != "" && old.Identity == account.Identity })
+	if i < 0 {
+		i = slices.IndexFunc(s.Accounts, func(old Account) bool { return old.Identity == "" && !s.connected(c, &old) })
+	}
+	switch {
+	case i >= 0:
+		old := s.Accounts[i]
+		account.ID, account.CreatedAt = old.ID, old.CreatedAt
+		if old.Identity != "" && old.Binding == account.Binding {
+			// Some providers send a refresh token only with the first consent.
+			account.Tokens.Refresh = cmp.Or(account.Tokens.Refresh, old.Tokens.Refresh)
+		}
+		s.Accounts[i] = account
+	case len(s.Accounts) >= maxAccounts:
+		return &AuthError{interaction.SaveFailed, fmt.Sprintf("%s already has %d accounts. Remove one first.", c.Label, maxAccounts)}
+	default:
+		s.Accounts = append(s.Accounts, account)
+	}
+	// A waiting call uses the default account, so a dead one gives way to the one just signed in.
+	if current := s.account(""); current == nil || !s.connected(c, current) {
+		s.DefaultAccount = account.ID
+	}
+	return nil
+}

@@ -1,0 +1,213 @@
+package setup
+
+import (
+	"context"
+	"errors"
+	"sync"
+	"time"
+
+	"plughost/domain/event"
+	"plughost/domain/interaction"
+	"plughost/domain/plugin"
+)
+
+// ErrHoldEnded ends a wait whose caller could not wait longer. The card stays, with no call behind it.
+var ErrHoldEnded = errors.New("the caller's hold ended")
+
+var errHostStopping = plugin.Errorf(plugin.CodeSetupCancelled, "plughost is stopping.")
+
+// Waiter is a call that needs its plugin set up.
+type Waiter struct {
+	User      plugin.UserID
+	PluginID  string
+	SessionID string
+	Tool      string
+	// Admit repeats the gate's checks and returns the plugin as it now is. An error ends the wait.
+	// It runs under the coordinator's lock, so it only reads memory.
+	Admit func() (*plugin.Plugin, error)
+	// Deadline ends the wait with TIMEOUT; Hold, if it is set and earlier, with ErrHoldEnded.
+	Deadline time.Time
+	Hold     time.Time
+
+	// judge, if set, stands in for the plugin's own requirements.
+	judge func(*plugin.Plugin, *State) (*plugin.Assessment, error)
+	// oauthScopes, if set, narrows the sign-ins that the card starts.
+	oauthScopes []string
+}
+
+func (c *Coordinator) assess(w *Waiter, p *plugin.Plugin) (*plugin.Assessment, error) {
+	state, err := c.store.state(context.Background(), Scope{w.User, p})
+	if err != nil {
+		return nil, err
+	}
+	if w.judge != nil {
+		return w.judge(p, state)
+	}
+	return assess(p, state)
+}
+
+// Coordinator keeps a card for each waiting call in step with the stored state. Cards have no
+// goroutines: whoever commits a change rechecks them, and wakes the calls that it made ready.
+type Coordinator struct {
+	store    *Store
+	accounts *Accounts
+	board    *interaction.Board
+	// Timeout is how long a card stays open.
+	Timeout time.Duration
+
+	mu    sync.Mutex
+	cards map[cardKey]map[*card]struct{}
+	// idle holds the one card of each key that has no call behind it.
+	idle   map[cardKey]*card
+	closed bool
+	// connecting holds the credentials for which a plugin has asked for a sign-in.
+	connecting sync.Map
+}
+
+type cardKey struct {
+	user     plugin.UserID
+	pluginID string
+}
+
+// NewCoordinator returns a coordinator that follows the change bus and the sign-ins.
+func NewCoordinator(store *Store, accounts *Accounts, board *interaction.Board, timeout time.Duration) *Coordinator {
+	c := &Coordinator{
+		store: store, accounts: accounts, board: board, Timeout: timeout,
+		cards: map[cardKey]map[*card]struct{}{}, idle: map[cardKey]*card{},
+	}
+	store.changes.Subscribe(c.changed)
+	accounts.progress = c.signInProgressed
+	return c
+}
+
+// Wait shows a card and blocks until the plugin is ready or the wait has ended. It returns once,
+// and nil only means "go through the gate again".
+func (c *Coordinator) Wait(ctx context.Context, w Waiter) error {
+	ended := make(chan error, 1)
+	c.mu.Lock()
+	k, err := c.open(w, ended)
+	c.mu.Unlock()
+	if k == nil {
+		return err
+	}
+
+	var hold <-chan time.Time
+	if !w.Hold.IsZero() && w.Hold.Before(w.Deadline) {
+		timer := time.NewTimer(time.Until(w.Hold))
+		defer timer.Stop()
+		hold = timer.C
+	}
+	var leave func()
+	select {
+	case err := <-ended:
+		return err
+	case <-hold:
+		leave = k.detach
+	case <-ctx.Done():
+		leave = func() {
+			k.end(interaction.OutcomeCancelled, plugin.Errorf(plugin.CodeSetupCancelled, "The caller withdrew while the plugin was being set up."))
+		}
+	}
+	c.mu.Lock()
+	leave()
+	c.mu.Unlock()
+	return <-ended
+}
+
+// Open returns a card for the plugin, making one with no call behind it if there is none.
+// A plugin that is ready gets no card.
+func (c *Coordinator) Open(user plugin.UserID, pluginID string) (*interaction.Card, error) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	var oldest *interaction.Card
+	for k := range c.cards[cardKey{user, pluginID}] {
+		if snapshot := k.posting.Card(); k.judge == nil && (oldest == nil || snapshot.CreatedAt.Before(oldest.CreatedAt)) {
+			oldest = &snapshot
+		}
+	}
+	if oldest != nil {
+		return oldest, nil
+	}
+	k, err := c.open(c.callless(user, pluginID), nil)
+	if k == nil {
+		return nil, err
+	}
+	c.idle[cardKey{user, pluginID}] = k
+	return new(k.posting.Card()), nil
+}
+
+func (c *Coordinator) callless(user plugin.UserID, pluginID string) Waiter {
+	return Waiter{
+		User: user, PluginID: pluginID, Deadline: time.Now().Add(c.Timeout),
+		Admit: func() (*plugin.Plugin, error) { return c.store.plugins.Get(pluginID) },
+	}
+}
+
+// open assesses and registers under one hold of the lock that changes also take, so none falls
+// between the two. It returns no card if the plugin is ready.
+func (c *Coordinator) open(w Waiter, ended chan<- error) (*card, error) {
+	if c.closed {
+		return nil, errHostStopping
+	}
+	p, err := w.Admit()
+	if err != nil {
+		return nil, err
+	}
+	assessment, err := c.assess(&w, p)
+	if err != nil || assessment.State == plugin.Ready {
+		return nil, err
+	}
+	key := cardKey{w.User, w.PluginID}
+	if k := c.idle[key]; k != nil && w.judge == nil {
+		// An agent that tries again takes over the card that its last try left, so they do not pile up.
+		delete(c.idle, key)
+		k.attach(w, ended)
+		return k, nil
+	}
+	k, err := c.newCard(w, ended, p, assessment)
+	if err != nil {
+		return nil, err
+	}
+	if c.cards[key] == nil {
+		c.cards[key] = map[*card]struct{}{}
+	}
+	c.cards[key][k] = struct{}{}
+	return k, nil
+}
+
+func (c *Coordinator) changed(change event.Change) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	for key, cards := range c.cards {
+		if (change.User != "" && change.User != key.user) || (change.PluginID != "" && change.PluginID != key.pluginID) {
+			continue
+		}
+		var shared judgement
+		for k := range cards {
+			if change.SessionID == "" || change.SessionID == k.SessionID {
+				k.noteSaved(change)
+				k.recheck(&shared)
+			}
+		}
+	}
+}
+
+func (c *Coordinator) signInProgressed(progress signInProgress) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	for k := range c.cards[cardKey{progress.flow.User, progress.flow.PluginID}] {
+		k.follow(progress)
+	}
+}
+
+// Close ends every waiting call as cancelled, and refuses new ones.
+func (c *Coordinator) Close() {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.closed = true
+	for _, cards := range c.cards {
+		for k := range cards {
+			k.end(interaction.OutcomeCancelled, errHostStopping)
+		}
+	}
+}

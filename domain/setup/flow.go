@@ -1,0 +1,174 @@
+package setup
+
+import (
+	"context"
+	"crypto/rand"
+	"fmt"
+	"slices"
+	"time"
+
+	"plughost/domain/interaction"
+	"plughost/domain/plugin"
+)
+
+const (
+	// flowLifetime leaves time to find a password and a second factor.
+	flowLifetime = 15 * time.Minute
+	// flowSharing is how long a flow is handed to further askers, who then still have time to finish it.
+	flowSharing = 5 * time.Minute
+)
+
+// Flow is a sign-in under way. Its JSON is sealed and stored, so it outlives a restart.
+type Flow struct {
+	State        string        `json:"state"`
+	User         plugin.UserID `json:"user"`
+	PluginID     string        `json:"pluginId"`
+	Installation string        `json:"installation"`
+	Key          string        `json:"key"`
+	Binding      string        `json:"binding"`
+	Verifier     string        `json:"verifier"`
+	RedirectURI  string        `json:"redirectUri"`
+	Scopes       []string      `json:"scopes"`
+	URL          string        `json:"url"`
+	StartedAt    time.Time     `json:"startedAt"`
+}
+
+// FlowRepository stores flows under way.
+type FlowRepository interface {
+	Flows(ctx context.Context) ([]Flow, error)
+	SaveFlow(ctx context.Context, flow Flow) error
+	// TakeFlow deletes and returns a flow. Of any number of callers one gets it; the others get nil.
+	TakeFlow(ctx context.Context, state string) (*Flow, error)
+}
+
+type pendingFlow struct {
+	Flow
+	timer   *time.Timer
+	release func()
+}
+
+// signInProgress is the phase that a flow has reached; Satisfied and Failed end it.
+type signInProgress struct {
+	flow    *Flow
+	phase   interaction.Phase
+	failure *AuthError
+}
+
+// Start begins a sign-in, or joins one under way. The user must open the flow's URL.
+// scopes narrows the declared OAuth scopes, unless it is empty.
+func (a *Accounts) Start(ctx context.Context, scope Scope, key string, scopes []string) (Flow, error) {
+	c, err := scope.declared(key, plugin.CredentialOAuth)
+	if err != nil {
+		return Flow{}, err
+	}
+	state, err := a.store.state(ctx, scope)
+	if err != nil {
+		return Flow{}, err
+	}
+	saved := state.Credentials[key]
+	grant := Grant{OAuth: c.OAuth, Client: saved.client(c), RedirectURI: a.redirectURI(c, saved), Scopes: c.OAuth.Scopes}
+	if len(scopes) > 0 {
+		grant.Scopes = scopes
+	}
+	if grant.Client.ID == "" {
+		return Flow{}, plugin.Errorf(plugin.CodeConflict, "%s needs an OAuth client of your own. Save one first.", c.Label)
+	}
+	flow := Flow{
+		User: scope.User, PluginID: scope.Plugin.ID, Installation: scope.Plugin.Installation, Key: key,
+		Binding: saved.binding(c), RedirectURI: grant.RedirectURI, Scopes: grant.Scopes, StartedAt: time.Now(),
+	}
+
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	for _, p := range a.pending {
+		if p.serves(flow) {
+			return p.Flow, nil
+		}
+	}
+	// RFC 7636 asks for a verifier of 43 to 128 characters; this one has 52.
+	flow.State, flow.Verifier = rand.Text(), rand.Text()+rand.Text()
+	flow.URL = a.provider.AuthorizeURL(grant, flow.State, flow.Verifier)
+	if err := a.await(flow); err != nil {
+		return Flow{}, err
+	}
+	if err := a.flows.SaveFlow(ctx, flow); err != nil {
+		a.forget(flow.State)
+		return Flow{}, fmt.Errorf("store a sign-in: %w", err)
+	}
+	return flow, nil
+}
+
+func (f *Flow) serves(wanted Flow) bool {
+	return f.User == wanted.User && f.Installation == wanted.Installation && f.Key == wanted.Key &&
+		f.Binding == wanted.Binding && f.RedirectURI == wanted.RedirectURI && slices.Equal(f.Scopes, wanted.Scopes) &&
+		time.Since(f.StartedAt) < flowSharing
+}
+
+// Resume listens again for the sign-ins that were under way when the host last stopped.
+func (a *Accounts) Resume(ctx context.Context) error {
+	flows, err := a.flows.Flows(ctx)
+	if err != nil {
+		return fmt.Errorf("load sign-ins: %w", err)
+	}
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	for _, flow := range flows {
+		if err := a.await(flow); err != nil {
+			a.log.Warn("dropping a sign-in under way", "plugin", flow.PluginID, "error", err)
+			if _, err := a.flows.TakeFlow(ctx, flow.State); err != nil {
+				return fmt.Errorf("drop a sign-in: %w", err)
+			}
+		}
+	}
+	return nil
+}
+
+// await and forget run under a.mu.
+func (a *Accounts) await(flow Flow) error {
+	if a.closed {
+		return errStopping
+	}
+	release, err := a.redirects.Listen(flow.RedirectURI)
+	if err != nil {
+		return err
+	}
+	timer := time.AfterFunc(flowLifetime-time.Since(flow.StartedAt), func() { a.abandon(flow.State) })
+	a.pending[flow.State] = &pendingFlow{Flow: flow, timer: timer, release: release}
+	return nil
+}
+
+func (a *Accounts) forget(state string) {
+	if p := a.pending[state]; p != nil {
+		delete(a.pending, state)
+		p.timer.Stop()
+		p.release()
+	}
+}
+
+// take ends the wait for a flow and returns it, or nil if it is unknown or spent.
+func (a *Accounts) take(ctx context.Context, state string) (*Flow, error) {
+	flow, err := a.flows.TakeFlow(ctx, state)
+	if err != nil {
+		return nil, err
+	}
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	a.forget(state)
+	return flow, nil
+}
+
+func (a *Accounts) abandon(state string) {
+	if a.beginExchange() != nil {
+		return
+	}
+	defer a.exchanges.Done()
+	flow, err := a.take(context.Background(), state)
+	if err != nil {
+		a.log.Error("could not drop an unfinished sign-in", "error", err)
+	}
+	if flow != nil {
+		a.progress(signInProgress{flow, interaction.Failed, errFlowTimeout})
+	}
+}
+
+var errFlowTimeout = &AuthError{interaction.StepTimeout, "The sign-in was not finished in time."}

@@ -1,0 +1,73 @@
+package setup
+
+import (
+	"context"
+	"time"
+
+	"plughost/domain/plugin"
+)
+
+// verdict remembers that one view of a plugin was ready with one snapshot of state.
+type verdict struct {
+	plugin *plugin.Plugin
+	state  *State
+	// until is when the first access token runs out, or zero.
+	until time.Time
+}
+
+// Unmet returns nil if a call may run now, and otherwise the assessment. An access token known to
+// have run out is renewed first, so that a dead grant shows a card and not a failed call.
+// For a ready plugin it is a few loads from memory.
+func (a *Accounts) Unmet(ctx context.Context, scope Scope) (*plugin.Assessment, error) {
+	if len(scope.Plugin.Manifest.Requirements) == 0 {
+		return nil, nil
+	}
+	e, err := a.store.entry(ctx, scope)
+	if err != nil {
+		return nil, err
+	}
+	if v := e.verdict.Load(); v != nil && v.plugin == scope.Plugin && v.state == e.state.Load() &&
+		(v.until.IsZero() || time.Now().Before(v.until)) {
+		return nil, nil
+	}
+
+	for key, account := range defaultAccounts(scope.Plugin, e.state.Load()) {
+		if !account.Tokens.ranOut() {
+			continue
+		}
+		// A refused grant is now stored as expired. Any other failure may pass, and is the fetch's to report.
+		if _, err := a.accessToken(ctx, scope, key, account.ID, ""); err != nil && ctx.Err() != nil {
+			return nil, context.Cause(ctx)
+		}
+	}
+
+	v := &verdict{plugin: scope.Plugin, state: e.state.Load()}
+	assessment, err := assess(v.plugin, v.state)
+	if err != nil || assessment.State != plugin.Ready {
+		return assessment, err
+	}
+	for _, saved := range v.state.Credentials {
+		for _, account := range saved.Accounts {
+			expiry := account.Tokens.Expiry
+			matters := account.ID == saved.DefaultAccount || (account.Tokens.Refresh == "" && !account.Tokens.ranOut())
+			if matters && !expiry.IsZero() && (v.until.IsZero() || expiry.Before(v.until)) {
+				v.until = expiry
+			}
+		}
+	}
+	e.verdict.Store(v)
+	return nil, nil
+}
+
+// defaultAccounts returns, by key, the default account of each sign-in that a requirement names.
+func defaultAccounts(p *plugin.Plugin, state *State) map[string]*Account {
+	accounts := map[string]*Account{}
+	for _, group := range p.Manifest.Requirements {
+		for _, r := range group.AnyOf {
+			if account := state.Credentials[r.Key].account(""); r.Kind == plugin.RequireOAuth && account != nil {
+				accounts[r.Key] = account
+			}
+		}
+	}
+	return accounts
+}

@@ -1,0 +1,137 @@
+// Package setup keeps what users give their plugins, judges whether that is enough, and holds
+// calls behind a card until it is.
+package setup
+
+import (
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/go-json-experiment/json/jsontext"
+
+	"plughost/domain/plugin"
+)
+
+// Scope is one user's relation to one plugin; all saved state belongs to one.
+type Scope struct {
+	User   plugin.UserID
+	Plugin *plugin.Plugin
+}
+
+// State is an immutable snapshot of a scope's saved state.
+type State struct {
+	// Revision is the host's change counter as of the last write.
+	Revision    int64
+	Credentials map[string]Saved
+	// KV is the plugin's own settings object, or nil.
+	KV jsontext.Value
+}
+
+// Saved is everything kept under one credential key. Its JSON is the vault's plaintext, and so
+// part of the stored format.
+type Saved struct {
+	Secret         *Secret   `json:"secret,omitzero"`
+	Client         *Client   `json:"client,omitzero"`
+	RedirectURI    string    `json:"redirectUri,omitzero"`
+	Accounts       []Account `json:"accounts,omitempty"`
+	DefaultAccount string    `json:"defaultAccount,omitzero"`
+}
+
+// Secret is a value that the user pasted.
+type Secret struct {
+	Value   string `json:"value"`
+	Binding string `json:"binding"`
+	// Refused is set while the service answers it with 401.
+	Refused bool `json:"refused,omitzero"`
+}
+
+// Client is an OAuth client.
+type Client struct {
+	ID     string `json:"id"`
+	Secret string `json:"secret,omitzero"`
+	// TokenURL is the only endpoint that may see the secret.
+	TokenURL string `json:"tokenUrl"`
+}
+
+// Account is one sign-in.
+type Account struct {
+	ID string `json:"id"`
+	// Identity is the provider's name for the account; signing in as it again renews this one.
+	Identity  string    `json:"identity,omitzero"`
+	Label     string    `json:"label,omitzero"`
+	CreatedAt time.Time `json:"createdAt"`
+	// SignedInAt is the time of the latest sign-in.
+	SignedInAt time.Time `json:"signedInAt"`
+	Binding    string    `json:"binding"`
+	// Tokens is zero once the provider has refused the grant.
+	Tokens Tokens `json:"tokens,omitzero"`
+}
+
+// Tokens is what a provider granted.
+type Tokens struct {
+	Access  string `json:"access"`
+	Refresh string `json:"refresh,omitzero"`
+	// Expiry is zero when the provider named none: the token is then used until it is refused.
+	Expiry time.Time `json:"expiry,omitzero"`
+	Scopes []string  `json:"scopes,omitempty"`
+}
+
+func (t Tokens) ranOut() bool { return !t.Expiry.IsZero() && !time.Now().Before(t.Expiry) }
+
+// client returns the OAuth client in force: the user's own, or else the manifest's.
+func (s Saved) client(c *plugin.Credential) Client {
+	if s.hasOwnClient(c) {
+		return *s.Client
+	}
+	return Client{ID: c.OAuth.ClientID, Secret: c.OAuth.ClientSecret, TokenURL: c.OAuth.TokenURL}
+}
+
+func (s Saved) hasOwnClient(c *plugin.Credential) bool {
+	return s.Client != nil && s.Client.TokenURL == c.OAuth.TokenURL
+}
+
+// binding names where a value saved now would go. A value whose binding differs was given for
+// another destination, and is never used. The text is part of the stored format.
+func (s Saved) binding(c *plugin.Credential) string {
+	d := c.Destination()
+	switch {
+	case d.NativeCode:
+		return "native"
+	case c.OAuth != nil:
+		return fmt.Sprintf("%q %q %q", d.Hosts, c.OAuth.TokenURL, s.client(c).ID)
+	default:
+		return fmt.Sprintf("%q", d.Hosts)
+	}
+}
+
+// secret returns the saved secret if it was given for c's destination.
+func (s Saved) secret(c *plugin.Credential) *Secret {
+	if s.Secret == nil || s.Secret.Binding != s.binding(c) {
+		return nil
+	}
+	return s.Secret
+}
+
+// account returns the account with that id, or the default one for an empty id.
+func (s Saved) account(id string) *Account {
+	if id == "" {
+		id = s.DefaultAccount
+	}
+	if i := slices.IndexFunc(s.Accounts, func(a Account) bool { return a.ID == id }); i >= 0 {
+		return &s.Accounts[i]
+	}
+	return nil
+}
+
+// connected reports whether the account has a token that works or can be renewed.
+func (s Saved) connected(c *plugin.Credential, a *Account) bool {
+	return a.Tokens.Access != "" && a.Binding == s.binding(c) && (a.Tokens.Refresh != "" || !a.Tokens.ranOut())
+}
+
+// declared returns the plugin's credential of that key and kind.
+func (s Scope) declared(key string, kind plugin.CredentialKind) (*plugin.Credential, error) {
+	if c := s.Plugin.Manifest.Credential(key); c != nil && c.Kind == kind {
+		return c, nil
+	}
+	return nil, plugin.Errorf(plugin.CodeNotFound, "Plugin %q declares no %s credential with that key.", s.Plugin.ID, kind)
+}

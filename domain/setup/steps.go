@@ -1,0 +1,61 @@
+package setup
+
+import (
+	"fmt"
+	"slices"
+
+	"plughost/domain/interaction"
+	"plughost/domain/plugin"
+)
+
+// reconcile returns a card's steps brought up to date with an assessment. Steps keep their order
+// and text, and every alternative of an unmet group that has no step gets one.
+func reconcile(shown []interaction.Step, p *plugin.Plugin, a *plugin.Assessment) []interaction.Step {
+	steps := slices.Clone(shown)
+	for g, group := range a.Groups {
+		for n, item := range group.Items {
+			i := slices.IndexFunc(steps, func(s interaction.Step) bool { return s.GroupID == group.ID && s.Ref == item.Ref })
+			if i < 0 {
+				if group.Satisfied() {
+					continue
+				}
+				i = len(steps)
+				steps = append(steps, interaction.Step{
+					ID: fmt.Sprintf("setup-%d-%d", g+1, n+1), GroupID: group.ID, Ref: item.Ref,
+					Title: item.Label, Description: item.Description,
+				})
+			}
+			describeStep(&steps[i], p, item, group.Satisfied())
+		}
+	}
+	return steps
+}
+
+// describeStep fills in what only the host may say of a step.
+func describeStep(step *interaction.Step, p *plugin.Plugin, item plugin.Item, groupSatisfied bool) {
+	step.GroupMode, step.State = plugin.AnyOf, item.State
+	switch {
+	case groupSatisfied:
+		step.Phase, step.ErrorCode, step.ErrorMessage = interaction.Satisfied, "", ""
+	case step.Phase == "" || step.Phase == interaction.Satisfied:
+		step.Phase = interaction.Pending
+	}
+	if len(item.Actions) == 0 || (step.Action != nil && step.Action.ID == item.Actions[0].ID) {
+		return
+	}
+	if step.Action != nil && !groupSatisfied {
+		step.Phase, step.ErrorCode, step.ErrorMessage = interaction.Pending, "", ""
+	}
+	action := item.Actions[0]
+	step.Action = &action
+	c := p.Manifest.Credential(keyOf(item.Ref))
+	if c == nil || item.Kind == plugin.RequirePluginConfig {
+		return
+	}
+	step.Destination = new(c.Destination())
+	if action.Form != nil && c.HelpURL != "" {
+		field := action.Form.Fields[0]
+		field.ExternalLink = &plugin.Link{URL: c.HelpURL}
+		action.Form = &plugin.Form{Fields: []plugin.Field{field}}
+	}
+}

@@ -1,0 +1,146 @@
+package setup
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"sync"
+	"sync/atomic"
+
+	"github.com/go-json-experiment/json/jsontext"
+
+	"plughost/domain/event"
+	"plughost/domain/plugin"
+)
+
+// Repository stores scopes' state, credentials sealed. Each write is one transaction with its
+// audit entry, returns the new revision, and fails with GHOST_NOT_FOUND once the installation is gone.
+type Repository interface {
+	State(ctx context.Context, scope Scope) (*State, error)
+	// UpdateCredential runs edit on the stored value. An error from edit changes nothing.
+	UpdateCredential(ctx context.Context, scope Scope, key string, edit func(*Saved) error, audit plugin.AuditEntry) (Saved, int64, error)
+	SaveKV(ctx context.Context, scope Scope, kv jsontext.Value, audit plugin.AuditEntry) (int64, error)
+}
+
+// Plugins finds an installed plugin as it now is, or fails with GHOST_NOT_FOUND.
+type Plugins interface {
+	Get(id string) (*plugin.Plugin, error)
+}
+
+// errUnchanged, from an edit, skips the write and its change event.
+var errUnchanged = errors.New("nothing to change")
+
+// Store is the only writer of saved state. It reads from memory, and announces each write after its commit.
+type Store struct {
+	repo    Repository
+	plugins Plugins
+	changes *event.Changes
+	entries sync.Map // of entryKey to *entry
+}
+
+type entryKey struct {
+	user         plugin.UserID
+	installation string
+}
+
+type entry struct {
+	pluginID string
+	writing  sync.Mutex
+	state    atomic.Pointer[State]
+	verdict  atomic.Pointer[verdict]
+}
+
+// NewStore returns a store that reads each scope on first use.
+func NewStore(repo Repository, plugins Plugins, changes *event.Changes) *Store {
+	s := &Store{repo: repo, plugins: plugins, changes: changes}
+	changes.Subscribe(s.forgetRemoved)
+	return s
+}
+
+func (s *Store) forgetRemoved(change event.Change) {
+	if change.Reason != event.Uninstall {
+		return
+	}
+	s.entries.Range(func(key, e any) bool {
+		if e.(*entry).pluginID == change.PluginID {
+			s.entries.Delete(key)
+		}
+		return true
+	})
+}
+
+func (s *Store) entry(ctx context.Context, scope Scope) (*entry, error) {
+	key := entryKey{scope.User, scope.Plugin.Installation}
+	found, ok := s.entries.Load(key)
+	if !ok {
+		found, _ = s.entries.LoadOrStore(key, &entry{pluginID: scope.Plugin.ID})
+	}
+	e := found.(*entry)
+	if e.state.Load() != nil {
+		return e, nil
+	}
+	e.writing.Lock()
+	defer e.writing.Unlock()
+	if e.state.Load() == nil {
+		state, err := s.repo.State(ctx, scope)
+		if err != nil {
+			return nil, fmt.Errorf("read the saved state of %s: %w", scope.Plugin.ID, err)
+		}
+		e.state.Store(state)
+	}
+	return e, nil
+}
+
+func (s *Store) state(ctx context.Context, scope Scope) (*State, error) {
+	e, err := s.entry(ctx, scope)
+	if err != nil {
+		return nil, err
+	}
+	return e.state.Load(), nil
+}
+
+// write runs commit on a copy of the state, and makes that copy current if it succeeds.
+func (s *Store) write(ctx context.Context, scope Scope, commit func(context.Context, *State) error) error {
+	// A caller that hangs up mid-commit must not leave memory behind the database.
+	ctx = context.WithoutCancel(ctx)
+	e, err := s.entry(ctx, scope)
+	if err != nil {
+		return err
+	}
+	e.writing.Lock()
+	next := *e.state.Load()
+	if err = commit(ctx, &next); err == nil {
+		e.state.Store(&next)
+	}
+	e.writing.Unlock()
+	if errors.Is(err, errUnchanged) {
+		return nil
+	}
+	if err == nil {
+		s.changes.Publish(event.Change{Reason: event.Setup, User: scope.User, PluginID: scope.Plugin.ID})
+	}
+	return err
+}
+
+// update edits the credential of that key and kind.
+func (s *Store) update(ctx context.Context, scope Scope, kind plugin.CredentialKind, key, action string,
+	edit func(*plugin.Credential, *Saved) error,
+) error {
+	c, err := scope.declared(key, kind)
+	if err != nil {
+		return err
+	}
+	audit := plugin.Audited(ctx, scope.User, action, scope.Plugin.ID, key)
+	return s.write(ctx, scope, func(ctx context.Context, next *State) error {
+		saved, revision, err := s.repo.UpdateCredential(ctx, scope, key, func(saved *Saved) error { return edit(c, saved) }, audit)
+		if err != nil {
+			return err
+		}
+		credentials := map[string]Saved{}
+		maps.Copy(credentials, next.Credentials)
+		credentials[key] = saved
+		next.Credentials, next.Revision = credentials, revision
+		return nil
+	})
+}

@@ -1,0 +1,116 @@
+package storage
+
+import (
+	"context"
+	"log/slog"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/jmoiron/sqlx"
+
+	"plughost/domain/plugin"
+)
+
+const (
+	// auditDelay gathers entries, so that a busy host commits few batches and an idle one none.
+	auditDelay = 200 * time.Millisecond
+	// auditBatch keeps a transaction short enough that a saved key does not wait behind it.
+	auditBatch = 1024
+	// auditRowsPerInsert makes one statement serve many rows.
+	auditRowsPerInsert = 64
+	// maxAuditBacklog bounds memory while the disk is stuck.
+	maxAuditBacklog = 500_000
+	// maxAuditRows is how many of the newest entries are kept.
+	maxAuditRows = 2_000_000
+	// maxAuditText cuts names that callers made up.
+	maxAuditText = 256
+)
+
+// AuditLog stores calls and capability requests in batches, off their path.
+type AuditLog struct {
+	db  *DB
+	log *slog.Logger
+	// flushing keeps batches in order, and lets Close wait for the one under way.
+	flushing sync.Mutex
+
+	mu      sync.Mutex
+	backlog []plugin.AuditEntry
+	dropped int
+	timer   *time.Timer
+}
+
+// NewAuditLog returns a log that writes to db until it is closed.
+func NewAuditLog(db *DB, log *slog.Logger) *AuditLog { return &AuditLog{db: db, log: log} }
+
+// Record queues an entry. It does not block.
+func (a *AuditLog) Record(entry plugin.AuditEntry) {
+	entry.PluginID, entry.Target = clip(entry.PluginID), clip(entry.Target)
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	if len(a.backlog) >= maxAuditBacklog {
+		a.dropped++
+		return
+	}
+	a.backlog = append(a.backlog, entry)
+	if a.timer == nil {
+		a.timer = time.AfterFunc(auditDelay, a.Flush)
+	}
+}
+
+func clip(text string) string {
+	if len(text) <= maxAuditText {
+		return text
+	}
+	return strings.Clone(strings.ToValidUTF8(text[:maxAuditText], ""))
+}
+
+// Flush stores what is queued. Call it last before the database closes.
+func (a *AuditLog) Flush() {
+	a.flushing.Lock()
+	defer a.flushing.Unlock()
+	a.mu.Lock()
+	entries, lost := a.backlog, a.dropped
+	if a.timer != nil {
+		a.timer.Stop()
+	}
+	a.backlog, a.dropped, a.timer = nil, 0, nil
+	a.mu.Unlock()
+
+	var failure error
+	for batch := range slices.Chunk(entries, auditBatch) {
+		err := a.db.exec(context.Background(), batch, `DELETE FROM audit WHERE id <= (SELECT max(id) FROM audit) - ?`, maxAuditRows)
+		if err != nil {
+			failure, lost = err, lost+len(batch)
+		}
+	}
+	if lost > 0 {
+		a.log.Error("audit entries were lost", "count", lost, "error", failure)
+	}
+}
+
+func insertAudit(tx *sqlx.Tx, entries []plugin.AuditEntry) error {
+	const insert = `INSERT INTO audit (at, user_id, actor, action, plugin_id, target, outcome, duration, wait) VALUES `
+	const row = `(?, ?, ?, ?, ?, ?, ?, ?, ?)`
+	var statement *sqlx.Stmt
+	var args []any
+	for rows := range slices.Chunk(entries, auditRowsPerInsert) {
+		if statement == nil || len(rows) < auditRowsPerInsert {
+			var err error
+			if statement, err = tx.Preparex(insert + strings.Repeat(row+",", len(rows)-1) + row); err != nil {
+				return err
+			}
+			defer statement.Close()
+		}
+		args = args[:0]
+		for _, e := range rows {
+			args = append(args, e.At.UnixMicro(), string(e.User), e.Actor, e.Action, e.PluginID, e.Target, e.Outcome,
+				e.Duration.Microseconds(), e.Wait.Microseconds())
+		}
+		if _, err := statement.Exec(args...); err != nil {
+			return err
+		}
+	}
+	return nil
+}

@@ -1,0 +1,107 @@
+// Package storage keeps the host's state: SQL repositories, the vault that seals credentials, and packages on disk.
+package storage
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net/url"
+	"os"
+	"path/filepath"
+	"time"
+
+	"github.com/jmoiron/sqlx"
+	_ "github.com/mattn/go-sqlite3" // the driver
+	"github.com/pressly/goose/v3"
+
+	"plughost/domain/plugin"
+	"plughost/migrations"
+)
+
+const maxReaders = 4
+
+// DB implements the domain's repositories.
+type DB struct {
+	// SQLite takes one writer at a time, so writes queue for one connection and reads have their own.
+	writer *sqlx.DB
+	reader *sqlx.DB
+	vault  *vault
+}
+
+// Open opens or creates the SQLite database at path and migrates it. Unlock must follow.
+func Open(ctx context.Context, path string) (*DB, error) {
+	// SQLite would create the file readable by all, and gives its journal the file's mode.
+	file, err := os.OpenFile(path, os.O_CREATE|os.O_RDWR, 0o600)
+	if err != nil {
+		return nil, err
+	}
+	_ = file.Close()
+
+	// An acknowledged write must survive a power cut: a rotated refresh token exists nowhere else.
+	const pragmas = "_journal_mode=WAL&_synchronous=FULL&_foreign_keys=on&_busy_timeout=5000&_secure_delete=fast"
+	dsn := "file:" + (&url.URL{Path: filepath.ToSlash(path)}).EscapedPath() + "?" + pragmas
+	db := &DB{}
+	if db.writer, err = sqlx.Open("sqlite3", dsn+"&_txlock=immediate"); err != nil {
+		return nil, err
+	}
+	db.writer.SetMaxOpenConns(1)
+	if db.reader, err = sqlx.Open("sqlite3", dsn+"&_query_only=on"); err != nil {
+		return nil, errors.Join(err, db.writer.Close())
+	}
+	db.reader.SetMaxOpenConns(maxReaders)
+	if err := db.migrate(ctx); err != nil {
+		return nil, errors.Join(fmt.Errorf("open %s: %w", path, err), db.Close())
+	}
+	return db, nil
+}
+
+func (db *DB) migrate(ctx context.Context) error {
+	provider, err := goose.NewProvider(goose.DialectSQLite3, db.writer.DB, migrations.Files)
+	if err != nil {
+		return err
+	}
+	stored, known, err := provider.GetVersions(ctx)
+	if err != nil {
+		return err
+	}
+	if stored > known {
+		return fmt.Errorf("a newer plughost wrote this database (format %d; this one reads up to %d)", stored, known)
+	}
+	_, err = provider.Up(ctx)
+	return err
+}
+
+// Close closes the database.
+func (db *DB) Close() error { return errors.Join(db.reader.Close(), db.writer.Close()) }
+
+// write runs change and its audit entries in one transaction. A cancelled ctx does not cut it
+// short, since the caller could not tell whether it had committed.
+func (db *DB) write(ctx context.Context, change func(*sqlx.Tx) error, audit ...plugin.AuditEntry) error {
+	tx, err := db.writer.BeginTxx(context.WithoutCancel(ctx), nil)
+	if err != nil {
+		return err
+	}
+	defer func() { _ = tx.Rollback() }()
+	if err := change(tx); err != nil {
+		return err
+	}
+	if err := insertAudit(tx, audit); err != nil {
+		return err
+	}
+	return tx.Commit()
+}
+
+// exec is write for one statement.
+func (db *DB) exec(ctx context.Context, audit []plugin.AuditEntry, query string, args ...any) error {
+	return db.write(ctx, func(tx *sqlx.Tx) error {
+		_, err := tx.Exec(query, args...)
+		return err
+	}, audit...)
+}
+
+func nextRevision(tx *sqlx.Tx) (revision int64, err error) {
+	err = tx.Get(&revision, `UPDATE host SET revision = revision + 1 RETURNING revision`)
+	return revision, err
+}
+
+func timeOf(microseconds int64) time.Time { return time.UnixMicro(microseconds).UTC() }

@@ -1,0 +1,118 @@
+package storage
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"plughost/domain/format"
+	"plughost/domain/plugin"
+)
+
+// Packages keeps each unpacked package in a directory named by its digest. The registry orders its writes.
+type Packages struct {
+	dir string
+}
+
+// NewPackages returns the store in dir, creating it if need be.
+func NewPackages(dir string) (*Packages, error) { return &Packages{dir}, os.MkdirAll(dir, 0o700) }
+
+// Open implements registry.Packages.
+func (p *Packages) Open(digest string) fs.FS { return os.DirFS(filepath.Join(p.dir, digest)) }
+
+// Put implements registry.Packages. A directory appears under its digest only whole and on disk.
+func (p *Packages) Put(pkg *format.Package, digest string) error {
+	final := filepath.Join(p.dir, digest)
+	if hasDigest(final, digest) {
+		return nil
+	}
+	staging, err := os.MkdirTemp(p.dir, "staging-")
+	if err != nil {
+		return fmt.Errorf("unpack a package: %w", err)
+	}
+	defer os.RemoveAll(staging)
+	if err := unpack(pkg, staging); err != nil {
+		return fmt.Errorf("unpack a package: %w", err)
+	}
+	if !hasDigest(staging, digest) {
+		return plugin.Errorf(plugin.CodePackageInvalid, "The package changed while it was being installed.")
+	}
+	// Whatever stands there has been damaged since it was installed.
+	if err := errors.Join(os.RemoveAll(final), os.Rename(staging, final)); err != nil {
+		return fmt.Errorf("store a package: %w", err)
+	}
+	SyncDir(p.dir)
+	return nil
+}
+
+func hasDigest(dir, digest string) bool {
+	pkg, err := format.OpenUnpacked(os.DirFS(dir))
+	if err != nil {
+		return false
+	}
+	actual, err := pkg.Digest()
+	return err == nil && actual == digest
+}
+
+func unpack(pkg *format.Package, dir string) error {
+	root, err := os.OpenRoot(dir)
+	if err != nil {
+		return err
+	}
+	defer root.Close()
+	for _, file := range pkg.Files() {
+		if err := unpackFile(pkg, file, root); err != nil {
+			return err
+		}
+	}
+	return filepath.WalkDir(dir, func(path string, entry fs.DirEntry, err error) error {
+		if err == nil && entry.IsDir() {
+			SyncDir(path)
+		}
+		return err
+	})
+}
+
+func unpackFile(pkg *format.Package, file format.File, root *os.Root) error {
+	source, err := pkg.Open(file.Path)
+	if err != nil {
+		return err
+	}
+	defer source.Close()
+	path, mode := filepath.FromSlash(file.Path), fs.FileMode(0o600)
+	if file.Executable {
+		mode = 0o700
+	}
+	if err := root.MkdirAll(filepath.Dir(path), 0o700); err != nil {
+		return err
+	}
+	target, err := root.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, mode)
+	if err != nil {
+		return err
+	}
+	_, err = io.Copy(target, io.LimitReader(source, file.Size))
+	return errors.Join(err, target.Sync(), target.Close())
+}
+
+// SyncDir makes a directory's entries durable where the system can; Windows cannot sync a directory.
+func SyncDir(path string) {
+	if dir, err := os.Open(path); err == nil {
+		_, _ = dir.Sync(), dir.Close()
+	}
+}
+
+// Retain implements registry.Packages.
+func (p *Packages) Retain(digests []string) error {
+	entries, err := os.ReadDir(p.dir)
+	slices.Sort(digests)
+	for _, entry := range entries {
+		if _, used := slices.BinarySearch(digests, entry.Name()); !used {
+			err = errors.Join(err, os.RemoveAll(filepath.Join(p.dir, entry.Name())))
+		}
+	}
+	return err
+}

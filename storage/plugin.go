@@ -1,0 +1,75 @@
+package storage
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/go-json-experiment/json"
+	"github.com/jmoiron/sqlx"
+
+	"plughost/domain/plugin"
+)
+
+type pluginRow struct {
+	Installation string `db:"installation"`
+	ID           string `db:"id"`
+	Name         string `db:"name"`
+	Version      string `db:"version"`
+	Digest       string `db:"digest"`
+	Source       string `db:"source"`
+	Enabled      bool   `db:"enabled"`
+	Approved     []byte `db:"approved"`
+	Revision     int64  `db:"revision"`
+	InstalledAt  int64  `db:"installed_at"`
+	UpdatedAt    int64  `db:"updated_at"`
+}
+
+// Plugins implements registry.Repository.
+func (db *DB) Plugins(ctx context.Context) ([]plugin.Record, error) {
+	var rows []pluginRow
+	if err := db.reader.SelectContext(ctx, &rows, `SELECT * FROM plugins`); err != nil {
+		return nil, err
+	}
+	records := make([]plugin.Record, len(rows))
+	for i, row := range rows {
+		records[i] = plugin.Record{
+			ID: row.ID, Installation: row.Installation, Name: row.Name, Version: row.Version, Digest: row.Digest,
+			Source: row.Source, Enabled: row.Enabled, Revision: row.Revision,
+			InstalledAt: timeOf(row.InstalledAt), UpdatedAt: timeOf(row.UpdatedAt),
+		}
+		if err := json.Unmarshal(row.Approved, &records[i].Approved); err != nil {
+			return nil, fmt.Errorf("the approved access of %s: %w", row.ID, err)
+		}
+	}
+	return records, nil
+}
+
+// SavePlugin implements registry.Repository.
+func (db *DB) SavePlugin(ctx context.Context, r plugin.Record, audit plugin.AuditEntry) (revision int64, err error) {
+	approved, err := json.Marshal(r.Approved)
+	if err != nil {
+		return 0, err
+	}
+	err = db.write(ctx, func(tx *sqlx.Tx) error {
+		if revision, err = nextRevision(tx); err != nil {
+			return err
+		}
+		if _, err := tx.Exec(`DELETE FROM plugins WHERE id = ? AND installation <> ?`, r.ID, r.Installation); err != nil {
+			return err
+		}
+		_, err := tx.Exec(`
+			INSERT INTO plugins (installation, id, name, version, digest, source, enabled, approved, revision, installed_at, updated_at)
+			VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)
+			ON CONFLICT (installation) DO UPDATE SET name = excluded.name, version = excluded.version, digest = excluded.digest,
+				enabled = excluded.enabled, approved = excluded.approved, revision = excluded.revision, updated_at = excluded.updated_at`,
+			r.Installation, r.ID, r.Name, r.Version, r.Digest, r.Source, r.Enabled, string(approved), revision,
+			r.InstalledAt.UnixMicro(), r.UpdatedAt.UnixMicro())
+		return err
+	}, audit)
+	return revision, err
+}
+
+// DeletePlugin implements registry.Repository.
+func (db *DB) DeletePlugin(ctx context.Context, id string, audit plugin.AuditEntry) error {
+	return db.exec(ctx, []plugin.AuditEntry{audit}, `DELETE FROM plugins WHERE id = ?`, id)
+}

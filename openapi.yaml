@@ -168,6 +168,7 @@ paths:
     post:
       tags: [setup]
       operationId: submitInteractionSecret
+      x-carries-secret: true
       summary: Save the secret that a card asks for
       description: Accepted only over loopback or HTTPS. Spaces and invisible characters at the ends are trimmed.
       parameters: [{$ref: "#/components/parameters/RequestId"}]
@@ -208,6 +209,7 @@ paths:
     put:
       tags: [setup]
       operationId: saveSecret
+      x-carries-secret: true
       summary: Save a secret
       description: Accepted only over loopback or HTTPS. Spaces and invisible characters at the ends are trimmed.
       requestBody:
@@ -301,6 +303,7 @@ paths:
     put:
       tags: [setup]
       operationId: saveOAuthClient
+      x-carries-secret: true
       summary: Use your own OAuth client
       description: Accounts that signed in through another client show as expired.
       requestBody:

@@ -1,0 +1,118 @@
+package main
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"net/http"
+	"net/url"
+	"os"
+	"strconv"
+
+	"github.com/spf13/cobra"
+
+	"plughost/domain/format"
+	"plughost/domain/plugin"
+	"plughost/examples"
+	"plughost/handlers/rest"
+)
+
+// installer sends one of the two requests of an install.
+type installer func(digest string, installed *rest.PluginDetail) error
+
+func installCommand(t *target) *cobra.Command {
+	var yes, replace bool
+	command := &cobra.Command{
+		Use:   "install SOURCE",
+		Short: "Install or update a plugin, after showing what it may do",
+		Long: "Install a plugin from a folder, a .cindy package, or the id of a bundled example (hello, github).\n" +
+			"Installing the same id again is an update: credentials, settings and the enabled state are kept.",
+		Args: cobra.ExactArgs(1),
+		RunE: t.run(func(ctx context.Context, c *client, args []string) error {
+			send, err := installerFor(ctx, c, args[0], replace)
+			if err != nil {
+				return err
+			}
+			err = send("", nil)
+			refused, ok := errors.AsType[*refusal](err)
+			if !ok || refused.failure.Review == nil {
+				return err
+			}
+			review := refused.failure.Review
+			printReview(review)
+			if review.Replaces && !replace {
+				return fmt.Errorf("%s is installed from another source; --replace removes it, with its credentials and settings", review.ID)
+			}
+			if err := confirm(ctx, yes, "Install "+review.Name+"?"); err != nil {
+				return err
+			}
+			var installed rest.PluginDetail
+			if err := send(review.Digest, &installed); err != nil {
+				return err
+			}
+			fmt.Printf("Installed %s %s.\n", installed.ID, oneLine(installed.Version))
+			if installed.NeedsSetup {
+				fmt.Println("Its first call will ask you to set it up.")
+			}
+			return nil
+		}),
+	}
+	command.Flags().BoolVarP(&yes, "yes", "y", false, "agree to the review without being asked")
+	command.Flags().BoolVar(&replace, "replace", false, "replace a plugin of the same id from another source, erasing its credentials")
+	return command
+}
+
+// installerFor uploads what is on disk, so that a remote host is served like a local one.
+func installerFor(ctx context.Context, c *client, source string, replace bool) (installer, error) {
+	_, onDisk := os.Stat(source)
+	if _, bundled := fs.Stat(examples.Files, source); onDisk != nil && bundled == nil {
+		return func(digest string, installed *rest.PluginDetail) error {
+			return c.do(ctx, http.MethodPost, "/v1/plugins", rest.InstallRequest{Example: source, Digest: digest, Replace: replace}, installed)
+		}, nil
+	}
+	pkg, opened, err := format.OpenPath(source)
+	if err != nil {
+		return nil, err
+	}
+	defer opened.Close()
+	// Checked here too, since faults such as a link in a manual do not survive being archived.
+	if _, _, err := format.Check(pkg, "en"); err != nil {
+		return nil, err
+	}
+	var archive bytes.Buffer
+	if err := pkg.WriteArchive(&archive); err != nil {
+		return nil, err
+	}
+	return func(digest string, installed *rest.PluginDetail) error {
+		query := url.Values{"digest": {digest}, "replace": {strconv.FormatBool(replace)}}
+		return c.do(ctx, http.MethodPost, "/v1/packages?"+query.Encode(), bytes.NewReader(archive.Bytes()), installed)
+	}, nil
+}
+
+func printReview(review *plugin.Review) {
+	printHeading(review.Name, review.Version, review.ID, review.Author, review.Description)
+	rows := [][]string{{"Tools", list(review.Tools)}}
+	rows = append(rows, accessRows(review.Access, "")...)
+	if review.ManualCount > 0 {
+		rows = append(rows, []string{"Manuals", strconv.Itoa(review.ManualCount)})
+	}
+	signature := "none"
+	if review.Signature.Signed {
+		signature = fmt.Sprintf("valid, by key %s, which calls itself %q", review.Signature.KeyID, review.Signature.Publisher)
+	}
+	rows = append(rows, []string{"Signature", signature})
+	rows = append(rows, unavailableRows(review.Unavailable)...)
+	switch {
+	case review.Replaces:
+		rows = append(rows, []string{"Replaces", review.InstalledVersion + " from another source; its credentials and settings are erased"})
+	case review.InstalledVersion != "" && review.Added.Empty():
+		rows = append(rows, []string{"Updates", review.InstalledVersion + ", and asks for nothing new"})
+	case review.InstalledVersion != "":
+		rows = append(rows, []string{"Updates", review.InstalledVersion + ", and asks for more:"})
+		rows = append(rows, accessRows(review.Added, "+ ")...)
+	}
+	printTable(rows)
+	fmt.Println()
+}

@@ -1,0 +1,78 @@
+// Command plughost runs the host, and is its command-line client.
+package main
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/signal"
+	"strings"
+	"syscall"
+
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+
+	"plughost/server/datadir"
+	"plughost/server/engine"
+)
+
+// errReported ends a command whose output has already told of its failure.
+var errReported = errors.New("reported")
+
+func main() {
+	if len(os.Args) > 1 && os.Args[1] == engine.WorkerCommand {
+		os.Exit(engine.RunWorker())
+	}
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	// A second signal ends the process at once.
+	context.AfterFunc(ctx, stop)
+	if err := rootCommand().ExecuteContext(ctx); err != nil {
+		if !errors.Is(err, errReported) {
+			fmt.Fprintln(os.Stderr, "plughost:", printable(err.Error()))
+		}
+		os.Exit(1)
+	}
+}
+
+// target says which host a command is about.
+type target struct {
+	dataDir string
+	url     string
+}
+
+func rootCommand() *cobra.Command {
+	t := &target{}
+	root := &cobra.Command{
+		Use:           "plughost",
+		Short:         "Install AI-agent plugins, keep their credentials and run them isolated",
+		Version:       version(),
+		SilenceUsage:  true,
+		SilenceErrors: true,
+	}
+	flags := root.PersistentFlags()
+	flags.StringVar(&t.dataDir, "data-dir", cmp.Or(os.Getenv("PLUGHOST_DATA_DIR"), datadir.Default()), "where the host keeps its data (PLUGHOST_DATA_DIR)")
+	flags.StringVar(&t.url, "url", os.Getenv("PLUGHOST_URL"), "reach the host at this URL, with the token in PLUGHOST_TOKEN (PLUGHOST_URL)")
+	root.AddCommand(
+		serveCommand(t), openCommand(t), tokenCommand(t), installCommand(t), listCommand(t), infoCommand(t),
+		switchCommand(t, "enable"), switchCommand(t, "disable"), uninstallCommand(t), callCommand(t), versionCommand(),
+	)
+	return root
+}
+
+func variableOf(flag string) string {
+	return "PLUGHOST_" + strings.ToUpper(strings.ReplaceAll(flag, "-", "_"))
+}
+
+// fillFromEnvironment gives each flag that the command line left alone the value of its variable.
+func fillFromEnvironment(flags *pflag.FlagSet) (err error) {
+	flags.VisitAll(func(flag *pflag.Flag) {
+		if value := os.Getenv(variableOf(flag.Name)); value != "" && !flag.Changed {
+			if invalid := flag.Value.Set(value); invalid != nil {
+				err = errors.Join(err, fmt.Errorf("%s: %w", variableOf(flag.Name), invalid))
+			}
+		}
+	})
+	return err
+}

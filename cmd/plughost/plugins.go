@@ -1,0 +1,121 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"net/http"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"plughost/domain/plugin"
+	"plughost/handlers/rest"
+)
+
+func listCommand(t *target) *cobra.Command {
+	var asJSON bool
+	command := &cobra.Command{
+		Use: "list", Short: "List the installed plugins", Args: cobra.NoArgs,
+		RunE: t.run(func(ctx context.Context, c *client, _ []string) error {
+			return show(ctx, c, "/v1/plugins", asJSON, func(installed rest.PluginList) {
+				if len(installed.Plugins) == 0 {
+					fmt.Println("No plugin is installed. Try `plughost install hello`.")
+					return
+				}
+				rows := [][]string{{"ID", "VERSION", "STATUS", "NAME"}}
+				for _, p := range installed.Plugins {
+					rows = append(rows, []string{p.ID, p.Version, status(p.Enabled, p.NeedsSetup, p.State), p.Name})
+				}
+				printTable(rows)
+			})
+		}),
+	}
+	command.Flags().BoolVar(&asJSON, "json", false, "print JSON")
+	return command
+}
+
+func status(enabled, needsSetup bool, state plugin.State) string {
+	switch {
+	case !enabled:
+		return "disabled"
+	case needsSetup:
+		return "needs setup"
+	case state == plugin.StateOff:
+		return "ready"
+	default:
+		return strings.ReplaceAll(string(state), "_", " ")
+	}
+}
+
+func infoCommand(t *target) *cobra.Command {
+	var asJSON bool
+	command := &cobra.Command{
+		Use: "info ID", Short: "Show a plugin's tools, what it may reach and what it still needs", Args: cobra.ExactArgs(1),
+		RunE: t.run(func(ctx context.Context, c *client, args []string) error {
+			return show(ctx, c, pluginPath(args[0]), asJSON, printPlugin)
+		}),
+	}
+	command.Flags().BoolVar(&asJSON, "json", false, "print JSON")
+	return command
+}
+
+func printPlugin(p rest.PluginDetail) {
+	printHeading(p.Name, p.Version, p.ID, p.Author, p.Description)
+	rows := [][]string{{"Status", status(p.Enabled, p.NeedsSetup, p.State)}}
+	if p.Error != "" {
+		rows = append(rows, []string{"Error", p.Error})
+	}
+	if p.Setup != nil {
+		for _, group := range p.Setup.Groups {
+			var alternatives []string
+			for _, item := range group.Items {
+				alternatives = append(alternatives, fmt.Sprintf("%s (%s)", item.Label, item.State))
+			}
+			rows = append(rows, []string{"Needs", strings.Join(alternatives, " or ")})
+		}
+	}
+	rows = append(rows, accessRows(p.Access, "")...)
+	rows = append(rows, unavailableRows(p.Unavailable)...)
+	for _, tool := range p.Tools {
+		rows = append(rows, []string{"Tool", tool.Name + ": " + tool.Description})
+	}
+	printTable(rows)
+}
+
+// switchCommand is enable or disable.
+func switchCommand(t *target, verb string) *cobra.Command {
+	capitalised := strings.ToUpper(verb[:1]) + verb[1:]
+	return &cobra.Command{
+		Use: verb + " ID", Short: capitalised + " a plugin", Args: cobra.ExactArgs(1),
+		RunE: t.run(func(ctx context.Context, c *client, args []string) error {
+			if err := c.do(ctx, http.MethodPost, pluginPath(args[0])+"/"+verb, nil, nil); err != nil {
+				return err
+			}
+			fmt.Printf("%sd %s.\n", capitalised, args[0])
+			return nil
+		}),
+	}
+}
+
+func uninstallCommand(t *target) *cobra.Command {
+	var yes bool
+	command := &cobra.Command{
+		Use: "uninstall ID", Short: "Uninstall a plugin and erase its credentials and settings", Args: cobra.ExactArgs(1),
+		RunE: t.run(func(ctx context.Context, c *client, args []string) error {
+			var p rest.PluginDetail
+			if err := c.do(ctx, http.MethodGet, pluginPath(args[0]), nil, &p); err != nil {
+				return err
+			}
+			if err := confirm(ctx, yes, "Uninstall "+p.Name+" and erase its credentials and settings?"); err != nil {
+				return err
+			}
+			if err := c.do(ctx, http.MethodDelete, pluginPath(p.ID), nil, nil); err != nil {
+				return err
+			}
+			fmt.Printf("Uninstalled %s.\n", p.ID)
+			return nil
+		}),
+	}
+	command.Flags().BoolVarP(&yes, "yes", "y", false, "do not ask")
+	return command
+}

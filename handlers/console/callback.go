@@ -1,0 +1,51 @@
+package console
+
+import (
+	_ "embed"
+	"html/template"
+	"net/http"
+	"sync"
+
+	"plughost/domain/setup"
+)
+
+//go:embed callback.html
+var callbackHTML string
+
+var callbackPage = sync.OnceValue(func() *template.Template { return template.Must(template.New("").Parse(callbackHTML)) })
+
+type callbackText struct{ Connected, Return, Failed string }
+
+var callbackTexts = map[string]callbackText{
+	"en":    {"Connected", "You can close this tab.", "The sign-in did not finish"},
+	"zh-CN": {"已连接", "现在可以关闭此标签页。", "登录未完成"},
+	"ja":    {"接続しました", "このタブは閉じてかまいません。", "サインインが完了しませんでした"},
+	"ko":    {"연결되었습니다", "이 탭을 닫아도 됩니다.", "로그인이 완료되지 않았습니다"},
+}
+
+// Callback ends a sign-in. The single-use state is what authorises it, so any origin may deliver
+// it: some providers' pages do so by script.
+type Callback struct {
+	Accounts *setup.Accounts
+	Locale   string
+}
+
+func (c *Callback) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+	secure(w, "default-src 'none'; style-src 'unsafe-inline'; frame-ancestors 'none'")
+	w.Header().Set("Cache-Control", "no-store")
+	w.Header().Set("Access-Control-Allow-Origin", "*")
+	if r.Method != http.MethodGet {
+		w.Header().Set("Access-Control-Allow-Private-Network", "true")
+		w.WriteHeader(http.StatusNoContent)
+		return
+	}
+	w.Header().Set("Content-Type", "text/html; charset=utf-8")
+	text := callbackTexts[c.Locale]
+	name, err := c.Accounts.Complete(r.Context(), r.URL.Query())
+	page := map[string]any{"Lang": c.Locale, "OK": err == nil, "Title": name + " · " + text.Connected, "Detail": text.Return}
+	if err != nil {
+		page["Title"], page["Detail"] = text.Failed, err.Error()
+		w.WriteHeader(http.StatusBadRequest)
+	}
+	_ = callbackPage().Execute(w, page)
+}

@@ -1,0 +1,52 @@
+// Package console serves the pages that a person opens: the console, the API reference and the end of a sign-in.
+package console
+
+import (
+	"io/fs"
+	"net/http"
+
+	"github.com/go-chi/chi/v5"
+)
+
+// policy keeps the console from loading anything foreign, and from being framed by a page that wants its clicks.
+const policy = "default-src 'self'; img-src 'self' data: blob:; frame-ancestors 'none'; base-uri 'none'; form-action 'self'"
+
+// pages maps each path that the console's own router knows to its file.
+var pages = map[string]string{
+	"/":           "index.html",
+	"/setup/{id}": "index.html",
+	"/docs":       "docs.html",
+}
+
+// Mount serves the built console from files.
+func Mount(router chi.Router, files fs.FS) error {
+	serve := func(pattern, name, cacheControl string) {
+		handler := func(w http.ResponseWriter, r *http.Request) {
+			secure(w, policy)
+			w.Header().Set("Cache-Control", cacheControl)
+			http.ServeFileFS(w, r, files, name)
+		}
+		router.Get(pattern, handler)
+		router.Head(pattern, handler)
+	}
+	for pattern, name := range pages {
+		serve(pattern, name, "no-cache")
+	}
+	return fs.WalkDir(files, ".", func(name string, entry fs.DirEntry, err error) error {
+		switch {
+		case err != nil || entry.IsDir():
+		case entry.Name() == name:
+			serve("/"+name, name, "no-cache")
+		default:
+			// The names of assets hold a hash of their content.
+			serve("/"+name, name, "public, max-age=31536000, immutable")
+		}
+		return err
+	})
+}
+
+func secure(w http.ResponseWriter, contentPolicy string) {
+	w.Header().Set("Content-Security-Policy", contentPolicy)
+	w.Header().Set("X-Content-Type-Options", "nosniff")
+	w.Header().Set("Referrer-Policy", "no-referrer")
+}

@@ -1,0 +1,100 @@
+package edge
+
+import (
+	"log/slog"
+	"net"
+	"net/http"
+	"net/netip"
+	"net/url"
+	"slices"
+	"strings"
+
+	"plughost/domain/permission"
+	"plughost/domain/plugin"
+)
+
+// Edge decides which requests get in.
+type Edge struct {
+	Authority *permission.Authority
+	// PublicURL is the address under which the host is reached.
+	PublicURL *url.URL
+	Log       *slog.Logger
+}
+
+// CheckHost refuses a name that is not the host's own: a web page can point any name of its own at loopback.
+func (e *Edge) CheckHost(next http.Handler) http.Handler {
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if !e.knownHost(r) {
+			e.Fail(w, plugin.Errorf(plugin.CodePermissionDenied,
+				"The Host %.100q is not this host's. To serve it under that name, set --public-url.", r.Host))
+			return
+		}
+		next.ServeHTTP(w, r)
+	})
+}
+
+// CheckOrigin refuses a request that a page of another origin makes.
+func (e *Edge) CheckOrigin(next http.Handler) http.Handler {
+	public := e.PublicURL.Scheme + "://" + e.PublicURL.Host
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		for _, origin := range r.Header["Origin"] {
+			if origin != public && origin != "http://"+r.Host {
+				e.Fail(w, plugin.Errorf(plugin.CodePermissionDenied, "Pages of the origin %.100q may not use this host.", origin))
+				return
+			}
+		}
+		next.ServeHTTP(w, r)
+	})
+}
+
+func (e *Edge) knownHost(r *http.Request) bool {
+	if r.Host == e.PublicURL.Host {
+		return true
+	}
+	// Any port will do: a tunnel or a container's mapping changes it.
+	name := hostname(r.Host)
+	if isLoopback(name) || name == e.PublicURL.Hostname() {
+		return true
+	}
+	local, _ := r.Context().Value(http.LocalAddrContextKey).(net.Addr)
+	return local != nil && name == hostname(local.String())
+}
+
+func hostname(hostPort string) string { return strings.ToLower((&url.URL{Host: hostPort}).Hostname()) }
+
+func isLoopback(name string) bool {
+	address, err := netip.ParseAddr(name)
+	return name == "localhost" || (err == nil && address.IsLoopback())
+}
+
+// RequirePrivate refuses a request whose body may have crossed a network in the clear.
+func (e *Edge) RequirePrivate(r *http.Request) error {
+	local := isLoopback(hostname(r.RemoteAddr))
+	behindTLS := e.PublicURL.Scheme == "https" && hostname(r.Host) == e.PublicURL.Hostname() &&
+		(r.Header.Get("X-Forwarded-Proto") == "https" || (local && r.Header.Get("X-Forwarded-Proto") == ""))
+	if r.TLS != nil || behindTLS || (local && isLoopback(hostname(r.Host))) {
+		return nil
+	}
+	return plugin.Errorf(plugin.CodePermissionDenied, "Secrets are accepted only over loopback or HTTPS.")
+}
+
+// Authenticate returns the request's bearer token if it has one of the roles.
+func (e *Edge) Authenticate(r *http.Request, roles ...permission.Role) (*permission.Token, error) {
+	scheme, value, _ := strings.Cut(r.Header.Get("Authorization"), " ")
+	if !strings.EqualFold(scheme, "Bearer") {
+		value = ""
+	}
+	token, err := e.Authority.Authenticate(strings.TrimSpace(value))
+	if err != nil {
+		return nil, err
+	}
+	if !slices.Contains(roles, token.Role) {
+		return nil, plugin.Errorf(plugin.CodePermissionDenied, "A token with the role %s may not do this.", token.Role)
+	}
+	return token, nil
+}
+
+// SignInLink returns a link that signs one browser in. The code is in the fragment, which no server or log sees.
+func (e *Edge) SignInLink(user plugin.UserID) string {
+	return e.PublicURL.String() + "/#signin=" + e.Authority.NewSignInCode(user)
+}

@@ -1,0 +1,64 @@
+package mcp
+
+import (
+	"cmp"
+	"net/http"
+	"time"
+
+	"github.com/go-json-experiment/json/jsontext"
+
+	"plughost/handlers/edge"
+)
+
+// usualHold is the longest wait that every common client survives; most give up at 60 s.
+const usualHold = 45 * time.Second
+
+// holdFor returns how long a client is held for the user; zero is as long as the card stays.
+func (h *Handler) holdFor(patient bool) time.Duration {
+	if patient {
+		return h.hold
+	}
+	return cmp.Or(h.hold, usualHold)
+}
+
+// call is the lean route.
+func (h *Handler) call(w http.ResponseWriter, r *http.Request, from client, m *message) {
+	ctx, finish := from.track(r.Context(), m.ID)
+	defer finish()
+	meta := &m.Params.Meta
+	reply := newReply(w, meta.ProgressToken)
+	defer reply.close()
+	patient := isID(meta.ProgressToken) && (waitsLong(meta.Client.Name) || (from.session != nil && from.session.patient))
+
+	scratch := edge.Buffer()
+	defer edge.Recycle(scratch)
+	invocation := invocation{caller: from.caller, input: &m.Params.Arguments, hold: h.holdFor(patient), progress: reply.progress}
+	envelope, err := findTool(m.Params.Name).run(ctx, h.gate, invocation, scratch.AvailableBuffer())
+	if err != nil {
+		envelope = h.appendFailure(scratch.AvailableBuffer(), err)
+	}
+	// Grown afterwards, so that the pool's buffers come to fit the traffic.
+	defer scratch.Grow(len(envelope))
+
+	frame := edge.Buffer()
+	defer edge.Recycle(frame)
+	frame.Grow(len(envelope) + len(envelope)/4 + len(m.ID) + 256)
+	reply.send(appendResult(frame.AvailableBuffer(), m.ID, envelope, err != nil, meta.Version == statelessRevision))
+}
+
+// appendResult appends the response whose one text block is the envelope.
+func appendResult(frame []byte, id jsontext.Value, envelope []byte, failed, typed bool) []byte {
+	frame = append(frame, `{"jsonrpc":"2.0","id":`...)
+	frame = append(frame, id...)
+	frame = append(frame, `,"result":{"content":[{"type":"text","text":`...)
+	// An error only reports invalid UTF-8, which is replaced.
+	frame, _ = jsontext.AppendQuote(frame, envelope)
+	frame = append(frame, `}]`...)
+	if failed {
+		frame = append(frame, `,"isError":true`...)
+	}
+	if typed {
+		frame = append(frame, `,"resultType":"complete"`...)
+	}
+	return append(frame, `}}`...)
+}

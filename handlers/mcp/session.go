@@ -1,0 +1,135 @@
+package mcp
+
+import (
+	"context"
+	"crypto/rand"
+	"strings"
+	"sync"
+
+	"github.com/go-json-experiment/json/jsontext"
+
+	"plughost/domain/plugin"
+)
+
+const (
+	// maxSessions bounds the table. Forgetting a session is harmless: it is adopted again when it returns.
+	maxSessions     = 20_000
+	maxSessionIDLen = 128
+	// patientSuffix marks, in the id itself, the session of a client that waits longer than most.
+	patientSuffix = ".patient"
+)
+
+// sessions holds what little there is to know of MCP sessions. An id that it has never seen is
+// served, so a client carries on across a restart of the host; the token is what authorises it.
+type sessions struct {
+	mu   sync.Mutex
+	byID map[sessionKey]*session
+}
+
+type sessionKey struct{ tokenID, id string }
+
+type session struct {
+	patient bool
+
+	mu      sync.Mutex
+	running map[*runningCall]struct{}
+	ended   bool
+}
+
+type runningCall struct {
+	id     jsontext.Value
+	cancel context.CancelFunc
+}
+
+func newSessionID(clientName string) string {
+	if waitsLong(clientName) {
+		return "mcp_" + rand.Text() + patientSuffix
+	}
+	return "mcp_" + rand.Text()
+}
+
+// waitsLong names the clients known to wait out a whole setup while they hear progress.
+func waitsLong(clientName string) bool {
+	return clientName == "claude-code" || strings.HasPrefix(clientName, "Visual Studio Code")
+}
+
+var errSessionEnded = plugin.Errorf(plugin.CodeNotFound, "That MCP session has ended. Initialize a new one.")
+
+func (t *sessions) find(tokenID, id string) (*session, error) {
+	if len(id) > maxSessionIDLen {
+		return nil, errSessionEnded
+	}
+	key := sessionKey{tokenID, id}
+	t.mu.Lock()
+	s := t.byID[key]
+	if s == nil {
+		t.makeRoom()
+		s = &session{patient: strings.HasSuffix(id, patientSuffix), running: map[*runningCall]struct{}{}}
+		t.byID[key] = s
+	}
+	t.mu.Unlock()
+
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.ended {
+		return nil, errSessionEnded
+	}
+	return s, nil
+}
+
+func (t *sessions) makeRoom() {
+	if t.byID == nil {
+		t.byID = map[sessionKey]*session{}
+	}
+	for key, s := range t.byID {
+		if len(t.byID) < maxSessions {
+			return
+		}
+		s.mu.Lock()
+		if len(s.running) == 0 {
+			delete(t.byID, key)
+		}
+		s.mu.Unlock()
+	}
+}
+
+// track lets the client's cancellation, or the end of its session, withdraw the request with that id.
+func (c client) track(ctx context.Context, id jsontext.Value) (_ context.Context, finish func()) {
+	s := c.session
+	if s == nil {
+		return ctx, func() {}
+	}
+	ctx, cancel := context.WithCancel(ctx)
+	running := &runningCall{id, cancel}
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.running[running] = struct{}{}; s.ended {
+		cancel()
+	}
+	return ctx, func() {
+		s.mu.Lock()
+		defer s.mu.Unlock()
+		delete(s.running, running)
+		cancel()
+	}
+}
+
+// cancel withdraws the request with that id, and those of a batch, whose ids the SDK keeps to itself.
+func (s *session) cancel(id jsontext.Value) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	for running := range s.running {
+		if running.id == nil || string(running.id) == string(id) {
+			running.cancel()
+		}
+	}
+}
+
+func (s *session) end() {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.ended = true
+	for running := range s.running {
+		running.cancel()
+	}
+}

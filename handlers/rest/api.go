@@ -1,0 +1,96 @@
+// Package rest serves the routes of openapi.yaml, one file to a resource.
+package rest
+
+import (
+	"io/fs"
+	"net/http"
+	"sync"
+
+	"github.com/getkin/kin-openapi/openapi3"
+	"github.com/go-chi/chi/v5"
+
+	"plughost"
+	"plughost/domain/call"
+	"plughost/domain/interaction"
+	"plughost/domain/permission"
+	"plughost/domain/plugin"
+	"plughost/domain/registry"
+	"plughost/domain/setup"
+	"plughost/handlers/edge"
+)
+
+// API implements ServerInterface.
+type API struct {
+	*edge.Edge
+	Gate        *call.Gate
+	Registry    *registry.Registry
+	Instances   *registry.Instances
+	Store       *setup.Store
+	Accounts    *setup.Accounts
+	Coordinator *setup.Coordinator
+	Board       *interaction.Board
+	// Examples holds one folder for each bundled plugin.
+	Examples fs.FS
+	// TempDir takes uploads while they are checked.
+	TempDir string
+	Version string
+
+	contract func() (*openapi3.T, error)
+}
+
+// Mount adds the routes.
+func (a *API) Mount(router chi.Router) {
+	a.contract = sync.OnceValues(func() (*openapi3.T, error) { return openapi3.NewLoader().LoadFromData(plughost.OpenAPI) })
+	// Parsed beside the rest of the start, so that neither the start nor the first request waits for it.
+	go func() { _, _ = a.contract() }()
+
+	router.Post("/v1/calls", a.callTool)
+	HandlerWithOptions(a, ChiServerOptions{
+		BaseRouter: router.With(a.enforceContract),
+		ErrorHandlerFunc: func(w http.ResponseWriter, _ *http.Request, err error) {
+			a.Fail(w, plugin.Errorf(plugin.CodeInvalidRequest, "%v", err))
+		},
+	})
+}
+
+// answer replies with the value, or with err if there is one.
+func (a *API) answer(w http.ResponseWriter, status int, value any, err error) {
+	if err != nil {
+		a.Fail(w, err)
+		return
+	}
+	a.JSON(w, status, value)
+}
+
+func (a *API) done(w http.ResponseWriter, err error) { a.answer(w, http.StatusOK, Done{Ok: true}, err) }
+
+// withBody answers with what serve makes of the request's body.
+func withBody[T any](a *API, w http.ResponseWriter, r *http.Request, status int, serve func(body T) (any, error)) {
+	var body T
+	if raw := accepted(r).body; len(raw) > 0 {
+		if err := edge.Decode(raw, &body); err != nil {
+			a.Fail(w, err)
+			return
+		}
+	}
+	value, err := serve(body)
+	a.answer(w, status, value, err)
+}
+
+// withScope answers with what serve makes of the caller's state for a plugin, and of the body.
+func withScope[T any](a *API, w http.ResponseWriter, r *http.Request, id ID, serve func(setup.Scope, T) (any, error)) {
+	withBody(a, w, r, http.StatusOK, func(body T) (any, error) {
+		p, err := a.Registry.Get(id)
+		if err != nil {
+			return nil, err
+		}
+		return serve(setup.Scope{User: tokenOf(r).User, Plugin: p}, body)
+	})
+}
+
+// none is the body of a request that has none.
+type none struct{}
+
+func done(err error) (any, error) { return Done{Ok: true}, err }
+
+func tokenOf(r *http.Request) *permission.Token { return accepted(r).token }

@@ -1,0 +1,109 @@
+package rest
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"net/http"
+	"strings"
+
+	"github.com/getkin/kin-openapi/openapi3"
+	"github.com/go-chi/chi/v5"
+
+	"plughost/domain/permission"
+	"plughost/domain/plugin"
+	"plughost/handlers/edge"
+)
+
+// maxBody is far above any management request; uploads have their own limit.
+const maxBody = 256 << 10
+
+// acceptedRequest is what enforceContract has established.
+type acceptedRequest struct {
+	token *permission.Token
+	body  []byte
+}
+
+type acceptedKey struct{}
+
+func accepted(r *http.Request) *acceptedRequest {
+	return r.Context().Value(acceptedKey{}).(*acceptedRequest)
+}
+
+// enforceContract holds a request to what openapi.yaml says of its operation: the roles, the
+// transport for a secret, and the body's schema. No handler repeats these checks.
+func (a *API) enforceContract(next http.Handler) http.Handler {
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		request, err := a.accept(w, r)
+		if err != nil {
+			a.Fail(w, err)
+			return
+		}
+		ctx := context.WithValue(r.Context(), acceptedKey{}, request)
+		if request.token != nil {
+			ctx = plugin.WithActor(ctx, request.token.ID)
+		}
+		next.ServeHTTP(w, r.WithContext(ctx))
+	})
+}
+
+func (a *API) accept(w http.ResponseWriter, r *http.Request) (*acceptedRequest, error) {
+	contract, err := a.contract()
+	if err != nil {
+		return nil, err
+	}
+	pattern := chi.RouteContext(r.Context()).RoutePattern()
+	path := contract.Paths.Value(pattern)
+	if path == nil || path.GetOperation(r.Method) == nil {
+		return nil, fmt.Errorf("the contract lacks %s %s", r.Method, pattern)
+	}
+	operation, request := path.GetOperation(r.Method), &acceptedRequest{}
+
+	security := contract.Security
+	if operation.Security != nil {
+		security = *operation.Security
+	}
+	if len(security) > 0 {
+		var roles []permission.Role
+		for _, role := range security[0]["token"] {
+			roles = append(roles, permission.Role(role))
+		}
+		if request.token, err = a.Authenticate(r, roles...); err != nil {
+			return nil, err
+		}
+	}
+	if operation.Extensions["x-carries-secret"] == true {
+		if err := a.RequirePrivate(r); err != nil {
+			return nil, err
+		}
+	}
+	if operation.RequestBody != nil {
+		if asJSON := operation.RequestBody.Value.Content["application/json"]; asJSON != nil {
+			request.body, err = readValid(w, r, asJSON.Schema.Value, operation.RequestBody.Value.Required)
+		}
+	}
+	return request, err
+}
+
+// readValid reads the body as JSON whatever its label, since `curl -d` calls everything a form.
+func readValid(w http.ResponseWriter, r *http.Request, schema *openapi3.Schema, required bool) ([]byte, error) {
+	buffer, err := edge.ReadText(w, r, maxBody)
+	if err != nil {
+		return nil, err
+	}
+	body := bytes.TrimSpace(buffer.Bytes())
+	if len(body) == 0 && !required {
+		return nil, nil
+	}
+	var value any
+	if err := edge.Decode(body, &value); err != nil {
+		return nil, err
+	}
+	err = schema.VisitJSON(value, openapi3.VisitAsRequest())
+	if fault, ok := errors.AsType[*openapi3.SchemaError](err); ok {
+		// Only the reason: the library's full message quotes the value, which may be a secret.
+		return nil, plugin.Errorf(plugin.CodeInvalidRequest, "%s: %s.", strings.Join(append([]string{"body"}, fault.JSONPointer()...), "."), fault.Reason)
+	}
+	return body, err
+}

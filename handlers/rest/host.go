@@ -1,0 +1,21 @@
+package rest
+
+import (
+	"net/http"
+
+	"plughost"
+)
+
+// GetHealth implements ServerInterface.
+func (a *API) GetHealth(w http.ResponseWriter, _ *http.Request) { a.done(w, nil) }
+
+// GetHost implements ServerInterface.
+func (a *API) GetHost(w http.ResponseWriter, r *http.Request) {
+	a.JSON(w, http.StatusOK, Host{Version: a.Version, URL: a.PublicURL.String(), Locale: a.Registry.Locale, Token: tokenInfo(tokenOf(r))})
+}
+
+// GetOpenAPI implements ServerInterface.
+func (a *API) GetOpenAPI(w http.ResponseWriter, _ *http.Request) {
+	w.Header().Set("Content-Type", "application/yaml")
+	_, _ = w.Write(plughost.OpenAPI)
+}

@@ -1,0 +1,104 @@
+package rest
+
+import (
+	"io"
+	"io/fs"
+	"net/http"
+	"os"
+	"path/filepath"
+
+	"plughost/domain/format"
+	"plughost/domain/plugin"
+	"plughost/domain/registry"
+	"plughost/handlers/edge"
+)
+
+// InstallPlugin implements ServerInterface.
+func (a *API) InstallPlugin(w http.ResponseWriter, r *http.Request) {
+	withBody(a, w, r, http.StatusOK, func(body InstallRequest) (any, error) {
+		install := registry.Install{Source: registry.SourceLocal, Digest: body.Digest, Replace: body.Replace}
+		var err error
+		switch {
+		case (body.Path == "") == (body.Example == ""):
+			return nil, plugin.Errorf(plugin.CodeInvalidRequest, "Give either path or example.")
+		case body.Example != "":
+			install.Source = registry.SourceBundled
+			install.Package, err = a.openExample(body.Example)
+		case !filepath.IsAbs(body.Path):
+			return nil, plugin.Errorf(plugin.CodeInvalidRequest, "path must be absolute.")
+		default:
+			var source io.Closer
+			if install.Package, source, err = format.OpenPath(body.Path); err == nil {
+				defer source.Close()
+			}
+		}
+		if err != nil {
+			return nil, err
+		}
+		return a.install(r, install)
+	})
+}
+
+// InstallPackage implements ServerInterface.
+func (a *API) InstallPackage(w http.ResponseWriter, r *http.Request, params InstallPackageParams) {
+	withBody(a, w, r, http.StatusOK, func(none) (any, error) {
+		if err := edge.Limit(w, r, format.MaxArchiveBytes); err != nil {
+			return nil, err
+		}
+		upload, err := os.CreateTemp(a.TempDir, "upload-")
+		if err != nil {
+			return nil, err
+		}
+		defer os.Remove(upload.Name())
+		defer upload.Close()
+		size, err := io.Copy(upload, r.Body)
+		if err != nil {
+			return nil, err
+		}
+		pkg, err := format.OpenArchive(upload, size)
+		if err != nil {
+			return nil, err
+		}
+		return a.install(r, registry.Install{Package: pkg, Source: registry.SourceLocal, Digest: params.Digest, Replace: params.Replace})
+	})
+}
+
+func (a *API) install(r *http.Request, install registry.Install) (any, error) {
+	install.User = tokenOf(r).User
+	p, err := a.Registry.Install(r.Context(), install)
+	return a.detail(r, p, err)
+}
+
+func (a *API) openExample(id string) (*format.Package, error) {
+	if _, err := fs.Stat(a.Examples, id); err != nil || id == "." {
+		return nil, plugin.Errorf(plugin.CodeNotFound, "No plugin with the id %.80q is bundled.", id)
+	}
+	folder, err := fs.Sub(a.Examples, id)
+	if err != nil {
+		return nil, err
+	}
+	return format.OpenFolder(folder)
+}
+
+// ListExamples implements ServerInterface.
+func (a *API) ListExamples(w http.ResponseWriter, r *http.Request) {
+	withBody(a, w, r, http.StatusOK, func(none) (any, error) {
+		folders, err := fs.ReadDir(a.Examples, ".")
+		if err != nil {
+			return nil, err
+		}
+		var list ExampleList
+		for _, folder := range folders {
+			pkg, err := a.openExample(folder.Name())
+			if err != nil {
+				return nil, err
+			}
+			review, err := a.Registry.Review(pkg, registry.SourceBundled)
+			if err != nil {
+				return nil, err
+			}
+			list.Examples = append(list.Examples, *review)
+		}
+		return list, nil
+	})
+}

@@ -1,0 +1,52 @@
+package rest
+
+import (
+	"net/http"
+
+	"plughost/domain/interaction"
+	"plughost/domain/setup"
+)
+
+// ListInteractions implements ServerInterface.
+func (a *API) ListInteractions(w http.ResponseWriter, r *http.Request) {
+	a.JSON(w, http.StatusOK, a.Board.Pending(tokenOf(r).User))
+}
+
+// ResolveInteraction implements ServerInterface.
+func (a *API) ResolveInteraction(w http.ResponseWriter, r *http.Request, requestID RequestID) {
+	withBody(a, w, r, http.StatusOK, func(body InteractionCommand) (any, error) {
+		openURL, err := a.Board.Resolve(r.Context(), tokenOf(r).User, requestID, interaction.Command{
+			Kind: body.Kind, ActionID: body.ActionID, ExpectedRevision: body.ExpectedRevision,
+		})
+		return ActionResult{Ok: true, OpenURL: openURL}, err
+	})
+}
+
+// SubmitInteractionSecret implements ServerInterface.
+func (a *API) SubmitInteractionSecret(w http.ResponseWriter, r *http.Request, requestID RequestID) {
+	withBody(a, w, r, http.StatusOK, func(body InteractionSecret) (any, error) {
+		_, err := a.Board.Resolve(r.Context(), tokenOf(r).User, requestID, interaction.Command{
+			Kind: interaction.SubmitSecret, ActionID: body.ActionID, ExpectedRevision: body.ExpectedRevision, Secret: body.Value,
+		})
+		return done(err)
+	})
+}
+
+// OpenSetup implements ServerInterface.
+func (a *API) OpenSetup(w http.ResponseWriter, r *http.Request, id ID) {
+	withScope(a, w, r, id, func(scope setup.Scope, _ none) (any, error) {
+		// For its renewal of tokens: a grant that has died unnoticed gets its card.
+		if _, err := a.Accounts.Unmet(r.Context(), scope); err != nil {
+			return nil, err
+		}
+		card, err := a.Coordinator.Open(scope.User, id)
+		if err != nil {
+			return nil, err
+		}
+		assessment, err := a.Store.Assess(r.Context(), scope)
+		if err != nil {
+			return nil, err
+		}
+		return OpenedSetup{Ok: true, Setup: *assessment, Interaction: card}, nil
+	})
+}

@@ -1,0 +1,91 @@
+package rest
+
+import (
+	"net/http"
+
+	"plughost/domain/plugin"
+	"plughost/domain/setup"
+)
+
+// summarize also returns the assessment, which is nil if the saved state cannot be read.
+func (a *API) summarize(r *http.Request, p *plugin.Plugin) (PluginSummary, *plugin.Assessment) {
+	m, user := p.Manifest, tokenOf(r).User
+	summary := PluginSummary{
+		ID: p.ID, Name: m.Name, Version: m.Version, Author: m.Author, Description: m.Description, Format: m.Format,
+		Source: p.Source, Digest: p.Digest, Enabled: p.Enabled, HasIcon: m.Icon != "",
+	}
+	summary.State, summary.Error = a.Instances.Status(user, p)
+	assessment, err := a.Store.Assess(r.Context(), setup.Scope{User: user, Plugin: p})
+	if err != nil {
+		a.Log.Error("could not assess a plugin", "plugin", p.ID, "error", err)
+		summary.Error = "Its saved credentials cannot be read. The host's log has the cause."
+	}
+	summary.NeedsSetup = err != nil || assessment.State != plugin.Ready
+	return summary, assessment
+}
+
+func (a *API) detail(r *http.Request, p *plugin.Plugin, err error) (any, error) {
+	if err != nil {
+		return nil, err
+	}
+	s, assessment := a.summarize(r, p)
+	return PluginDetail{
+		ID: s.ID, Name: s.Name, Version: s.Version, Author: s.Author, Description: s.Description, Format: s.Format,
+		Source: s.Source, Digest: s.Digest, Enabled: s.Enabled, HasIcon: s.HasIcon, State: s.State, Error: s.Error,
+		NeedsSetup: s.NeedsSetup, Setup: assessment, Tools: p.Manifest.Tools, Access: p.Manifest.Access(),
+		Unavailable: a.Registry.Unavailable(p.Manifest), InstalledAt: p.InstalledAt, UpdatedAt: p.UpdatedAt,
+	}, nil
+}
+
+// ListPlugins implements ServerInterface.
+func (a *API) ListPlugins(w http.ResponseWriter, r *http.Request) {
+	var list PluginList
+	for _, p := range a.Registry.List() {
+		summary, _ := a.summarize(r, p)
+		list.Plugins = append(list.Plugins, summary)
+	}
+	a.JSON(w, http.StatusOK, list)
+}
+
+// GetPlugin implements ServerInterface.
+func (a *API) GetPlugin(w http.ResponseWriter, r *http.Request, id ID) {
+	withScope(a, w, r, id, func(scope setup.Scope, _ none) (any, error) { return a.detail(r, scope.Plugin, nil) })
+}
+
+// EnablePlugin implements ServerInterface.
+func (a *API) EnablePlugin(w http.ResponseWriter, r *http.Request, id ID) {
+	a.setEnabled(w, r, id, true)
+}
+
+// DisablePlugin implements ServerInterface.
+func (a *API) DisablePlugin(w http.ResponseWriter, r *http.Request, id ID) {
+	a.setEnabled(w, r, id, false)
+}
+
+func (a *API) setEnabled(w http.ResponseWriter, r *http.Request, id ID, enabled bool) {
+	p, err := a.Registry.SetEnabled(r.Context(), tokenOf(r).User, id, enabled)
+	detail, err := a.detail(r, p, err)
+	a.answer(w, http.StatusOK, detail, err)
+}
+
+// UninstallPlugin implements ServerInterface.
+func (a *API) UninstallPlugin(w http.ResponseWriter, r *http.Request, id ID) {
+	a.done(w, a.Registry.Uninstall(r.Context(), tokenOf(r).User, id))
+}
+
+// GetPluginIcon implements ServerInterface.
+func (a *API) GetPluginIcon(w http.ResponseWriter, _ *http.Request, id ID) {
+	p, err := a.Registry.Get(id)
+	if err != nil {
+		a.Fail(w, err)
+		return
+	}
+	image, mediaType, err := p.Icon()
+	if err != nil {
+		a.Fail(w, err)
+		return
+	}
+	w.Header().Set("Content-Type", mediaType)
+	w.Header().Set("X-Content-Type-Options", "nosniff")
+	_, _ = w.Write(image)
+}

@@ -1,0 +1,80 @@
+package server
+
+import (
+	"errors"
+	"fmt"
+	"net/netip"
+	"net/url"
+	"strings"
+	"time"
+
+	"golang.org/x/text/language"
+
+	"plughost/server/engine"
+)
+
+// Config is everything that can be set about a host.
+type Config struct {
+	DataDir string
+	Addr    string
+	// PublicURL is where browsers and clients reach the host, if that is not Addr.
+	PublicURL string
+	// VaultKey is the master key in base64. Empty means the key in the data directory.
+	VaultKey string
+	// Locale picks the language of plugins' text; a POSIX name such as zh_CN.UTF-8 will do.
+	Locale string
+	// SetupTimeout is how long a card stays open.
+	SetupTimeout time.Duration
+	// MCPHold and CallTimeout are zero for the defaults of each client and each format.
+	MCPHold     time.Duration
+	CallTimeout time.Duration
+	// IdleTimeout is how long an unused plugin keeps its process.
+	IdleTimeout time.Duration
+	// ShutdownGrace is how long dispatched calls have to finish when the host stops.
+	ShutdownGrace time.Duration
+	Scripts       engine.Limits
+	Version       string
+}
+
+// DefaultConfig holds the defaults of everything but DataDir.
+func DefaultConfig() Config {
+	return Config{
+		Addr: "127.0.0.1:7466", SetupTimeout: 10 * time.Minute, IdleTimeout: 5 * time.Minute, ShutdownGrace: 10 * time.Second,
+		Scripts: engine.Limits{Heap: 64 << 20, Load: 15 * time.Second, Turn: 30 * time.Second},
+	}
+}
+
+func (c Config) validate() error {
+	if min(c.SetupTimeout, c.IdleTimeout, c.Scripts.Load, c.Scripts.Turn) <= 0 || min(c.MCPHold, c.CallTimeout, c.ShutdownGrace) < 0 {
+		return errors.New("a timeout must be a positive duration, such as 30s")
+	}
+	return nil
+}
+
+// locale returns the nearest of the locales that plugins are translated into.
+func (c Config) locale() string {
+	name, _, _ := strings.Cut(c.Locale, ".")
+	base, _ := language.Make(name).Base()
+	if locale, translated := map[string]string{"zh": "zh-CN", "ja": "ja", "ko": "ko"}[base.String()]; translated {
+		return locale
+	}
+	return "en"
+}
+
+// localURL is how a program on this machine reaches a listener.
+func localURL(listening netip.AddrPort) string {
+	if listening.Addr().IsUnspecified() {
+		listening = netip.AddrPortFrom(netip.AddrFrom4([4]byte{127, 0, 0, 1}), listening.Port())
+	}
+	return "http://" + listening.String()
+}
+
+// parsePublicURL returns the URL as a browser would spell it in Origin.
+func parsePublicURL(text string) (*url.URL, error) {
+	u, err := url.Parse(strings.ToLower(strings.TrimRight(text, "/")))
+	if err != nil || (u.Scheme != "http" && u.Scheme != "https") || u.Hostname() == "" || *u != (url.URL{Scheme: u.Scheme, Host: u.Host}) {
+		return nil, fmt.Errorf("the public URL %q must be a scheme and a host with no path, such as https://plughost.example.com", text)
+	}
+	u.Host = strings.TrimSuffix(u.Host, map[string]string{"http": ":80", "https": ":443"}[u.Scheme])
+	return u, nil
+}

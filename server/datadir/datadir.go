@@ -1,0 +1,138 @@
+// Package datadir lays out the data directory, through which the CLI also finds the running host.
+package datadir
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"runtime"
+	"strings"
+	"time"
+
+	"github.com/gofrs/flock"
+
+	"plughost/storage"
+)
+
+// The entries of a data directory.
+const (
+	Database   = "plughost.db"
+	Packages   = "packages"
+	Temp       = "tmp"
+	VaultKey   = "vault.key"
+	OwnerToken = "owner.token"
+	Log        = "host.log"
+	address    = "host.url"
+	lock       = "host.lock"
+)
+
+// lockPatience outlasts a client's glance at the lock.
+const lockPatience = 300 * time.Millisecond
+
+// ErrNotRunning means that no host is serving the directory.
+var ErrNotRunning = errors.New("no host is running")
+
+// Dir is the absolute path of a data directory.
+type Dir string
+
+// Default returns the place that the system has for a program's data, or "" for a user with no home.
+func Default() string {
+	base, err := os.UserConfigDir()
+	if runtime.GOOS != "darwin" && runtime.GOOS != "windows" {
+		if base, err = os.Getenv("XDG_DATA_HOME"), nil; base == "" {
+			base, err = os.UserHomeDir()
+			base = filepath.Join(base, ".local", "share")
+		}
+	}
+	if err != nil {
+		return ""
+	}
+	return filepath.Join(base, "plughost")
+}
+
+// At returns the directory at path, which need not exist.
+func At(path string) (Dir, error) {
+	if path == "" {
+		return "", errors.New("there is no home directory for the data; set --data-dir")
+	}
+	absolute, err := filepath.Abs(path)
+	return Dir(absolute), err
+}
+
+// Path returns the path of an entry.
+func (d Dir) Path(entry string) string { return filepath.Join(string(d), entry) }
+
+// Create makes the directory, for its owner alone, if it does not exist.
+func (d Dir) Create() error {
+	if err := os.MkdirAll(string(d), 0o700); err != nil {
+		return fmt.Errorf("create the data directory: %w", err)
+	}
+	return nil
+}
+
+// Claim makes the caller the directory's one host until it calls release or exits.
+func (d Dir) Claim(ctx context.Context) (release func() error, err error) {
+	if err := d.Create(); err != nil {
+		return nil, err
+	}
+	ctx, cancel := context.WithTimeout(ctx, lockPatience)
+	defer cancel()
+	held := flock.New(d.Path(lock))
+	if _, err := held.TryLockContext(ctx, lockPatience/10); errors.Is(err, context.DeadlineExceeded) {
+		url, _ := d.Read(address)
+		return nil, fmt.Errorf("another plughost is already serving %s (%s); stop it, or give this one its own --data-dir", d, url)
+	} else if err != nil {
+		return nil, fmt.Errorf("lock the data directory: %w", err)
+	}
+	// What a killed host left behind.
+	err = errors.Join(os.RemoveAll(d.Path(address)), os.RemoveAll(d.Path(Temp)), os.Mkdir(d.Path(Temp), 0o700))
+	if err != nil {
+		return nil, errors.Join(err, held.Unlock())
+	}
+	return func() error { return errors.Join(os.RemoveAll(d.Path(address)), held.Unlock()) }, nil
+}
+
+// Announce tells clients where the host answers.
+func (d Dir) Announce(url string) error { return d.Write(address, url) }
+
+// FindHost returns the running host's URL. It trusts the address only while the lock is held:
+// after a crash, another program may have the port, and must not be sent the owner's token.
+func (d Dir) FindHost() (string, error) {
+	url, err := d.Read(address)
+	if errors.Is(err, fs.ErrNotExist) {
+		return "", ErrNotRunning
+	}
+	if err != nil {
+		return "", err
+	}
+	probe := flock.New(d.Path(lock))
+	defer probe.Close()
+	free, err := probe.TryRLock()
+	if free {
+		return "", ErrNotRunning
+	}
+	return url, err
+}
+
+// Read returns the one line in an entry.
+func (d Dir) Read(entry string) (string, error) {
+	text, err := os.ReadFile(d.Path(entry))
+	return strings.TrimSpace(strings.TrimPrefix(string(text), "\uFEFF")), err
+}
+
+// Write replaces an entry with one line, whole and durably, readable by its owner alone.
+func (d Dir) Write(entry, line string) error {
+	file, err := os.CreateTemp(d.Path(Temp), entry)
+	if err != nil {
+		return err
+	}
+	_, err = file.WriteString(line + "\n")
+	if err = errors.Join(err, file.Sync(), file.Close()); err != nil {
+		return err
+	}
+	defer storage.SyncDir(string(d))
+	return os.Rename(file.Name(), d.Path(entry))
+}

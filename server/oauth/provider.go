@@ -1,0 +1,165 @@
+// Package oauth speaks the authorization-code flow to providers, and listens for their redirects.
+package oauth
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+	"net/url"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/go-json-experiment/json/jsontext"
+	"golang.org/x/oauth2"
+
+	"plughost/domain/interaction"
+	"plughost/domain/setup"
+)
+
+const (
+	maxReply = 256 << 10
+	// expiryMargin renews a token before a request could outlive it.
+	expiryMargin = time.Minute
+)
+
+// Provider implements setup.Provider.
+type Provider struct {
+	client *http.Client
+}
+
+// NewProvider returns a provider that sends through transport.
+func NewProvider(transport http.RoundTripper) *Provider {
+	return &Provider{&http.Client{
+		Transport: asJSON{transport},
+		// A redirect would carry a code or token to a host that the user never saw.
+		CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
+	}}
+}
+
+func config(grant setup.Grant) *oauth2.Config {
+	return &oauth2.Config{
+		ClientID: grant.Client.ID, ClientSecret: grant.Client.Secret, RedirectURL: grant.RedirectURI,
+		// Left to guess, the library tries Basic first and then sends the code a second time.
+		Endpoint: oauth2.Endpoint{AuthURL: grant.OAuth.AuthorizeURL, TokenURL: grant.OAuth.TokenURL, AuthStyle: oauth2.AuthStyleInParams},
+	}
+}
+
+// AuthorizeURL implements setup.Provider.
+func (p *Provider) AuthorizeURL(grant setup.Grant, state, verifier string) string {
+	var options []oauth2.AuthCodeOption
+	for name, value := range grant.OAuth.ExtraParams {
+		options = append(options, oauth2.SetAuthURLParam(name, value))
+	}
+	if len(grant.Scopes) > 0 {
+		options = append(options, oauth2.SetAuthURLParam("scope", strings.Join(grant.Scopes, grant.OAuth.ScopeDelimiter)))
+	}
+	if grant.OAuth.PKCE {
+		options = append(options, oauth2.S256ChallengeOption(verifier))
+	}
+	return config(grant).AuthCodeURL(state, options...)
+}
+
+// Exchange implements setup.Provider.
+func (p *Provider) Exchange(ctx context.Context, grant setup.Grant, code, verifier string) (setup.Tokens, error) {
+	var options []oauth2.AuthCodeOption
+	if grant.OAuth.PKCE {
+		options = append(options, oauth2.VerifierOption(verifier))
+	}
+	token, err := config(grant).Exchange(context.WithValue(ctx, oauth2.HTTPClient, p.client), code, options...)
+	return tokensOf(token, err, code, verifier, grant.Client.Secret)
+}
+
+// Refresh implements setup.Provider.
+func (p *Provider) Refresh(ctx context.Context, grant setup.Grant, refreshToken string) (setup.Tokens, error) {
+	source := config(grant).TokenSource(context.WithValue(ctx, oauth2.HTTPClient, p.client), &oauth2.Token{RefreshToken: refreshToken})
+	token, err := source.Token()
+	return tokensOf(token, err, refreshToken, grant.Client.Secret)
+}
+
+func tokensOf(token *oauth2.Token, err error, sent ...string) (setup.Tokens, error) {
+	if err != nil {
+		return setup.Tokens{}, explain(err, sent)
+	}
+	tokens := setup.Tokens{Access: token.AccessToken, Refresh: token.RefreshToken}
+	if !token.Expiry.IsZero() {
+		tokens.Expiry = token.Expiry.Add(-min(expiryMargin, max(0, time.Until(token.Expiry)/2))).Round(0)
+	}
+	// Providers report scopes joined by spaces or by commas, whichever way they were asked.
+	scopes, _ := token.Extra("scope").(string)
+	tokens.Scopes = strings.FieldsFunc(scopes, func(r rune) bool { return r == ' ' || r == ',' })
+	return tokens, nil
+}
+
+// explain sorts a failure into a refusal, which is final, and trouble that may pass. It never
+// quotes a reply's body, which may hold tokens.
+func explain(err error, sent []string) *setup.AuthError {
+	if unreachable, ok := errors.AsType[*url.Error](err); ok {
+		return &setup.AuthError{Code: interaction.AuthNetwork, Message: "The provider could not be reached: " + unreachable.Err.Error()}
+	}
+	refusal, ok := errors.AsType[*oauth2.RetrieveError](err)
+	if !ok {
+		return &setup.AuthError{Code: interaction.AuthServiceUnavailable, Message: "The provider's reply holds no access token."}
+	}
+	status := refusal.Response.StatusCode
+	reason := fmt.Sprintf("status %d", status)
+	if refusal.ErrorCode != "" {
+		reason = setup.Clip(setup.Redact(strings.TrimSuffix(refusal.ErrorCode+": "+refusal.ErrorDescription, ": "), sent...))
+	}
+	passing := status >= 500 || status == http.StatusTooManyRequests ||
+		slices.Contains([]string{"temporarily_unavailable", "server_error", "slow_down"}, refusal.ErrorCode) ||
+		(refusal.ErrorCode == "" && status != http.StatusBadRequest && status != http.StatusUnauthorized)
+	if passing {
+		return &setup.AuthError{Code: interaction.AuthServiceUnavailable, Message: "The provider is unavailable (" + reason + ")."}
+	}
+	return &setup.AuthError{Code: interaction.AuthFailed, Message: "The provider refused the sign-in (" + reason + ")."}
+}
+
+// Identify implements setup.Provider.
+func (p *Provider) Identify(ctx context.Context, identityURL, accessToken string) (jsontext.Value, error) {
+	request, err := http.NewRequestWithContext(ctx, http.MethodGet, identityURL, nil)
+	if err != nil {
+		return nil, err
+	}
+	request.Header.Set("Authorization", "Bearer "+accessToken)
+	response, err := p.client.Do(request)
+	if err != nil {
+		return nil, explain(err, nil)
+	}
+	defer response.Body.Close()
+	if response.StatusCode != http.StatusOK {
+		return nil, fmt.Errorf("the provider answered with status %d", response.StatusCode)
+	}
+	return io.ReadAll(response.Body)
+}
+
+// asJSON asks for JSON, and labels each reply by what it is: x/oauth2 trusts the label, and
+// providers send JSON as text/plain and forms as anything.
+type asJSON struct {
+	next http.RoundTripper
+}
+
+func (t asJSON) RoundTrip(request *http.Request) (*http.Response, error) {
+	request = request.Clone(request.Context())
+	request.Header.Set("Accept", "application/json")
+	response, err := t.next.RoundTrip(request)
+	if err != nil {
+		return nil, err
+	}
+	defer response.Body.Close()
+	body, err := io.ReadAll(io.LimitReader(response.Body, maxReply))
+	if err != nil {
+		return nil, err
+	}
+	body = bytes.TrimSpace(body)
+	response.Header.Set("Content-Type", "application/x-www-form-urlencoded")
+	if bytes.HasPrefix(body, []byte("{")) {
+		response.Header.Set("Content-Type", "application/json")
+	}
+	relabelled := *response
+	relabelled.Body = io.NopCloser(bytes.NewReader(body))
+	return &relabelled, nil
+}

@@ -1,0 +1,46 @@
+package server
+
+import (
+	"net/http"
+
+	"github.com/go-chi/chi/v5"
+
+	"plughost/domain/plugin"
+	"plughost/examples"
+	"plughost/handlers/console"
+	"plughost/handlers/events"
+	"plughost/handlers/mcp"
+	"plughost/handlers/rest"
+	"plughost/server/datadir"
+	"plughost/web"
+)
+
+func (h *Host) routes(dir datadir.Dir) (http.Handler, error) {
+	s := &h.services
+	router := chi.NewRouter()
+	router.Use(s.edge.CheckHost)
+	router.Handle("/callback", s.callback)
+	router.NotFound(func(w http.ResponseWriter, r *http.Request) {
+		// A redirect URI that the owner set may have any path on the host's own port.
+		if r.URL.Query().Has("state") {
+			s.callback.ServeHTTP(w, r)
+			return
+		}
+		s.edge.Fail(w, plugin.Errorf(plugin.CodeNotFound, "There is no such route. /docs lists them."))
+	})
+	router.MethodNotAllowed(func(w http.ResponseWriter, r *http.Request) {
+		s.edge.Fail(w, plugin.Errorf(plugin.CodeMethodNotAllowed, "This route does not take %.20s. /docs lists what it takes.", r.Method))
+	})
+
+	sameOrigin := router.With(s.edge.CheckOrigin)
+	sameOrigin.Handle("/mcp", mcp.New(s.edge, s.gate, h.config.Version, h.config.MCPHold))
+	streams := events.New(s.edge, s.board)
+	h.onClose(streams.Close)
+	sameOrigin.Method(http.MethodGet, "/v1/events", streams)
+	api := &rest.API{
+		Edge: s.edge, Gate: s.gate, Registry: s.registry, Instances: s.instances, Store: s.store, Accounts: s.accounts,
+		Coordinator: s.coordinator, Board: s.board, Examples: examples.Files, TempDir: dir.Path(datadir.Temp), Version: h.config.Version,
+	}
+	api.Mount(sameOrigin)
+	return router, console.Mount(sameOrigin, web.Files())
+}

@@ -1,0 +1,135 @@
+// Package server configures, wires, starts and stops a host.
+package server
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"net"
+	"net/http"
+	"net/netip"
+	"slices"
+	"time"
+
+	"plughost/domain/plugin"
+	"plughost/server/datadir"
+)
+
+const (
+	readHeaderTimeout = 10 * time.Second
+	idleConnTimeout   = 2 * time.Minute
+	// lastWords lets calls that outlasted the grace send their error.
+	lastWords = 2 * time.Second
+)
+
+// Host is a running plughost.
+type Host struct {
+	// URL is where browsers and clients reach it.
+	URL string
+
+	config   Config
+	services services
+	http     *http.Server
+	failed   chan error
+	// closers run in reverse order.
+	closers []func() error
+}
+
+// Start returns a host that is answering requests. The caller must Close it.
+func Start(ctx context.Context, config Config, log *slog.Logger) (*Host, error) {
+	h := &Host{config: config, failed: make(chan error, 1)}
+	if err := h.start(ctx, log); err != nil {
+		return nil, errors.Join(err, h.Close())
+	}
+	return h, nil
+}
+
+func (h *Host) start(ctx context.Context, log *slog.Logger) error {
+	if err := h.config.validate(); err != nil {
+		return err
+	}
+	dir, err := datadir.At(h.config.DataDir)
+	if err != nil {
+		return err
+	}
+	release, err := dir.Claim(ctx)
+	if err != nil {
+		return err
+	}
+	h.closers = append(h.closers, release)
+
+	listener, err := net.Listen("tcp", h.config.Addr)
+	if err != nil {
+		return fmt.Errorf("%w; choose another address with --addr", err)
+	}
+	h.onClose(func() { _ = listener.Close() })
+	bound := listener.Addr().(*net.TCPAddr).AddrPort()
+	listening := netip.AddrPortFrom(bound.Addr().Unmap(), bound.Port())
+	publicURL, err := parsePublicURL(cmp.Or(h.config.PublicURL, localURL(listening)))
+	if err != nil {
+		return err
+	}
+	h.URL = publicURL.String()
+
+	if err := h.wire(ctx, dir, publicURL, listening, log); err != nil {
+		return err
+	}
+	handler, err := h.routes(dir)
+	if err != nil {
+		return err
+	}
+	h.http = &http.Server{
+		Handler: handler, ReadHeaderTimeout: readHeaderTimeout, IdleTimeout: idleConnTimeout,
+		ErrorLog: slog.NewLogLogger(log.Handler(), slog.LevelWarn),
+	}
+	go func() { h.failed <- h.http.Serve(listener) }()
+	h.onClose(h.drain)
+	return dir.Announce(localURL(listening))
+}
+
+func (h *Host) onClose(stop func()) {
+	h.closers = append(h.closers, func() error {
+		stop()
+		return nil
+	})
+}
+
+// SignInLink returns a link that signs one browser in as the owner.
+func (h *Host) SignInLink() string { return h.services.edge.SignInLink(plugin.LocalUser) }
+
+// Wait blocks until ctx ends, or returns the error with which the listener failed.
+func (h *Host) Wait(ctx context.Context) error {
+	select {
+	case <-ctx.Done():
+		return nil
+	case err := <-h.failed:
+		return err
+	}
+}
+
+// drain answers every open request: waiting calls as cancelled, dispatched ones with their result
+// if it comes within the grace.
+func (h *Host) drain() {
+	h.services.coordinator.Close()
+	if h.shutDownHTTP(h.config.ShutdownGrace) != nil {
+		h.services.instances.Close()
+		_, _ = h.shutDownHTTP(lastWords), h.http.Close()
+	}
+}
+
+func (h *Host) shutDownHTTP(within time.Duration) error {
+	ctx, cancel := context.WithTimeout(context.Background(), within)
+	defer cancel()
+	return h.http.Shutdown(ctx)
+}
+
+// Close stops the host, with its plugins' processes, and waits for it. Calling it again is safe.
+func (h *Host) Close() (err error) {
+	for _, closer := range slices.Backward(h.closers) {
+		err = errors.Join(err, closer())
+	}
+	h.closers = nil
+	return err
+}

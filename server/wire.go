@@ -1,0 +1,105 @@
+package server
+
+import (
+	"context"
+	"log/slog"
+	"net/netip"
+	"net/url"
+
+	"plughost/domain/broker"
+	"plughost/domain/call"
+	"plughost/domain/event"
+	"plughost/domain/interaction"
+	"plughost/domain/permission"
+	"plughost/domain/registry"
+	"plughost/domain/setup"
+	"plughost/handlers/console"
+	"plughost/handlers/edge"
+	"plughost/handlers/pages"
+	"plughost/server/datadir"
+	"plughost/server/egress"
+	"plughost/server/engine"
+	"plughost/server/oauth"
+	"plughost/storage"
+)
+
+// services is the object graph, built once.
+type services struct {
+	edge        *edge.Edge
+	registry    *registry.Registry
+	instances   *registry.Instances
+	store       *setup.Store
+	accounts    *setup.Accounts
+	coordinator *setup.Coordinator
+	board       *interaction.Board
+	gate        *call.Gate
+	callback    *console.Callback
+}
+
+func (h *Host) wire(ctx context.Context, dir datadir.Dir, publicURL *url.URL, listening netip.AddrPort, log *slog.Logger) error {
+	s, config, locale := &h.services, h.config, h.config.locale()
+	changes, hub := &event.Changes{}, &event.Hub{}
+
+	db, err := storage.Open(ctx, dir.Path(datadir.Database))
+	if err != nil {
+		return err
+	}
+	h.closers = append(h.closers, db.Close)
+	if err := unlockVault(ctx, db, dir, config.VaultKey); err != nil {
+		return err
+	}
+	audit := storage.NewAuditLog(db, log)
+	h.onClose(audit.Flush)
+
+	authority, err := permission.Load(ctx, db, changes)
+	if err != nil {
+		return err
+	}
+	if err := ensureOwnerToken(ctx, authority, dir); err != nil {
+		return err
+	}
+	s.edge = &edge.Edge{Authority: authority, PublicURL: publicURL, Log: log}
+
+	scripts, err := engine.New(config.Scripts, log)
+	if err != nil {
+		return err
+	}
+	h.onClose(scripts.Close)
+	packages, err := storage.NewPackages(dir.Path(datadir.Packages))
+	if err != nil {
+		return err
+	}
+	s.registry = &registry.Registry{
+		Repo: db, Packages: packages, Compiler: scripts, Changes: changes, Provides: broker.Provides, Locale: locale, Log: log,
+	}
+	if err := s.registry.Load(ctx); err != nil {
+		return err
+	}
+
+	outside := egress.New("plughost/" + config.Version)
+	s.callback = &console.Callback{Locale: locale}
+	redirects := &oauth.Redirects{PublicURL: h.URL, Own: listening, Callback: s.callback}
+	h.onClose(redirects.Wait)
+	s.board = interaction.NewBoard(hub)
+	s.store = setup.NewStore(db, s.registry, changes)
+	s.accounts = setup.NewAccounts(s.store, db, oauth.NewProvider(outside), redirects, log)
+	h.onClose(s.accounts.Close)
+	s.callback.Accounts = s.accounts
+	s.coordinator = setup.NewCoordinator(s.store, s.accounts, s.board, config.SetupTimeout)
+	changes.Subscribe(hub.Announce)
+
+	origin := &pages.Endpoints{Edge: s.edge, Store: s.store, Accounts: s.accounts, Coordinator: s.coordinator, Locale: locale}
+	origin.Init()
+	s.instances = &registry.Instances{
+		Registry: s.registry, Launcher: scripts, Hub: hub, Idle: config.IdleTimeout, Log: log,
+		Hosts: &broker.Broker{Accounts: s.accounts, Transport: outside, Origin: origin, Audit: audit, Locale: locale, Log: log},
+	}
+	s.gate = &call.Gate{
+		Authority: authority, Registry: s.registry, Instances: s.instances, Store: s.store, Accounts: s.accounts,
+		Coordinator: s.coordinator, Board: s.board, Audit: audit, ConsoleURL: h.URL, CallTimeout: config.CallTimeout, Log: log,
+	}
+
+	s.instances.Start()
+	h.onClose(s.instances.Close)
+	return s.accounts.Resume(ctx)
+}

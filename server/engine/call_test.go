@@ -115,11 +115,12 @@ func TestACancelledCallReturnsTheCauseAndItsAnswerIsDropped(t *testing.T) {
 }
 
 func TestF17LargeResultsArriveWholeOrFailAlone(t *testing.T) {
-	p := start(t, tools(`{ make: ({mib}) => Array(mib).fill("x".repeat(1 << 20)), same: (args) => args }`), newHost())
+	script := tools(`{ make: ({mib}) => Array(mib).fill("x".repeat(1 << 20)), same: (args) => args }`)
+	p := launch(t, newEngine(t, Limits{Heap: 32 << 20, Turn: 5 * defaultTurn}), script, newHost())
 	large := `{"text":"` + strings.Repeat("é0123456", 5<<20/9) + `"}`
 	wantEqual(t, mustCall(t, p, "same", large), large)
 
-	_, err := p.Call(t.Context(), newCall("make", `{"mib":65}`))
+	_, err := p.Call(t.Context(), newCall("make", `{"mib":33}`))
 	wantFailure(t, err, plugin.CodeInternal, "result cannot be sent", "out of memory")
 	wantEqual(t, mustCall(t, p, "same", `{}`), `{}`)
 }

@@ -21,8 +21,9 @@ import (
 const (
 	// heapCopies allows for the heap and a payload in transit, each mapped at up to twice its size.
 	heapCopies = 6
-	// runtimeHeadroom is for the Go runtime: thread stacks, and the stack of a deep recursion.
-	runtimeHeadroom = 512 << 20
+	// runtimeHeadroom is for the Go runtime, above all the stack of the deepest recursion, which the
+	// race detector's shadow memory makes several times larger.
+	runtimeHeadroom = 1 << 30
 	// flushInterval lets the host start on early answers while the worker is still in a long batch.
 	flushInterval = 100 * time.Microsecond
 	// keptBuffer is the most that a buffer keeps between frames, so one large payload costs nothing later.

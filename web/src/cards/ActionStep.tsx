@@ -1,5 +1,6 @@
 import { Check } from "lucide-preact";
 import { useState } from "preact/hooks";
+import type { Action } from "../api/types";
 import { t } from "../i18n";
 import { Button } from "../ui/Button";
 import { ErrorText } from "../ui/ErrorText";
@@ -15,13 +16,16 @@ export function ActionStep({ card, commands, step, alone }: StepProps) {
   const opening = useTask(describeCommandError);
   const [blockedUrl, setBlockedUrl] = useState<string>();
   const { action } = step;
-  const done = step.phase === "satisfied";
-  const closed = done || card.terminal;
+  const closed = step.phase === "satisfied" || card.terminal;
   const external = !closed && step.phase === "waiting_external";
   const error = closed ? undefined : (opening.error ?? stepError(step));
 
-  function open(actionId: string) {
-    opening.run(async () => setBlockedUrl(await openInNewTab(() => commands.run(card, actionId))));
+  function open({ id, kind }: Action) {
+    opening.run(async () => {
+      const url = commands.run(card, id);
+      // Only a sign-in is sure to have a page. Any other action would flash a blank tab when it has none.
+      if (kind === "oauth_connect" || (await url)) setBlockedUrl(await openInNewTab(url));
+    });
   }
 
   return (
@@ -36,15 +40,15 @@ export function ActionStep({ card, commands, step, alone }: StepProps) {
             variant={alone && !external ? "primary" : "secondary"}
             busy={!closed && (opening.busy || isWorking(step))}
             disabled={closed}
-            onClick={() => open(action.id)}
+            onClick={() => open(action)}
           >
-            {done && <Check />}
+            {step.state === "satisfied" && <Check />}
             {actionLabel(step)}
           </Button>
         )}
       </div>
       {!alone && <DestinationNote destination={step.destination} />}
-      {step.state === "expired" && !external && <p class="hint warning">{t("card.signInExpired")}</p>}
+      {step.state === "expired" && !closed && !external && <p class="hint warning">{t("card.signInExpired")}</p>}
       {external && !blockedUrl && (
         <p class="status-line hint" role="status">
           <span class="spinner" />

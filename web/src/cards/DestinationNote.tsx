@@ -2,7 +2,7 @@ import { LockKeyhole, TriangleAlert } from "lucide-preact";
 import type { Destination } from "../api/types";
 import { formatList, t } from "../i18n";
 
-export function describeDestination({ hosts, signInHost, nativeCode }: Destination): string {
+function describeDestination({ hosts, signInHost, nativeCode }: Destination): string {
   const sentences = [];
   if (signInHost) sentences.push(t("destination.signIn", { host: signInHost }));
   if (nativeCode) sentences.push(t("destination.nativeCode"));

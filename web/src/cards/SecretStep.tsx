@@ -24,8 +24,7 @@ export function SecretStep({ card, commands, step, alone, actionId, field }: Pro
   const saving = useTask(describeCommandError);
   useLayoutEffect(() => setValue(""), [card.revision]);
 
-  const done = step.phase === "satisfied";
-  const closed = done || card.terminal;
+  const closed = step.phase === "satisfied" || card.terminal;
   const working = !closed && (saving.busy || isWorking(step));
   const error = closed ? undefined : (saving.error ?? stepError(step));
   const link = helpUrl(field.externalLink?.url);
@@ -47,7 +46,7 @@ export function SecretStep({ card, commands, step, alone, actionId, field }: Pro
       <label for={id}>{field.label}</label>
       {!alone && <DestinationNote destination={step.destination} />}
       {!alone && step.description && !restatesField && <p class="hint">{step.description}</p>}
-      {step.state === "expired" && <p class="hint warning">{t("card.keyExpired")}</p>}
+      {step.state === "expired" && !closed && <p class="hint warning">{t("card.keyExpired")}</p>}
       <div class="input-row">
         <SecretInput
           id={id}
@@ -59,7 +58,7 @@ export function SecretStep({ card, commands, step, alone, actionId, field }: Pro
           readOnly={closed || working}
         />
         <Button type="submit" variant={alone ? "primary" : "secondary"} busy={working} disabled={closed}>
-          {done && <Check />}
+          {step.state === "satisfied" && <Check />}
           {working && !isWorking(step) ? t("card.action.saving") : actionLabel(step)}
         </Button>
       </div>

@@ -23,7 +23,7 @@ export function actionLabel({ phase, state, action }: Step): string {
     case "verifying":
       return t("card.action.checking");
     case "satisfied":
-      return t("card.action.done");
+      return t(state === "satisfied" ? "card.action.done" : "card.action.notNeeded");
     case "failed":
       return t("common.retry");
   }

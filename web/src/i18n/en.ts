@@ -44,7 +44,7 @@ export const en = {
     },
     run: {
       title: "Run its tool",
-      text: "The call waits and a card appears.",
+      text: "It waits, and a card appears.",
     },
     paste: {
       title: "Paste anything",
@@ -96,7 +96,7 @@ export const en = {
   },
   credentials: {
     title: "Credentials",
-    note: "The host keeps these encrypted. Nothing reads them back to you or to a model.",
+    note: "The host keeps these encrypted, and never shows them to a model.",
     add: "Add",
     clear: "Clear",
     clearConsequence: "The next call that needs it will ask for it again.",
@@ -179,6 +179,7 @@ export const en = {
       openAgain: "Open again",
       checking: "Checking…",
       done: "Done",
+      notNeeded: "Not needed",
     },
     outcome: {
       ready: "All set. The call continues.",

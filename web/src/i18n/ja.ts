@@ -98,7 +98,7 @@ export const ja: Messages = {
   },
   credentials: {
     title: "認証情報",
-    note: "ホストが暗号化して保管します。あなたにもモデルにも再表示されません。",
+    note: "ホストが暗号化して保管し、モデルには決して見せません。",
     add: "追加",
     clear: "消去",
     clearConsequence: "次に必要になったとき、もう一度入力を求めます。",
@@ -184,6 +184,7 @@ export const ja: Messages = {
       openAgain: "もう一度開く",
       checking: "確認中…",
       done: "完了",
+      notNeeded: "不要",
     },
     outcome: {
       ready: "設定が完了しました。呼び出しを続行します。",

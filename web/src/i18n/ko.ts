@@ -98,7 +98,7 @@ export const ko: Messages = {
   },
   credentials: {
     title: "자격 증명",
-    note: "호스트가 암호화하여 보관하며 사용자나 모델에게 다시 보여 주지 않습니다.",
+    note: "호스트가 암호화하여 보관하며 모델에게는 절대 보여 주지 않습니다.",
     add: "추가",
     clear: "지우기",
     clearConsequence: "다음에 필요할 때 다시 요청합니다.",
@@ -181,6 +181,7 @@ export const ko: Messages = {
       openAgain: "다시 열기",
       checking: "확인 중…",
       done: "완료",
+      notNeeded: "필요 없음",
     },
     outcome: {
       ready: "설정을 마쳤습니다. 호출이 이어집니다.",

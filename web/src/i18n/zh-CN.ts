@@ -98,7 +98,7 @@ export const zhCN: Messages = {
   },
   credentials: {
     title: "凭证",
-    note: "主机加密保存这些凭证，不会回显给你或模型。",
+    note: "主机加密保存这些凭证，绝不会向模型展示。",
     add: "添加",
     clear: "清除",
     clearConsequence: "下次需要它的调用会再次向你索取。",
@@ -181,6 +181,7 @@ export const zhCN: Messages = {
       openAgain: "再次打开",
       checking: "正在检查…",
       done: "已完成",
+      notNeeded: "无需设置",
     },
     outcome: {
       ready: "设置完成，调用继续。",

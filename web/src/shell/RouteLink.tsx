@@ -1,4 +1,5 @@
 import type { ComponentChildren } from "preact";
+import { notice } from "../state/notice";
 import { hrefOf, navigate, type Route, route } from "../state/route";
 
 interface Props {
@@ -13,7 +14,9 @@ export function RouteLink({ to, class: className, children }: Props) {
   function follow(event: MouseEvent) {
     if (event.metaKey || event.ctrlKey || event.shiftKey) return;
     event.preventDefault();
+    notice.value = null;
     navigate(to);
+    scrollTo(0, 0);
   }
 
   return (

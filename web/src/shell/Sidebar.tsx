@@ -1,17 +1,22 @@
 import { BookOpen, Compass, LogOut } from "lucide-preact";
+import { useEffect, useRef } from "preact/hooks";
 import { t } from "../i18n";
 import { PluginIcon } from "../pages/plugin/PluginIcon";
 import { StateChip } from "../pages/plugin/StateChip";
 import { signOut } from "../state/auth";
 import { connection } from "../state/live";
 import { reportError } from "../state/notice";
-import { plugins } from "../state/plugins";
+import { plugins, selectedId } from "../state/plugins";
 import { Brand } from "../ui/Brand";
 import { ErrorText } from "../ui/ErrorText";
 import { RouteLink } from "./RouteLink";
 
 export function Sidebar() {
   const list = plugins.value;
+  const nav = useRef<HTMLElement>(null);
+  useEffect(() => {
+    nav.current?.querySelector("[aria-current]")?.scrollIntoView({ block: "nearest", inline: "nearest" });
+  }, [selectedId.value, list?.data === undefined]);
   return (
     <header class="sidebar">
       <div class="sidebar-top">
@@ -20,7 +25,7 @@ export function Sidebar() {
           {t(`shell.${connection.value}`)}
         </span>
       </div>
-      <nav aria-label={t("shell.plugins")}>
+      <nav ref={nav} aria-label={t("shell.plugins")}>
         <RouteLink class="nav-item" to={{ page: "welcome" }}>
           <Compass />
           {t("shell.getStarted")}

@@ -12,7 +12,10 @@ export async function redeemSignInLink() {
   history.replaceState(null, "", location.pathname + location.search);
   signInLink.value = "checking";
   try {
-    saveToken((await unwrap(api.POST("/v1/sign-in", { body: { code } }))).token);
+    const issued = await unwrap(api.POST("/v1/sign-in", { body: { code } }));
+    // A browser that is signed in keeps its token: a second one would outlive signing out.
+    const stillSignedIn = token.value && (await revoke(issued.id).catch(() => false));
+    if (!stillSignedIn) saveToken(issued.token);
     signInLink.value = "none";
   } catch (error) {
     if (token.value) signInLink.value = "none";
@@ -24,6 +27,10 @@ export async function signOut() {
   const current = token.value;
   if (!current) return;
   const host = await unwrap(api.GET("/v1/host"));
-  await unwrap(api.DELETE("/v1/tokens/{id}", { params: { path: { id: host.token.id } } }));
+  await revoke(host.token.id);
   forgetToken(current);
+}
+
+function revoke(id: string) {
+  return unwrap(api.DELETE("/v1/tokens/{id}", { params: { path: { id } } }));
 }

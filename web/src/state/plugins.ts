@@ -24,7 +24,8 @@ export const selected = computed(() => (lastView.value?.id === selectedId.value 
 
 export const refreshPlugins = coalesce(async () => {
   try {
-    plugins.value = { data: (await unwrap(api.GET("/v1/plugins"))).plugins };
+    const list = await unwrap(api.GET("/v1/plugins"));
+    plugins.value = { data: list.plugins.toSorted((a, b) => a.name.localeCompare(b.name)) };
   } catch (error) {
     // A list that is already shown stays: reconnecting loads it again.
     if (!plugins.peek()?.data) plugins.value = { error: describeError(error) };

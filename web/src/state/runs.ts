@@ -37,7 +37,7 @@ export async function runTool(pluginId: string, tool: string, args: string) {
     show({ tool, status: "done", result: indentResult(envelope) });
   } catch (error) {
     const errorCode = error instanceof Refusal ? error.failure.errorCode : undefined;
-    if (abort.signal.aborted) show({ tool, status: "cancelled" });
+    if (abort.signal.aborted || errorCode === "SETUP_CANCELLED") show({ tool, status: "cancelled" });
     else show({ tool, status: "failed", errorCode, message: describeError(error) });
   }
   // The host drops a token's oldest sessions itself, so a failure here loses nothing.

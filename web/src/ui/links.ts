@@ -8,15 +8,15 @@ export function helpUrl(text = ""): string | undefined {
 }
 
 /**
- * Opens the address that `getUrl` resolves to in a new tab, and returns it only if the browser refused the tab.
+ * Opens an address that is still on its way in a new tab, and returns it only if the browser refused the tab.
  * Call it straight from a click: popup blockers allow the tab then, and not once the answer has come.
  */
-export async function openInNewTab(getUrl: () => Promise<string | undefined>): Promise<string | undefined> {
+export async function openInNewTab(address: Promise<string | undefined>): Promise<string | undefined> {
   const tab = window.open("", "_blank");
   if (tab) tab.opener = null;
   let url: URL | undefined;
   try {
-    const text = await getUrl();
+    const text = await address;
     if (text) url = new URL(text, location.href);
   } finally {
     // The blank tab has the console's origin, where a javascript: address would run.

@@ -26,7 +26,7 @@ export function OAuthRow({ pluginId, signIn, destination }: Props) {
 
   const startSignIn = async () =>
     (await unwrap(api.POST("/v1/plugins/{id}/oauth/{key}/connect", { params: { path } }))).openUrl;
-  const connect = () => task.run(async () => setBlockedUrl(await openInNewTab(startSignIn)));
+  const connect = () => task.run(async () => setBlockedUrl(await openInNewTab(startSignIn())));
   const makeDefault = (accountId: string) =>
     task.run(() => unwrap(api.POST("/v1/plugins/{id}/oauth/{key}/default", { params: { path }, body: { accountId } })));
   const remove = (accountId: string) =>

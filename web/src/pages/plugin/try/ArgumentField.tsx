@@ -42,7 +42,7 @@ export function ArgumentField({ field, value, problem, onChange }: Props) {
         <textarea
           {...control}
           class={field.kind === "json" ? "mono" : undefined}
-          placeholder={field.kind === "json" ? "JSON" : field.placeholder}
+          placeholder={field.placeholder ?? (field.kind === "json" ? "JSON" : undefined)}
           spellcheck={field.kind === "text"}
         />
       )}

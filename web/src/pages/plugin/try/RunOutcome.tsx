@@ -23,7 +23,7 @@ export function RunOutcome({ run }: { run: Run }) {
     case "failed":
       return (
         <div role="alert">
-          <p class="status-line danger">
+          <p class="labelled danger">
             <CircleAlert />
             {t("try.failed", { tool: run.tool })}
             {run.errorCode && <code class="tag">{run.errorCode}</code>}

@@ -11,7 +11,8 @@ export function TryTool({ plugin }: { plugin: PluginDetail }) {
   const [chosen, setChosen] = useState(run?.tool);
   const tool = plugin.tools.find(({ name }) => name === chosen) ?? plugin.tools[0];
   if (!tool) return null;
-  const setupNote = plugin.needsSetup ? t("try.needsSetup") : undefined;
+  const running = run?.status === "running";
+  const setupNote = plugin.needsSetup && !running ? t("try.needsSetup") : undefined;
   return (
     <Section title={t("try.title")}>
       <div class="panel">
@@ -32,7 +33,7 @@ export function TryTool({ plugin }: { plugin: PluginDetail }) {
           <ToolForm
             key={`${plugin.digest}/${tool.name}`}
             tool={tool}
-            disabled={!plugin.enabled || run?.status === "running"}
+            disabled={!plugin.enabled || running}
             note={plugin.enabled ? setupNote : t("try.disabled")}
             onRun={(args) => runTool(plugin.id, tool.name, args)}
           />

@@ -16,6 +16,11 @@ export type Entries = ReadonlyMap<string, string>;
 
 const longText = 1000;
 
+const jsonShapes = new Map<unknown, string>([
+  ["array", '["…", "…"]'],
+  ["object", '{"…": "…"}'],
+]);
+
 /** A tool's form fields, or null if its schema is more than a flat list of properties can say. */
 export function fieldsOf({ parameters = {} }: Tool): Field[] | null {
   if (["anyOf", "oneOf", "allOf", "$ref"].some((keyword) => keyword in parameters)) return null;
@@ -31,7 +36,7 @@ export function fieldsOf({ parameters = {} }: Tool): Field[] | null {
       required: required.includes(name),
       description: typeof schema.description === "string" ? schema.description : undefined,
       choices: kind === "boolean" ? ["true", "false"] : choices,
-      placeholder: showsDefault ? String(schema.default) : undefined,
+      placeholder: showsDefault ? String(schema.default) : jsonShapes.get(schema.type),
     };
   });
 }

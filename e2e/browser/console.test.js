@@ -1,0 +1,215 @@
+import assert from "node:assert/strict";
+import { describe, it } from "node:test";
+import { gzipSync } from "node:zlib";
+import { assertAccessible, assertFitsWidth, button, cardOn, needsBrowser, pasteKey } from "./support/browser.js";
+import { addNotesService } from "./support/notes.js";
+import { answerConsent, openConsent } from "./support/provider.js";
+import { startWorld } from "./support/world.js";
+
+const region = (page, name) => page.getByRole("region", { name, exact: true });
+const confirm = (page, action) => button(page.getByRole("dialog"), action).click();
+
+async function resultOn(page) {
+  return JSON.parse(await page.locator(".outcome .copyable code").textContent());
+}
+
+describe("the console", needsBrowser(), () => {
+  for (const [look, options] of Object.entries({
+    "light and wide": { colorScheme: "light" },
+    "dark and 360 px wide": { colorScheme: "dark", viewport: { width: 360, height: 640 } },
+  })) {
+    it(`leads a newcomer from an empty host to a resumed call, ${look}`, async (t) => {
+      const page = await (await startWorld(t)).openConsole(options);
+      const inspect = () => Promise.all([assertAccessible(page), assertFitsWidth(page)]);
+      const install = button(page.getByRole("article", { name: "Hello" }), "Install");
+      await install.waitFor();
+      await inspect();
+      await install.click();
+
+      await page.getByLabel("name", { exact: true }).fill("Ada");
+      await button(page, "Run").click();
+      await page.getByText("greet is waiting for the card").waitFor();
+      assert.equal(await page.title(), "(1) plughost");
+      await inspect();
+
+      await pasteKey(page, "anything");
+      const { greeting, runs, keySaved } = await resultOn(page);
+      assert.deepEqual({ greeting, runs, keySaved }, { greeting: "Hello, Ada!", runs: 1, keySaved: true });
+      await cardOn(page).waitFor({ state: "detached" });
+      await page.getByRole("navigation").getByText("Running").waitFor();
+      assert.equal(await page.title(), "plughost");
+      await inspect();
+    });
+  }
+
+  it("loads less than 150 KB compressed, all of it from the host", async (t) => {
+    const { host, newPage } = await startWorld(t);
+    const page = await newPage();
+    const responses = [];
+    page.on("response", (response) => responses.push(response));
+    await page.goto(await host.cli("open", "--print"));
+    await page.getByRole("article", { name: "Hello" }).waitFor();
+    assert.deepEqual([...new Set(responses.map((response) => new URL(response.url()).origin))], [host.url]);
+    const bodies = await Promise.all(responses.map((response) => response.body()));
+    assert.ok(bodies.reduce((sum, body) => sum + gzipSync(body).length, 0) < 150_000);
+  });
+
+  it("speaks the browser's language", async (t) => {
+    const { openConsole, installExample } = await startWorld(t);
+    await installExample("hello");
+    const titles = { "zh-CN": "Hello 设置", "ja-JP": "Hello の設定", ko: "Hello 설정", de: "Hello setup" };
+    for (const [locale, title] of Object.entries(titles)) {
+      const page = await openConsole({ locale, path: "/setup/hello" });
+      assert.equal(await cardOn(page).getByRole("heading").textContent(), title);
+    }
+  });
+
+  it("withdraws a cancelled trial call, which then never runs", async (t) => {
+    const { host, openConsole, installExample } = await startWorld(t);
+    await installExample("hello");
+    const page = await openConsole({ path: "/?plugin=hello" });
+    await button(page, "Run").click();
+    await cardOn(page).waitFor();
+    await button(page, "Cancel call").click();
+    await page.locator(".outcome").getByText("will not run").waitFor();
+    await cardOn(page).getByText("A call to greet").waitFor({ state: "detached" });
+
+    await host.api("PUT", "/v1/plugins/hello/secrets/demo_key", { value: "anything" });
+    await button(page, "Run").click();
+    assert.equal((await resultOn(page)).runs, 1);
+  });
+
+  it("checks a form against the schema, and keeps every digit both ways", async (t) => {
+    const { openConsole, installNotes } = await startWorld(t);
+    await installNotes((manifest) => {
+      const properties = {
+        id: { type: "integer" },
+        order: { enum: ["new", "old"] },
+        pinned: { type: "boolean" },
+        tags: { type: "array" },
+        unused: { type: "string" },
+      };
+      manifest.tools[0].parameters = { type: "object", properties, required: ["id"] };
+    });
+    const page = await openConsole({ path: "/?plugin=notes" });
+    // A script has only floats, so the answer with the long number has to come from here.
+    const sent = [];
+    await page.route("**/v1/calls", (route) => {
+      sent.push(route.request().postData().replace(/\s/g, ""));
+      return route.fulfill({
+        contentType: "application/json",
+        body: `{"ok":true,"result":${sent.length}007199254740993001}`,
+      });
+    });
+
+    await page.getByLabel("tags").fill("[oops");
+    await button(page, "Run").click();
+    await page.getByText("This is required.").waitFor();
+    await page.getByText("Enter valid JSON.").waitFor();
+    await page.getByLabel("id", { exact: true }).fill("9007199254740993");
+    await page.getByLabel("order").selectOption("old");
+    await page.getByLabel("pinned").selectOption("false");
+    await page.getByLabel("tags").fill("[9007199254740995]");
+    await button(page, "Run").click();
+    await page.getByText("1007199254740993001").waitFor();
+
+    await button(page, "Edit as JSON").click();
+    assert.match(await page.getByLabel("Arguments").inputValue(), /"id": 9007199254740993/);
+    await page.getByLabel("Arguments").fill('{"other": 9007199254740997}');
+    await button(page, "Run").click();
+    await page.getByText("2007199254740993001").waitFor();
+    assert.deepEqual(
+      sent.map((body) => body.match(/"args":(.*)}$/)[1]),
+      ['{"id":9007199254740993,"order":"old","pinned":false,"tags":[9007199254740995]}', '{"other":9007199254740997}'],
+    );
+  });
+
+  it("shows a tool's failure with its code", async (t) => {
+    const { host, openConsole, installExample } = await startWorld(t);
+    await installExample("github");
+    await host.api("PUT", "/v1/plugins/github/secrets/github_token", { value: "token" });
+    const page = await openConsole({ path: "/?plugin=github" });
+    await button(page, "Run").click();
+    assert.match(await page.locator(".outcome [role=alert]").textContent(), /NOT_FOUND.*does not exist/);
+  });
+
+  it("disables, enables and, after asking, uninstalls", async (t) => {
+    const { host, openConsole, installExample } = await startWorld(t);
+    await installExample("hello");
+    const page = await openConsole({ path: "/?plugin=hello" });
+    const list = page.getByRole("navigation");
+    await list.locator('img[src^="blob:"]').waitFor();
+    await page.getByRole("switch", { checked: true }).click();
+    await list.getByText("Disabled").waitFor();
+    await page.getByRole("switch", { checked: false }).press("Space");
+    await list.getByText("Needs setup").waitFor();
+
+    await button(page, "Uninstall").click();
+    await page.keyboard.press("Escape");
+    assert.equal((await host.api("GET", "/v1/plugins")).plugins.length, 1);
+    await button(page, "Uninstall").click();
+    await confirm(page, "Uninstall");
+    await list.getByText("None installed yet").waitFor();
+    assert.deepEqual((await host.api("GET", "/v1/plugins")).plugins, []);
+  });
+
+  it("saves, replaces and clears a secret", async (t) => {
+    const { host, openConsole, installExample } = await startWorld(t);
+    await installExample("hello");
+    const page = await openConsole({ path: "/?plugin=hello" });
+    const credentials = region(page, "Credentials");
+    for (const [action, tail] of [
+      ["Add", "1111"],
+      ["Replace", "2222"],
+    ]) {
+      await button(credentials, action).click();
+      await credentials.getByLabel("Demo key", { exact: true }).fill(`a-long-enough-key-${tail}`);
+      await button(credentials, "Save").click();
+      await credentials.getByText(`Saved ···${tail}`).waitFor();
+    }
+    await button(credentials, "Clear").click();
+    await confirm(page, "Clear");
+    await credentials.getByText("Not set").waitFor();
+    assert.equal((await host.api("GET", "/v1/plugins/hello")).needsSetup, true);
+  });
+
+  it("takes the owner's OAuth client, then connects, prefers and removes accounts", async (t) => {
+    const { host, outside, openConsole, installNotes } = await startWorld(t);
+    const provider = addNotesService(outside);
+    await installNotes((manifest) => delete manifest.network.secrets[0].oauth.clientId);
+    const page = await openConsole({ path: "/?plugin=notes" });
+    const account = (email) => page.getByRole("listitem").filter({ hasText: email });
+
+    const redirectUri = await region(page, "Credentials").locator(".copyable code").textContent();
+    await page.getByLabel("Client ID").fill("my-client");
+    await button(page, "Use this client").click();
+    const consent = await openConsent(button(page, "Connect"));
+    const asked = new URL(consent.url()).searchParams;
+    assert.deepEqual([asked.get("client_id"), asked.get("redirect_uri")], ["my-client", redirectUri]);
+    await answerConsent(consent);
+
+    provider.account = "grace@example.com";
+    await answerConsent(await openConsent(button(page, "Add account")));
+    await button(account("grace"), "Make default").click();
+    await account("grace").getByText("Default", { exact: true }).waitFor();
+    await assertAccessible(page);
+    await button(page, "Run").click();
+    assert.equal((await resultOn(page)).owner, "grace@example.com");
+
+    await button(account("ada"), "Remove").click();
+    await confirm(page, "Remove");
+    await account("ada").waitFor({ state: "detached" });
+    assert.equal((await host.api("GET", "/v1/plugins/notes/oauth")).oauth[0].accounts.length, 1);
+  });
+
+  it("says at a setup link that a plugin is ready, or missing", async (t) => {
+    const { host, openConsole, installExample } = await startWorld(t);
+    await installExample("hello");
+    await host.api("PUT", "/v1/plugins/hello/secrets/demo_key", { value: "anything" });
+    const page = await openConsole({ path: "/setup/hello" });
+    await page.getByText("already set up").waitFor();
+    assert.equal(await cardOn(page).count(), 0);
+    await page.goto(`${host.url}/setup/absent`);
+    await page.getByRole("heading", { name: "This plugin cannot be shown" }).waitFor();
+  });
+});

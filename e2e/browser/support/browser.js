@@ -1,0 +1,71 @@
+import assert from "node:assert/strict";
+import { existsSync } from "node:fs";
+import { delimiter, join } from "node:path";
+import axe from "axe-core";
+import { chromium } from "playwright-core";
+
+const executablePath =
+  process.env.CHROMIUM ||
+  ["chromium", "chromium-browser", "google-chrome"]
+    .flatMap((name) => process.env.PATH.split(delimiter).map((dir) => join(dir, name)))
+    .find(existsSync);
+
+/** The options of a suite that drives a browser. Without one it is skipped, except in CI. */
+export function needsBrowser() {
+  if (executablePath) return {};
+  const reason = "no Chromium on PATH or in $CHROMIUM";
+  if (process.env.CI) throw new Error(`${reason}, and browser tests may not be skipped in CI`);
+  console.warn(`\n*** BROWSER TESTS SKIPPED: ${reason} ***\n`);
+  return { skip: reason };
+}
+
+export function launchBrowser(outside) {
+  return chromium.launch({
+    executablePath,
+    // Chromium leaves loopback out of the proxy by itself.
+    args: [`--proxy-server=${outside.proxyUrl}`, "--ignore-certificate-errors", "--disable-quic"],
+    ignoreDefaultArgs: ["--disable-popup-blocking"],
+  });
+}
+
+export const cardOn = (page) => page.locator(".card");
+
+export const button = (scope, name) => scope.getByRole("button", { name, exact: true });
+
+export const untilLive = (page) => page.locator(".connection.live").waitFor();
+
+export const untilTitle = (page, title) => page.waitForFunction((wanted) => document.title === wanted, title);
+
+export async function pasteKey(page, key) {
+  await cardOn(page).locator("input").fill(key);
+  await cardOn(page).locator("input").press("Enter");
+}
+
+/** All that a page holds: its markup, its inputs and its storage. */
+export function pageContents(page) {
+  return page.evaluate(() =>
+    JSON.stringify([
+      document.documentElement.outerHTML,
+      [...document.querySelectorAll("input, textarea")].map((input) => input.value),
+      { ...localStorage },
+      { ...sessionStorage },
+      document.cookie,
+      location.href,
+    ]),
+  );
+}
+
+export async function assertAccessible(page) {
+  await page.evaluate(axe.source);
+  const { violations } = await page.evaluate(() => window.axe.run());
+  const serious = violations.filter(({ impact }) => impact === "serious" || impact === "critical");
+  assert.deepEqual(
+    serious.flatMap(({ id, nodes }) => nodes.map((node) => `${id}: ${node.html}`)),
+    [],
+  );
+}
+
+export async function assertFitsWidth(page) {
+  const excess = await page.evaluate(() => document.documentElement.scrollWidth - document.documentElement.clientWidth);
+  assert.equal(excess, 0, "the page scrolls sideways");
+}

@@ -1,0 +1,82 @@
+import assert from "node:assert/strict";
+import { cp, mkdtemp, readFile, rm, writeFile } from "node:fs/promises";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { connectAgent } from "./agent.js";
+import { launchBrowser, untilLive } from "./browser.js";
+import { Host } from "./host.js";
+import { startOutside } from "./outside.js";
+
+/** A fresh host with its outside services, browsers and agents, all of which end with the test `t`. */
+export async function startWorld(t) {
+  const cleanups = [];
+  const pageFaults = [];
+  t.after(async () => {
+    for (const cleanup of cleanups.reverse()) await cleanup();
+    assert.deepEqual(pageFaults, []);
+  });
+
+  const dir = await mkdtemp(join(tmpdir(), "plughost-browser-"));
+  cleanups.push(() => rm(dir, { recursive: true }));
+  const outside = await startOutside(dir);
+  cleanups.push(outside.stop);
+  const host = new Host(dir, outside);
+  cleanups.push(() => host.stop());
+  await host.start();
+
+  const received = { mcp: [], events: [] };
+  let browser;
+  let agentToken;
+
+  /** A page in a browser profile of its own. An exception or a breach of the content policy fails the test. */
+  async function newPage(options) {
+    if (!browser) {
+      browser = await launchBrowser(outside);
+      cleanups.push(() => browser.close());
+    }
+    const page = await (await browser.newContext({ locale: "en-US", ...options })).newPage();
+    page.on("pageerror", (error) => pageFaults.push(error.stack));
+    page.on("console", (message) => {
+      if (message.text().includes("Content Security Policy")) pageFaults.push(message.text());
+    });
+    page.on("websocket", (socket) => socket.on("framereceived", ({ payload }) => received.events.push(payload)));
+    return page;
+  }
+
+  const install = (path) => host.cli("install", path, "--yes");
+
+  return {
+    host,
+    outside,
+    received,
+    newPage,
+    install,
+    installExample: (id) => install(join(import.meta.dirname, "../../../examples", id)),
+
+    /** Installs the notes fixture, after `edit` has had its way with the manifest. */
+    async installNotes(edit = () => {}) {
+      const folder = await mkdtemp(join(dir, "notes-"));
+      await cp(join(import.meta.dirname, "../fixtures/notes"), folder, { recursive: true });
+      const manifest = JSON.parse(await readFile(join(folder, "ghost.json"), "utf8"));
+      edit(manifest);
+      await writeFile(join(folder, "ghost.json"), JSON.stringify(manifest));
+      await install(folder);
+    },
+
+    /** A signed-in console that is connected, so that an agent's calls wait for it. */
+    async openConsole({ path, ...options } = {}) {
+      const page = await newPage(options);
+      const link = new URL(await host.cli("open", "--print"));
+      await page.goto(new URL((path ?? "/") + link.hash, link).href);
+      await untilLive(page);
+      return page;
+    },
+
+    async newAgent() {
+      agentToken ??= await host.cli("token", "create", "--role", "agent");
+      const agent = await connectAgent(host, agentToken, received.mcp);
+      cleanups.push(agent.close);
+      return agent;
+    },
+  };
+}

@@ -11,6 +11,7 @@ import (
 	"net/http"
 	"net/netip"
 	"slices"
+	"sync"
 	"time"
 
 	"plughost/domain/plugin"
@@ -84,6 +85,7 @@ func (h *Host) start(ctx context.Context, log *slog.Logger) error {
 		Handler: handler, ReadHeaderTimeout: readHeaderTimeout, IdleTimeout: idleConnTimeout,
 		ErrorLog: slog.NewLogLogger(log.Handler(), slog.LevelWarn),
 	}
+	closeUnusedOnShutdown(h.http)
 	go func() { h.failed <- h.http.Serve(listener) }()
 	h.onClose(h.drain)
 	return dir.Announce(localURL(listening))
@@ -132,4 +134,21 @@ func (h *Host) Close() (err error) {
 	}
 	h.closers = nil
 	return err
+}
+
+// closeUnusedOnShutdown spares Shutdown its 5 s wait for connections that browsers open ahead of need.
+func closeUnusedOnShutdown(server *http.Server) {
+	var unused sync.Map
+	server.ConnState = func(conn net.Conn, state http.ConnState) {
+		if state == http.StateNew {
+			unused.Store(conn, true)
+		} else {
+			unused.Delete(conn)
+		}
+	}
+	server.RegisterOnShutdown(func() {
+		for conn := range unused.Range {
+			_ = conn.(net.Conn).Close()
+		}
+	})
 }

@@ -89,6 +89,7 @@ type exchange struct {
 
 func (e *exchange) follow(ctx context.Context, request Request) (*Response, error) {
 	for redirects := 0; ; redirects++ {
+		request.URL.Host = strings.ToLower(request.URL.Host)
 		if err := e.allow(request.URL); err != nil {
 			if redirects > 0 {
 				err = plugin.Errorf(plugin.CodePermissionDenied, "The service redirected the request, and the redirect was not followed. %v", err)
@@ -122,7 +123,7 @@ func (e *exchange) allow(u *url.URL) error {
 	if u.Scheme != "https" || u.User != nil || (u.Port() != "" && u.Port() != "443") {
 		return plugin.Errorf(plugin.CodePermissionDenied, "The URL must be https, on port 443, with no user name.")
 	}
-	if host := strings.ToLower(u.Hostname()); !plugin.MatchesAny(e.scope.Plugin.Manifest.Hosts, host) {
+	if host := u.Hostname(); !plugin.MatchesAny(e.scope.Plugin.Manifest.Hosts, host) {
 		return plugin.Errorf(plugin.CodePermissionDenied, "%q is not among the hosts that the plugin declares.", host)
 	}
 	return nil
@@ -132,7 +133,7 @@ func (e *exchange) allow(u *url.URL) error {
 // done, only this hop is repeated, and only with a renewed token.
 func (e *exchange) send(ctx context.Context, request Request) (*Response, error) {
 	for {
-		injected, err := e.Accounts.Inject(ctx, e.scope, strings.ToLower(request.URL.Hostname()), e.accountID)
+		injected, err := e.Accounts.Inject(ctx, e.scope, request.URL.Hostname(), e.accountID)
 		if err != nil {
 			return nil, err
 		}

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/go-json-experiment/json/jsontext"
 	"github.com/google/uuid"
 
 	"plughost/domain/event"
@@ -101,7 +102,7 @@ func (r *Registry) Install(ctx context.Context, install Install) (*plugin.Plugin
 	if err := r.checkCommand(p.Manifest); err != nil {
 		return nil, err
 	}
-	if err := r.compile(ctx, p); err != nil {
+	if err := r.tryOut(ctx, p, reason == event.Update); err != nil {
 		return nil, err
 	}
 	return p, r.save(ctx, install.User, p, reason)
@@ -124,15 +125,32 @@ func (i Install) consents(review *plugin.Review) error {
 	return refusal
 }
 
-func (r *Registry) compile(ctx context.Context, p *plugin.Plugin) error {
+// tryOut compiles the script. An update, which would displace a version that works, must also load.
+func (r *Registry) tryOut(ctx context.Context, p *plugin.Plugin, mustLoad bool) error {
 	entry := p.Manifest.Runtime.Entry
 	script, err := fs.ReadFile(p.Files, entry)
 	if err != nil {
 		return fmt.Errorf("read the script of %s: %w", p.ID, err)
 	}
 	err = r.Compiler.Compile(ctx, entry, script)
+	if err == nil && mustLoad {
+		var process plugin.Process
+		if process, err = r.Compiler.Launch(ctx, plugin.Launch{Manifest: p.Manifest, Script: script, Host: noHost{}}); err == nil {
+			process.Stop()
+		}
+	}
 	if refused, ok := errors.AsType[*plugin.ExitError](err); ok {
 		return plugin.Invalid(plugin.CodePackageInvalid, "The plugin's script cannot run", []plugin.Problem{{File: entry, Message: refused.Reason}})
 	}
 	return err
 }
+
+// noHost answers nothing, so a script that is only being tried out has no effect.
+type noHost struct{}
+
+func (noHost) Request(ctx context.Context, _ string, _ jsontext.Value) (jsontext.Value, error) {
+	<-ctx.Done()
+	return nil, ctx.Err()
+}
+
+func (noHost) Log(string, string) {}

@@ -38,8 +38,10 @@ type Packages interface {
 	Retain(digests []string) error
 }
 
-// Compiler checks a script's syntax without running it.
+// Compiler tries a script out before it is installed.
 type Compiler interface {
+	Launcher
+	// Compile checks a script's syntax without running it.
 	Compile(ctx context.Context, name string, script []byte) error
 }
 

@@ -3,6 +3,7 @@ package setup
 import (
 	"encoding/base64"
 	"net/url"
+	"slices"
 	"strings"
 
 	"github.com/go-json-experiment/json/jsontext"
@@ -19,15 +20,13 @@ func Redact(text string, credentials ...string) string {
 		}
 		quoted, _ := jsontext.AppendQuote(nil, value)
 		inJSON := string(quoted[1 : len(quoted)-1])
-		seen := map[string]bool{}
-		for _, form := range []string{
-			value, inJSON, strings.ReplaceAll(inJSON, "/", `\/`), url.QueryEscape(value),
+		// The longer forms first, since they may hold a shorter one.
+		forms := []string{
+			strings.ReplaceAll(inJSON, "/", `\/`), inJSON, url.QueryEscape(value), value,
 			base64.RawStdEncoding.EncodeToString([]byte(value)),
-		} {
-			if !seen[form] {
-				seen[form] = true
-				text = strings.ReplaceAll(text, form, "[redacted]")
-			}
+		}
+		for _, form := range slices.Compact(forms) {
+			text = strings.ReplaceAll(text, form, "[redacted]")
 		}
 	}
 	return text

@@ -1,0 +1,59 @@
+TOOLS := $(CURDIR)/.tools
+GOLANGCI := $(TOOLS)/golangci-lint-v2.15.0
+OAPI := $(TOOLS)/oapi-codegen-v2.9.0
+GENERATED := handlers/rest/api.gen.go web/src/api/schema.gen.ts web/dist go.mod go.sum
+# Property tests take the same inputs on every run; set another seed to explore.
+export RAPID_SEED ?= 1
+
+.PHONY: build test test-go test-browser lint generate check-generated cross bench
+
+build:
+	go build -o bin/plughost ./cmd/plughost
+
+test: test-go test-browser
+
+test-go:
+	go test -race ./...
+
+test-browser: build
+	@if command -v npm >/dev/null; then \
+		$(MAKE) --no-print-directory node_modules && \
+		go build -o bin/tlsproxy ./e2e/standin/cmd/tlsproxy && \
+		PLUGHOST_BIN=$(CURDIR)/bin/plughost TLSPROXY_BIN=$(CURDIR)/bin/tlsproxy npm test; \
+	else \
+		echo "*** SKIPPED: the browser and TypeScript SDK tests need Node.js and Chromium ***"; test -z "$$CI"; \
+	fi
+
+lint: $(GOLANGCI) node_modules
+	$(GOLANGCI) run ./...
+	npm run lint
+
+generate: $(OAPI) node_modules
+	$(OAPI) -config handlers/rest/oapi-codegen.yaml openapi.yaml
+	npm run generate
+	go mod tidy
+
+check-generated: generate
+	@git status --short -- $(GENERATED) | awk '{ print } END { if (NR) { print "These are out of date: run make generate, and commit."; exit 1 } }'
+
+# Without cgo, which only SQLite needs, so no C cross-compiler is needed.
+cross:
+	CGO_ENABLED=0 GOOS=darwin GOARCH=arm64 go build -o /dev/null ./cmd/plughost
+	CGO_ENABLED=0 GOOS=windows GOARCH=amd64 go build -o /dev/null ./cmd/plughost
+
+bench:
+	go test ./bench -run '^$$' -bench 'Calls|Host' -benchtime 2s
+	go test ./bench -run '^$$' -bench 'SavedKeyToResult' -benchtime 200x
+	go test ./bench -run '^$$' -bench 'SavedKeyTo5000' -benchtime 5x
+
+node_modules: package-lock.json
+	npm ci --no-audit --no-fund
+	touch $@
+
+$(TOOLS)/golangci-lint-%:
+	GOBIN=$(TOOLS) go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@$*
+	mv $(TOOLS)/golangci-lint $@
+
+$(TOOLS)/oapi-codegen-%:
+	GOBIN=$(TOOLS) go install github.com/oapi-codegen/oapi-codegen/v2/cmd/oapi-codegen@$*
+	mv $(TOOLS)/oapi-codegen $@

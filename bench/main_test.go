@@ -1,0 +1,46 @@
+// Package bench measures the built binary, with authentication, the gate and the audit log on.
+// Every reply is verified. Run it with `make bench`.
+package bench
+
+import (
+	"os"
+	"slices"
+	"testing"
+	"time"
+
+	"plughost/e2e/harness"
+)
+
+type M = harness.M
+
+func TestMain(m *testing.M) { os.Exit(harness.Main(m)) }
+
+// echoScript is the least that a plugin can do, so that what is measured is the host.
+const echoScript = `cindy.onHostMessage((m) => cindy.send({ type: "tool-result", callId: m.callId, ok: true, result: m.args }));`
+
+// echoPlugin needs a key, so that each call is assessed.
+func echoPlugin(id string) harness.Ghost {
+	return harness.Probe(id, harness.Key("token")).WithFile("main.js", echoScript)
+}
+
+func reportLatency(b *testing.B, samples []time.Duration) {
+	slices.Sort(samples)
+	b.ReportMetric(0, "ns/op")
+	b.ReportMetric(float64(samples[len(samples)/2].Microseconds())/1000, "p50-ms")
+	b.ReportMetric(float64(samples[len(samples)*99/100].Microseconds())/1000, "p99-ms")
+}
+
+// measure reports the latency of each round, which returns how long its timed part took.
+func measure(b *testing.B, round func() time.Duration) {
+	var samples []time.Duration
+	for b.Loop() {
+		samples = append(samples, round())
+	}
+	reportLatency(b, samples)
+}
+
+func timed(work func()) time.Duration {
+	began := time.Now()
+	work()
+	return time.Since(began)
+}

@@ -64,7 +64,7 @@ func TestShutdownCancelsWaitingCallsAndFinishesDispatchedOnes(t *testing.T) {
 	close(proceed)
 	dispatched.Wait().Expect(t, "result.status", "200")
 	harness.Await(t, stopped)
-	harness.Await(t, console.Ended)
+	expectEqual(t, "whether the event stream ended", harness.Await(t, console.Ended) != nil, true)
 	h.AssertNoLeak("argument-8c1d5e")
 
 	db := sqlx.MustOpen("sqlite3", filepath.Join(h.Dir, "plughost.db"))

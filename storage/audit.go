@@ -91,18 +91,27 @@ func (a *AuditLog) Flush() {
 }
 
 func insertAudit(tx *sqlx.Tx, entries []plugin.AuditEntry) error {
-	const insert = `INSERT INTO audit (at, user_id, actor, action, plugin_id, target, outcome, duration, wait) VALUES `
+	whole := len(entries) - len(entries)%auditRowsPerInsert
+	if err := insertAuditRows(tx, entries[:whole], auditRowsPerInsert); err != nil {
+		return err
+	}
+	return insertAuditRows(tx, entries[whole:], len(entries)-whole)
+}
+
+// insertAuditRows stores a multiple of perInsert entries through one prepared statement.
+func insertAuditRows(tx *sqlx.Tx, entries []plugin.AuditEntry, perInsert int) error {
+	if len(entries) == 0 {
+		return nil
+	}
 	const row = `(?, ?, ?, ?, ?, ?, ?, ?, ?)`
-	var statement *sqlx.Stmt
+	statement, err := tx.Preparex(`INSERT INTO audit (at, user_id, actor, action, plugin_id, target, outcome, duration, wait) VALUES ` +
+		strings.Repeat(row+",", perInsert-1) + row)
+	if err != nil {
+		return err
+	}
+	defer statement.Close()
 	var args []any
-	for rows := range slices.Chunk(entries, auditRowsPerInsert) {
-		if statement == nil || len(rows) < auditRowsPerInsert {
-			var err error
-			if statement, err = tx.Preparex(insert + strings.Repeat(row+",", len(rows)-1) + row); err != nil {
-				return err
-			}
-			defer statement.Close()
-		}
+	for rows := range slices.Chunk(entries, perInsert) {
 		args = args[:0]
 		for _, e := range rows {
 			args = append(args, e.At.UnixMicro(), string(e.User), e.Actor, e.Action, e.PluginID, e.Target, e.Outcome,

@@ -75,8 +75,11 @@ func (t *target) startHost(ctx context.Context) (*client, error) {
 	if err := serve.Start(); err != nil {
 		return nil, err
 	}
-	exited := make(chan error, 1)
-	go func() { exited <- serve.Wait() }()
+	exited := make(chan struct{})
+	go func() {
+		defer close(exited)
+		_ = serve.Wait() // its log says why
+	}()
 
 	deadline := time.After(startTimeout)
 	for {

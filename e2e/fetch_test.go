@@ -129,3 +129,14 @@ func TestSameOriginEndpoints(t *testing.T) {
 	}
 	h.Call("neighbour", "origin", M{"path": "/kv"}).Expect(t, "result.body", "{}")
 }
+
+func TestLargeRepliesAllArriveThoughOneAtATime(t *testing.T) {
+	h := start(t)
+	large := strings.Repeat("x", 1<<20+1)
+	h.Install(probe("p").WithFile("large.txt", large))
+	h.Net.Handle(apiHost, func(w http.ResponseWriter, _ *http.Request) { fmt.Fprint(w, large) })
+	h.Call("p", "run", M{"code": `
+		const outside = async () => (await cindy.fetch({ url: "https://api.example.com/" })).body.length;
+		const own = async () => (await (await fetch("/large.txt")).text()).length;
+		return Promise.all([outside(), own(), outside(), own()]);`}).Expect(t, "result", "[1048577,1048577,1048577,1048577]")
+}

@@ -144,10 +144,12 @@ func TestSeveralAccounts(t *testing.T) {
 	// Mail must never go out from another account just because the default one has died.
 	h.provider.Revoke(ada)
 	h.Call("p", "fetch", getAPI).Expect(t, "result.status", "401")
-	h.Call("p", "fetch", getAPI).Expect(t, "result.ok", "false").Says(t, "result.message", ada, "expired")
+	call := h.Begin("p", "fetch", getAPI)
+	h.console.CardFor(call).Expect(t, "steps.0.state", "expired")
 
 	h.OK("POST", "/v1/plugins/p/oauth/account/default", M{"accountId": graceID})
-	h.expectUser(getAPI, grace)
+	call.Wait().Expect(t, "result.body", `{"email":"`+grace+`"}`)
+	h.Call("p", "fetch", M{"url": getAPI["url"], "authAccount": adaID}).Says(t, "result.message", ada, "expired")
 	h.OK("DELETE", "/v1/plugins/p/oauth/account/accounts/"+graceID, nil)
 	h.Get("/v1/plugins/p/oauth").Expect(t, "oauth.0.accounts.#", "1", firstAccount+"id", adaID, firstAccount+"isDefault", "true")
 	h.Get("/v1/plugins/p").Expect(t, firstItem, "expired")
@@ -171,10 +173,22 @@ func TestAProviderOutageDoesNotEndTheGrant(t *testing.T) {
 	h := startWithOAuthPlugin(t, nil)
 	h.provider.Edit(runOutAtOnce)
 	h.connect(ada)
-	h.Net.Handle(authHost, func(w http.ResponseWriter, _ *http.Request) { w.WriteHeader(http.StatusServiceUnavailable) })
-	h.Call("p", "fetch", getAPI).Expect(t, "result.ok", "false").Says(t, "result.message", "could not be renewed", "503")
-	h.Get("/v1/plugins/p/oauth").Expect(t, firstAccount+"status", "connected")
+	for status, reason := range map[int]string{503: "", 400: "", 403: "rate_limit_exceeded", 401: "invalid_client"} {
+		h.Net.Handle(authHost, func(w http.ResponseWriter, _ *http.Request) { harness.WriteJSON(w, status, M{"error": reason}) })
+		h.Call("p", "fetch", getAPI).Expect(t, "result.ok", "false").Says(t, "result.message", "could not be renewed", reason)
+		h.Get("/v1/plugins/p/oauth").Expect(t, firstAccount+"status", "connected")
+	}
 	expectRequests(t, h.Host, apiHost, 0)
+}
+
+func TestOneResourceThatRefusesEveryTokenDoesNotEndTheGrant(t *testing.T) {
+	h := startWithOAuthPlugin(t, nil)
+	h.connect(ada)
+	h.Net.Handle(apiHost, func(w http.ResponseWriter, _ *http.Request) { w.WriteHeader(http.StatusUnauthorized) })
+	h.Call("p", "fetch", getAPI).Expect(t, "result.status", "401")
+	expectRequests(t, h.Host, apiHost, 2)
+	h.Net.Handle(apiHost, h.provider.ServeAPI)
+	h.expectUser(getAPI, ada)
 }
 
 func TestAScriptThatAsksForASignInGetsACard(t *testing.T) {

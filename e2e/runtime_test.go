@@ -54,7 +54,7 @@ func TestASilentToolTimesOutAndIsNotRepeated(t *testing.T) {
 func TestAPluginsOwnFailureKeepsItsCodeUnlessThatIsTheHosts(t *testing.T) {
 	h := start(t)
 	h.Install(probe("p"))
-	for reported, shown := range map[string]string{"QUOTA_SPENT": "QUOTA_SPENT", "UNAUTHORIZED": "UNAUTHORIZED", "GHOST_NOT_FOUND": "INTERNAL", "bad code": "INTERNAL"} {
+	for reported, shown := range map[string]string{"QUOTA_SPENT": "QUOTA_SPENT", "UNAUTHORIZED": "UNAUTHORIZED", "SETUP_REQUIRED": "INTERNAL", "bad code": "INTERNAL"} {
 		h.Call("p", "send", M{"type": "tool-result", "ok": false, "errorCode": reported, "message": "its own words"}).
 			Fails(t, 422, shown).Expect(t, "message", "its own words")
 	}

@@ -317,3 +317,14 @@ func TestF22ACallThatTheClientCancelledNeverRuns(t *testing.T) {
 	h.SaveSecret("p", "token", secret)
 	expectRan(t, h, "[]")
 }
+
+func TestACallThatWithdrawsLeavesTheCardThatTheUserAlreadyHad(t *testing.T) {
+	h, console := startWithKeyPlugin(t)
+	h.OK("POST", "/v1/plugins/p/setup", nil)
+	card := console.Next("interaction.request")
+	call := h.Begin("p", "echo", M{"mark": "withdrawn"})
+	console.Updated(card, "waiting", "true")
+	call.Withdraw()
+	h.Paste(console.Updated(card, "waiting", "false").Expect(t, "terminal", ""), secret).Expect(t, "ok", "true")
+	expectRan(t, h, "[]")
+}

@@ -104,7 +104,7 @@ func insertAuditRows(tx *sqlx.Tx, entries []plugin.AuditEntry, perInsert int) er
 		return nil
 	}
 	const row = `(?, ?, ?, ?, ?, ?, ?, ?, ?)`
-	statement, err := tx.Preparex(`INSERT INTO audit (at, user_id, actor, action, plugin_id, target, outcome, duration, wait) VALUES ` +
+	statement, err := tx.Prepare(`INSERT INTO audit (at, user_id, actor, action, plugin_id, target, outcome, duration, wait) VALUES ` +
 		strings.Repeat(row+",", perInsert-1) + row)
 	if err != nil {
 		return err

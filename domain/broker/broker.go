@@ -59,13 +59,17 @@ func Provides(permission plugin.Permission) bool {
 // host is the broker as one process sees it.
 type host struct {
 	*Broker
-	scope   setup.Scope
-	fetches chan struct{}
+	scope      setup.Scope
+	fetches    chan struct{}
+	largeReply chan struct{}
 }
 
 // Host returns the capabilities of one user's process of one plugin.
 func (b *Broker) Host(user plugin.UserID, p *plugin.Plugin) plugin.Host {
-	return &host{Broker: b, scope: setup.Scope{User: user, Plugin: p}, fetches: make(chan struct{}, maxConcurrentFetches)}
+	return &host{
+		Broker: b, scope: setup.Scope{User: user, Plugin: p},
+		fetches: make(chan struct{}, maxConcurrentFetches), largeReply: make(chan struct{}, 1),
+	}
 }
 
 func (h *host) Request(ctx context.Context, name string, params jsontext.Value) (jsontext.Value, error) {

@@ -43,7 +43,7 @@ type Transport interface {
 	Send(ctx context.Context, request Request) (*Response, error)
 }
 
-func (h *host) fetch(ctx context.Context, params jsontext.Value, audit *plugin.AuditEntry) (any, error) {
+func (h *host) fetch(whole context.Context, params jsontext.Value, audit *plugin.AuditEntry) (any, error) {
 	input, err := decode[fetchInput](params)
 	if err != nil {
 		return nil, err
@@ -57,11 +57,11 @@ func (h *host) fetch(ctx context.Context, params jsontext.Value, audit *plugin.A
 	select {
 	case h.fetches <- struct{}{}:
 		defer func() { <-h.fetches }()
-	case <-ctx.Done():
-		return nil, context.Cause(ctx)
+	case <-whole.Done():
+		return nil, context.Cause(whole)
 	}
 	timeout := input.timeout()
-	ctx, cancel := context.WithTimeoutCause(ctx, timeout,
+	ctx, cancel := context.WithTimeoutCause(whole, timeout,
 		plugin.Errorf(plugin.CodeTimeout, "%s did not answer within %s.", audit.Target, timeout.Round(time.Millisecond)))
 	defer cancel()
 
@@ -71,7 +71,7 @@ func (h *host) fetch(ctx context.Context, params jsontext.Value, audit *plugin.A
 		return nil, exchange.explain(ctx, err)
 	}
 	defer response.Body.Close()
-	reply, err := readText(response, exchange.sent)
+	reply, err := readText(response, h.newReplyText(whole, ctx), exchange.sent)
 	if err != nil {
 		return nil, exchange.explain(ctx, err)
 	}

@@ -24,20 +24,19 @@ type fetchReply struct {
 	Truncated bool              `json:"truncated,omitzero"`
 }
 
-func readText(response *Response, credentials []string) (*fetchReply, error) {
+func readText(response *Response, body *replyText, credentials []string) (*fetchReply, error) {
 	if mediaType := mediaTypeOf(response); !isText(mediaType) {
 		return nil, plugin.Errorf(plugin.CodeUnsupported, "The reply (status %d) is %s, not text.", response.Status, setup.Clip(mediaType))
 	}
-	var body strings.Builder
-	if _, err := io.Copy(&body, io.LimitReader(response.Body, maxTextReply+1)); err != nil {
+	if _, err := io.Copy(body, io.LimitReader(response.Body, maxTextReply+1)); err != nil {
 		return nil, plugin.Errorf(plugin.CodeNetwork, "The reply was cut off: %v", err)
 	}
-	text := setup.Redact(strings.TrimPrefix(body.String(), "\uFEFF"), credentials...)
+	text := setup.Redact(strings.TrimPrefix(body.text.String(), "\uFEFF"), credentials...)
 	return &fetchReply{
 		Status:    response.Status,
 		Headers:   visibleHeaders(response, credentials),
 		Body:      text[:min(len(text), maxTextReply)],
-		Truncated: body.Len() > maxTextReply,
+		Truncated: body.text.Len() > maxTextReply,
 	}, nil
 }
 

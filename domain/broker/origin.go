@@ -2,6 +2,7 @@ package broker
 
 import (
 	"context"
+	"io"
 
 	"github.com/go-json-experiment/json/jsontext"
 
@@ -23,9 +24,9 @@ type OriginReply struct {
 	Body        string `json:"body"`
 }
 
-// Origin serves a plugin's same-origin endpoints on behalf of the scope.
+// Origin serves a plugin's same-origin endpoints on behalf of the scope. It writes the reply's body to body.
 type Origin interface {
-	Serve(ctx context.Context, scope setup.Scope, request OriginRequest) (OriginReply, error)
+	Serve(ctx context.Context, scope setup.Scope, request OriginRequest, body io.Writer) (OriginReply, error)
 }
 
 func (h *host) origin(ctx context.Context, params jsontext.Value, _ *plugin.AuditEntry) (any, error) {
@@ -33,7 +34,10 @@ func (h *host) origin(ctx context.Context, params jsontext.Value, _ *plugin.Audi
 	if err != nil {
 		return nil, err
 	}
-	return h.Origin.Serve(ctx, h.scope, request)
+	body := h.newReplyText(ctx, ctx)
+	reply, err := h.Origin.Serve(ctx, h.scope, request, body)
+	reply.Body = body.text.String()
+	return reply, err
 }
 
 // AppContext is what a plugin may know of the host.

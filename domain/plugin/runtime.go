@@ -33,7 +33,7 @@ type Launch struct {
 // so nothing that the process says can change who it is. Its methods may run concurrently.
 type Host interface {
 	// Request serves one capability. params is valid JSON. A failure is an *Error whose code and
-	// message the plugin may see. ctx ends with the process.
+	// message the plugin may see. ctx ends when the reply has been handed over, or with the process.
 	Request(ctx context.Context, capability string, params jsontext.Value) (jsontext.Value, error)
 	// Log records a line that the plugin printed, or an exception that it did not catch.
 	Log(level, text string)

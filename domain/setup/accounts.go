@@ -2,6 +2,7 @@ package setup
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"log/slog"
 	"net/url"
@@ -25,7 +26,10 @@ type Grant struct {
 	Scopes      []string
 }
 
-// Provider speaks OAuth. It sends each request once, and fails with an *AuthError.
+// ErrGrantEnded is a provider's word that a refresh token will never work again.
+var ErrGrantEnded = errors.New("the provider has ended the grant")
+
+// Provider speaks OAuth. It sends each request once, and fails with an *AuthError or, in Refresh, ErrGrantEnded.
 type Provider interface {
 	AuthorizeURL(grant Grant, state, verifier string) string
 	// Exchange and Refresh leave Tokens.Scopes empty when the provider reports none.

@@ -78,10 +78,9 @@ func (s Saved) state(c *plugin.Credential) plugin.ItemState {
 	if c.Kind != plugin.CredentialOAuth || len(s.Accounts) == 0 {
 		return plugin.Missing
 	}
-	for i := range s.Accounts {
-		if s.connected(c, &s.Accounts[i]) {
-			return plugin.Satisfied
-		}
+	// Only the default account counts: calls use it, and must never fall back to someone else's mailbox.
+	if account := s.account(""); account != nil && s.connected(c, account) {
+		return plugin.Satisfied
 	}
 	return plugin.Expired
 }

@@ -18,11 +18,13 @@ type card struct {
 	// plugin is the view that the card shows, and that its actions save for.
 	plugin *plugin.Plugin
 	// ended takes the call's one answer. It is nil when no call is behind the card.
-	ended  chan<- error
-	timer  *time.Timer
-	steps  []interaction.Step
-	flows  map[string]string // the state of each step's sign-in, by step id
-	closed bool
+	ended chan<- error
+	timer *time.Timer
+	steps []interaction.Step
+	flows map[string]string // the state of each step's sign-in, by step id
+	// borrowed is set once a call has taken over a card that the user already had.
+	borrowed bool
+	closed   bool
 }
 
 // judgement is one assessment, shared by the cards that are rechecked together.
@@ -63,18 +65,27 @@ func (k *card) attach(w Waiter, ended chan<- error) {
 }
 
 // detach answers the call and leaves the card for the user, unless the plugin has such a card already.
-func (k *card) detach() {
+func (k *card) detach(otherwise interaction.Outcome, answer error) {
 	if k.closed {
 		return
 	}
 	key := cardKey{k.User, k.PluginID}
 	if k.coordinator.idle[key] != nil {
-		k.end(interaction.OutcomeTimeout, ErrHoldEnded)
+		k.end(otherwise, answer)
 		return
 	}
 	k.coordinator.idle[key] = k
-	k.ended <- ErrHoldEnded
+	k.ended <- answer
 	k.attach(k.coordinator.callless(k.User, k.PluginID), nil)
+}
+
+// withdraw answers a call that has gone, and takes away the card if it was that call's own.
+func (k *card) withdraw(answer error) {
+	if k.borrowed {
+		k.detach(interaction.OutcomeCancelled, answer)
+	} else {
+		k.end(interaction.OutcomeCancelled, answer)
+	}
 }
 
 // end closes the card and answers its call with err. Only the first end counts.
@@ -124,7 +135,7 @@ func (k *card) recheck(shared *judgement) {
 	p, err := k.Admit()
 	switch {
 	case err != nil && plugin.CodeOf(err) == plugin.CodeSetupCancelled:
-		k.end(interaction.OutcomeCancelled, err)
+		k.withdraw(err)
 		return
 	case err != nil:
 		k.end(interaction.OutcomeUnavailable, err)

@@ -14,7 +14,10 @@ import (
 // ErrHoldEnded ends a wait whose caller could not wait longer. The card stays, with no call behind it.
 var ErrHoldEnded = errors.New("the caller's hold ended")
 
-var errHostStopping = plugin.Errorf(plugin.CodeSetupCancelled, "plughost is stopping.")
+var (
+	errHostStopping = plugin.Errorf(plugin.CodeSetupCancelled, "plughost is stopping.")
+	errWithdrawn    = plugin.Errorf(plugin.CodeSetupCancelled, "The caller withdrew while the plugin was being set up.")
+)
 
 // Waiter is a call that needs its plugin set up.
 type Waiter struct {
@@ -102,11 +105,9 @@ func (c *Coordinator) Wait(ctx context.Context, w Waiter) error {
 	case err := <-ended:
 		return err
 	case <-hold:
-		leave = k.detach
+		leave = func() { k.detach(interaction.OutcomeTimeout, ErrHoldEnded) }
 	case <-ctx.Done():
-		leave = func() {
-			k.end(interaction.OutcomeCancelled, plugin.Errorf(plugin.CodeSetupCancelled, "The caller withdrew while the plugin was being set up."))
-		}
+		leave = func() { k.withdraw(errWithdrawn) }
 	}
 	c.mu.Lock()
 	leave()
@@ -161,6 +162,7 @@ func (c *Coordinator) open(w Waiter, ended chan<- error) (*card, error) {
 	if k := c.idle[key]; k != nil && w.judge == nil {
 		// An agent that tries again takes over the card that its last try left, so they do not pile up.
 		delete(c.idle, key)
+		k.borrowed = true
 		k.attach(w, ended)
 		return k, nil
 	}

@@ -91,7 +91,8 @@ func alternatives(m *plugin.Manifest, keyA, keyB string) bool {
 }
 
 // Refused handles a 401. If mayRenew is set and a token could be renewed without the user, it
-// reports that the request is worth sending once more; otherwise the credentials are marked expired.
+// reports that the request is worth sending once more; otherwise the secrets are marked expired.
+// A grant is ended only by its provider: one resource that refuses a fresh token says little of the rest.
 func (a *Accounts) Refused(ctx context.Context, scope Scope, injected []Injected, mayRenew bool) (renewed bool, err error) {
 	if i := slices.IndexFunc(injected, func(one Injected) bool { return one.account != nil }); i >= 0 && mayRenew {
 		_, err := a.accessToken(ctx, scope, injected[i].key, injected[i].account.ID, injected[i].Value)
@@ -101,13 +102,10 @@ func (a *Accounts) Refused(ctx context.Context, scope Scope, injected []Injected
 		return err == nil, err
 	}
 	for _, one := range injected {
-		if one.account != nil {
-			err = a.replaceTokens(ctx, scope, one.key, one.account, Tokens{})
-		} else if !one.refused {
-			err = a.store.markSecret(ctx, scope, one.key, one.Value, true)
-		}
-		if err != nil {
-			return false, err
+		if one.account == nil && !one.refused {
+			if err := a.store.markSecret(ctx, scope, one.key, one.Value, true); err != nil {
+				return false, err
+			}
 		}
 	}
 	return false, nil

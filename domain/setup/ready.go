@@ -46,13 +46,9 @@ func (a *Accounts) Unmet(ctx context.Context, scope Scope) (*plugin.Assessment, 
 	if err != nil || assessment.State != plugin.Ready {
 		return assessment, err
 	}
-	for _, saved := range v.state.Credentials {
-		for _, account := range saved.Accounts {
-			expiry := account.Tokens.Expiry
-			matters := account.ID == saved.DefaultAccount || (account.Tokens.Refresh == "" && !account.Tokens.ranOut())
-			if matters && !expiry.IsZero() && (v.until.IsZero() || expiry.Before(v.until)) {
-				v.until = expiry
-			}
+	for _, account := range defaultAccounts(v.plugin, v.state) {
+		if expiry := account.Tokens.Expiry; !expiry.IsZero() && (v.until.IsZero() || expiry.Before(v.until)) {
+			v.until = expiry
 		}
 	}
 	e.verdict.Store(v)

@@ -7,7 +7,6 @@ import (
 	"strings"
 	"time"
 
-	"plughost/domain/interaction"
 	"plughost/domain/plugin"
 )
 
@@ -74,7 +73,7 @@ func (a *Accounts) renew(ctx context.Context, scope Scope, key, accountID, refus
 		request, cancel := context.WithTimeout(ctx, providerTimeout)
 		defer cancel()
 		tokens, err = a.provider.Refresh(request, grant, old.Refresh)
-		if failure, ok := errors.AsType[*AuthError](err); err != nil && (!ok || failure.Code != interaction.AuthFailed) {
+		if err != nil && !errors.Is(err, ErrGrantEnded) {
 			a.log.Warn("could not renew a sign-in", "plugin", scope.Plugin.ID, "key", key, "error", err)
 			return nil, plugin.Errorf(plugin.CodeNetwork, "The sign-in could not be renewed just now: %v", err)
 		}

@@ -6,7 +6,6 @@ import (
 	"io"
 	"io/fs"
 	"net/http"
-	"net/http/httptest"
 	"path"
 	"strings"
 
@@ -119,12 +118,21 @@ func servePackageFile(w http.ResponseWriter, r *http.Request) {
 }
 
 // Serve implements broker.Origin: an entry script's request takes the same routes, without a socket.
-func (e *Endpoints) Serve(ctx context.Context, scope setup.Scope, in broker.OriginRequest) (broker.OriginReply, error) {
+func (e *Endpoints) Serve(ctx context.Context, scope setup.Scope, in broker.OriginRequest, body io.Writer) (broker.OriginReply, error) {
 	r, err := http.NewRequestWithContext(context.WithValue(ctx, scopeKey{}, scope), in.Method, in.Path, strings.NewReader(in.Body))
 	if err != nil || r.URL.Host != "" {
 		return broker.OriginReply{}, plugin.Errorf(plugin.CodeInvalidRequest, "That is not a request to the plugin's own origin.")
 	}
-	recorder := httptest.NewRecorder()
-	e.router.ServeHTTP(recorder, r)
-	return broker.OriginReply{Status: recorder.Code, ContentType: recorder.Header().Get("Content-Type"), Body: recorder.Body.String()}, nil
+	w := &scriptResponse{Writer: body, header: http.Header{}, status: http.StatusOK}
+	e.router.ServeHTTP(w, r)
+	return broker.OriginReply{Status: w.status, ContentType: w.header.Get("Content-Type")}, nil
 }
+
+type scriptResponse struct {
+	io.Writer
+	header http.Header
+	status int
+}
+
+func (w *scriptResponse) Header() http.Header    { return w.header }
+func (w *scriptResponse) WriteHeader(status int) { w.status = status }

@@ -46,7 +46,7 @@ func TestResults(t *testing.T) {
 		}
 	}
 	for code, want := range map[string]plugin.Code{
-		`"NO_QUOTA"`: "NO_QUOTA", `"SETUP_REQUIRED"`: plugin.CodeSetupRequired,
+		`"NO_QUOTA"`: "NO_QUOTA", `"SETUP_REQUIRED"`: plugin.CodeInternal,
 		`"GHOST_CRASHED"`: plugin.CodeInternal, `"TIMEOUT"`: plugin.CodeInternal, `"lower"`: plugin.CodeInternal,
 		`7`: plugin.CodeInternal, `null`: plugin.CodeInternal, `"` + strings.Repeat("A", 65) + `"`: plugin.CodeInternal,
 	} {

@@ -18,6 +18,8 @@ var hostCodes = []plugin.Code{
 	plugin.CodeGhostNotFound, plugin.CodeDisabledInWorkdir, plugin.CodeGhostAsleep,
 	plugin.CodeToolNotFound, plugin.CodeAttachmentInvalid, plugin.CodeDirInvalid,
 	plugin.CodeGhostCrashed, plugin.CodeTimeout, plugin.CodeInternal,
+	// These promise that nothing ran, and some send the user to a link.
+	plugin.CodeSetupRequired, plugin.CodeSetupCancelled, plugin.CodeApprovalRequired, plugin.CodeDisabledInPlan,
 }
 
 // calls are the tool calls that wait for a worker's answer.

@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"context"
 	"errors"
 	"slices"
 	"sync"
@@ -71,15 +72,17 @@ func (p *process) acceptRequest(request wire.Frame) error {
 		if p.ctx.Err() != nil {
 			return
 		}
-		reply := p.serve(*host, request)
+		ctx, handedOver := context.WithCancel(p.ctx)
+		defer handedOver()
+		reply := p.serve(ctx, *host, request)
 		p.requests.release(len(request.Body))
 		p.outbox.put(reply, nil, p.ctx.Done())
 	})
 	return nil
 }
 
-func (p *process) serve(host plugin.Host, request wire.Frame) wire.Frame {
-	reply, err := p.ask(host, request.Name, request.Body)
+func (p *process) serve(ctx context.Context, host plugin.Host, request wire.Frame) wire.Frame {
+	reply, err := p.ask(ctx, host, request.Name, request.Body)
 	if err == nil {
 		return wire.Frame{Kind: wire.Reply, ID: request.ID, Body: reply}
 	}
@@ -93,12 +96,12 @@ func (p *process) serve(host plugin.Host, request wire.Frame) wire.Frame {
 	return wire.Frame{Kind: wire.Refusal, ID: request.ID, Name: string(refusal.Code), Body: []byte(refusal.Message)}
 }
 
-func (p *process) ask(host plugin.Host, capability string, params jsontext.Value) (jsontext.Value, error) {
+func (p *process) ask(ctx context.Context, host plugin.Host, capability string, params jsontext.Value) (jsontext.Value, error) {
 	// Lone surrogates become U+FFFD, as on a browser's way to the network, so a strict decoder will do.
 	if err := params.Format(jsontext.AllowInvalidUTF8(true)); err != nil {
 		return nil, plugin.Errorf(plugin.CodeInvalidRequest, "the request has two properties of one name")
 	}
-	reply, err := host.Request(p.ctx, capability, params)
+	reply, err := host.Request(ctx, capability, params)
 	switch {
 	case err != nil:
 		return nil, err

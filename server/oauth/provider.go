@@ -26,6 +26,10 @@ const (
 	expiryMargin = time.Minute
 )
 
+// grantEnded holds RFC 6749's code for a dead refresh token, and what providers say instead.
+// Any other refusal may be the client's fault or a passing one, and must not cost the user the grant.
+var grantEnded = []string{"invalid_grant", "bad_refresh_token", "invalid_refresh_token", "invalid_token", "expired_token", "token_revoked"}
+
 // Provider implements setup.Provider.
 type Provider struct {
 	client *http.Client
@@ -77,6 +81,9 @@ func (p *Provider) Exchange(ctx context.Context, grant setup.Grant, code, verifi
 func (p *Provider) Refresh(ctx context.Context, grant setup.Grant, refreshToken string) (setup.Tokens, error) {
 	source := config(grant).TokenSource(context.WithValue(ctx, oauth2.HTTPClient, p.client), &oauth2.Token{RefreshToken: refreshToken})
 	token, err := source.Token()
+	if refusal, ok := errors.AsType[*oauth2.RetrieveError](err); ok && slices.Contains(grantEnded, refusal.ErrorCode) {
+		return setup.Tokens{}, setup.ErrGrantEnded
+	}
 	return tokensOf(token, err, refreshToken, grant.Client.Secret)
 }
 
@@ -94,7 +101,7 @@ func tokensOf(token *oauth2.Token, err error, sent ...string) (setup.Tokens, err
 	return tokens, nil
 }
 
-// explain sorts a failure into a refusal, which is final, and trouble that may pass. It never
+// explain sorts a failure into a refusal and trouble that may pass. It never
 // quotes a reply's body, which may hold tokens.
 func explain(err error, sent []string) *setup.AuthError {
 	if unreachable, ok := errors.AsType[*url.Error](err); ok {

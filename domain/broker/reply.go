@@ -1,0 +1,38 @@
+package broker
+
+import (
+	"context"
+	"strings"
+)
+
+// largeReply is the size from which one process's replies are built one at a time, so that a
+// script cannot fill the host's memory by asking for many at once.
+const largeReply = 1 << 20
+
+// replyText collects the text of a reply.
+type replyText struct {
+	text strings.Builder
+	// turn is the process's one place for a large reply. It is held until request ends, which is
+	// when the reply has been handed over. wait bounds the wait for it.
+	turn          chan struct{}
+	request, wait context.Context
+	holding       bool
+}
+
+func (h *host) newReplyText(request, wait context.Context) *replyText {
+	return &replyText{turn: h.largeReply, request: request, wait: wait}
+}
+
+func (r *replyText) Write(p []byte) (int, error) {
+	if !r.holding && r.text.Len()+len(p) > largeReply {
+		select {
+		case r.turn <- struct{}{}:
+			r.holding = true
+			turn := r.turn
+			context.AfterFunc(r.request, func() { <-turn })
+		case <-r.wait.Done():
+			return 0, context.Cause(r.wait)
+		}
+	}
+	return r.text.Write(p)
+}

@@ -111,9 +111,9 @@ func insertAuditRows(tx *sqlx.Tx, entries []plugin.AuditEntry, perInsert int) er
 	}
 	defer statement.Close()
 	var args []any
-	for rows := range slices.Chunk(entries, perInsert) {
+	for ; len(entries) > 0; entries = entries[perInsert:] {
 		args = args[:0]
-		for _, e := range rows {
+		for _, e := range entries[:perInsert] {
 			args = append(args, e.At.UnixMicro(), string(e.User), e.Actor, e.Action, e.PluginID, e.Target, e.Outcome,
 				e.Duration.Microseconds(), e.Wait.Microseconds())
 		}

@@ -51,6 +51,11 @@ func (w *world) step(step int) {
 	case roll < 9:
 		w.SaveSecret("p", "token", secret)
 		w.saved = true
+		if roll == 8 {
+			// However slow the machine, some calls get to finish before the next upset.
+			_, call := w.begin(step)
+			call.Done <- call.Wait()
+		}
 	case roll < 12:
 		w.OK("DELETE", "/v1/plugins/p/secrets/token", nil)
 		w.saved = false

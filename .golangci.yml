@@ -59,6 +59,12 @@ linters:
             - {pkg: plughost/domain/broker, desc: lower layer}
             - {pkg: plughost/domain/registry, desc: lower layer}
             - {pkg: plughost/domain/call, desc: lower layer}
+        domain-services:
+          files: ["**/domain/media/**", "**/domain/files/**", "**/domain/models/**", "**/domain/ui/**", "!$test"]
+          deny:
+            - {pkg: plughost/domain/broker, desc: lower layer}
+            - {pkg: plughost/domain/registry, desc: lower layer}
+            - {pkg: plughost/domain/call, desc: lower layer}
         domain-layer-5:
           files: ["**/domain/broker/**", "**/domain/registry/**", "!$test"]
           deny:

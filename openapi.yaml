@@ -80,6 +80,99 @@ paths:
                   ghost: {$ref: "#/components/schemas/AgentPlugin"}
         default: {$ref: "#/components/responses/Error"}
 
+  /v1/agent/plugins/{id}/manual:
+    get:
+      tags: [agent]
+      operationId: readManual
+      summary: Read a page of a plugin's manual (ghost_manual)
+      description: |
+        Without `path`, the index. It never starts the plugin and needs no setup. A failure also has `manual` and `content`.
+      security: [{token: [owner, agent]}]
+      parameters:
+        - {$ref: "#/components/parameters/Id"}
+        - {$ref: "#/components/parameters/SessionQuery"}
+        - {name: path, in: query, x-go-type-skip-optional-pointer: false, allowEmptyValue: true, schema: {type: string}}
+      responses:
+        "200":
+          description: The index or the page.
+          content: {application/json: {schema: {$ref: "#/components/schemas/ManualPage"}}}
+        default: {$ref: "#/components/responses/Error"}
+
+  /v1/agent/roster:
+    get:
+      tags: [agent]
+      operationId: getRoster
+      summary: Get the text that tells a model which plugins and skills exist
+      description: |
+        It is fixed for a session, so that it can stand in a cached prompt.
+      security: [{token: [owner, agent]}]
+      parameters: [{$ref: "#/components/parameters/SessionQuery"}]
+      responses:
+        "200":
+          description: The roster.
+          content: {application/json: {schema: {$ref: "#/components/schemas/Roster"}}}
+        default: {$ref: "#/components/responses/Error"}
+
+  /v1/agent/skills:
+    get:
+      tags: [agent]
+      operationId: listSkills
+      summary: List the skills that plugins bring
+      security: [{token: [owner, agent]}]
+      parameters: [{$ref: "#/components/parameters/SessionQuery"}]
+      responses:
+        "200":
+          description: The skills, by id.
+          content: {application/json: {schema: {$ref: "#/components/schemas/SkillList"}}}
+        default: {$ref: "#/components/responses/Error"}
+
+  /v1/agent/skills/{id}:
+    get:
+      tags: [agent]
+      operationId: readSkill
+      summary: Read a skill, or a file beside it (skill)
+      security: [{token: [owner, agent]}]
+      parameters:
+        - {$ref: "#/components/parameters/Id"}
+        - {$ref: "#/components/parameters/SessionQuery"}
+        - {name: path, in: query, description: "A text file in the skill's folder. Default: SKILL.md.", schema: {type: string}}
+      responses:
+        "200":
+          description: The text.
+          content: {application/json: {schema: {$ref: "#/components/schemas/SkillText"}}}
+        default: {$ref: "#/components/responses/Error"}
+
+  /v1/agent/media:
+    post:
+      tags: [agent]
+      operationId: useMedia
+      summary: Make or edit an image with a configured provider (media)
+      security: [{token: [owner, agent]}]
+      requestBody:
+        required: true
+        content: {application/json: {schema: {$ref: "#/components/schemas/MediaRequest"}}}
+      responses:
+        "200":
+          description: What the action gives.
+          content: {application/json: {schema: {$ref: "#/components/schemas/MediaResult"}}}
+        default: {$ref: "#/components/responses/Error"}
+
+  /v1/media/{name}:
+    get:
+      tags: [agent]
+      operationId: getMedia
+      summary: Get stored media
+      description: |
+        `cindy-media://blobs/<name>` names the same bytes.
+      security: [{token: [owner, agent]}]
+      parameters:
+        - {name: name, in: path, required: true, description: "`<hash>.<ext>`", schema: {type: string}}
+      responses:
+        "200":
+          description: The bytes.
+          content: {"*/*": {}}
+        default: {$ref: "#/components/responses/Error"}
+
   /v1/sessions:
     get:
       tags: [agent]
@@ -139,6 +232,7 @@ paths:
     get:
       tags: [setup]
       operationId: listInteractions
+      security: [{token: [owner, viewer]}]
       summary: List the pending cards
       description: Assesses each card again first, so a renderer also calls it when its window regains focus.
       responses:
@@ -190,6 +284,24 @@ paths:
         "200":
           description: The assessment, and the card if the plugin needs one.
           content: {application/json: {schema: {$ref: "#/components/schemas/OpenedSetup"}}}
+        default: {$ref: "#/components/responses/Error"}
+
+  /v1/plugins/{id}/approval:
+    post:
+      tags: [setup]
+      operationId: openApproval
+      summary: Open an approval card with no call behind it
+      description: |
+        What an `approvalUrl` (`/approve/<plugin id>?tool=&session=`) leads to. It offers `session` and `always`.
+        A tool that needs no approval gets no card.
+      parameters: [{$ref: "#/components/parameters/Id"}]
+      requestBody:
+        required: true
+        content: {application/json: {schema: {$ref: "#/components/schemas/ApprovalRequest"}}}
+      responses:
+        "200":
+          description: The card, if one is needed.
+          content: {application/json: {schema: {$ref: "#/components/schemas/OpenedApproval"}}}
         default: {$ref: "#/components/responses/Error"}
 
   /v1/plugins/{id}/secrets:
@@ -340,6 +452,114 @@ paths:
         "200": {$ref: "#/components/responses/Ok"}
         default: {$ref: "#/components/responses/Error"}
 
+  /v1/plugins/{id}/connections:
+    get:
+      tags: [setup]
+      operationId: listConnections
+      summary: List the hosts that the user has connected
+      parameters: [{$ref: "#/components/parameters/Id"}]
+      responses:
+        "200":
+          description: One entry for each declared kind of connection.
+          content: {application/json: {schema: {$ref: "#/components/schemas/ConnectionList"}}}
+        default: {$ref: "#/components/responses/Error"}
+
+  /v1/plugins/{id}/connections/{key}:
+    post:
+      tags: [setup]
+      operationId: saveConnection
+      x-carries-secret: true
+      summary: Add a host with its token, or renew one
+      description: |
+        The plugin may then reach that host and port, even at a private address, and only that host gets the token.
+      parameters: [{$ref: "#/components/parameters/Id"}, {$ref: "#/components/parameters/Key"}]
+      requestBody:
+        required: true
+        content: {application/json: {schema: {$ref: "#/components/schemas/ConnectionRequest"}}}
+      responses:
+        "200":
+          description: The connection.
+          content: {application/json: {schema: {$ref: "#/components/schemas/SavedConnection"}}}
+        default: {$ref: "#/components/responses/Error"}
+
+  /v1/plugins/{id}/connections/{key}/default:
+    post:
+      tags: [setup]
+      operationId: setDefaultConnection
+      summary: Choose the default connection
+      parameters: [{$ref: "#/components/parameters/Id"}, {$ref: "#/components/parameters/Key"}]
+      requestBody:
+        required: true
+        content: {application/json: {schema: {$ref: "#/components/schemas/DefaultConnection"}}}
+      responses:
+        "200": {$ref: "#/components/responses/Ok"}
+        default: {$ref: "#/components/responses/Error"}
+
+  /v1/plugins/{id}/connections/{key}/{connectionId}:
+    delete:
+      tags: [setup]
+      operationId: deleteConnection
+      summary: Forget a connection
+      parameters:
+        - {$ref: "#/components/parameters/Id"}
+        - {$ref: "#/components/parameters/Key"}
+        - {name: connectionId, in: path, required: true, schema: {type: string}}
+      responses:
+        "200": {$ref: "#/components/responses/Ok"}
+        default: {$ref: "#/components/responses/Error"}
+
+  /v1/providers:
+    get:
+      tags: [setup]
+      operationId: listProviders
+      summary: List the model providers
+      responses:
+        "200":
+          description: The providers, oldest first. The first that has a model of a kind serves that kind.
+          content: {application/json: {schema: {$ref: "#/components/schemas/ProviderList"}}}
+        default: {$ref: "#/components/responses/Error"}
+
+  /v1/providers/{id}:
+    put:
+      tags: [setup]
+      operationId: saveProvider
+      x-carries-secret: true
+      summary: Add or change an OpenAI-compatible model provider
+      description: |
+        Calls that wait for a model of its kinds resume. The endpoint may be private.
+      parameters: [{$ref: "#/components/parameters/Id"}]
+      requestBody:
+        required: true
+        content: {application/json: {schema: {$ref: "#/components/schemas/ProviderRequest"}}}
+      responses:
+        "200":
+          description: The provider.
+          content: {application/json: {schema: {$ref: "#/components/schemas/Provider"}}}
+        default: {$ref: "#/components/responses/Error"}
+    delete:
+      tags: [setup]
+      operationId: deleteProvider
+      summary: Remove a model provider
+      parameters: [{$ref: "#/components/parameters/Id"}]
+      responses:
+        "200": {$ref: "#/components/responses/Ok"}
+        default: {$ref: "#/components/responses/Error"}
+
+  /v1/oauth/callback:
+    post:
+      tags: [setup]
+      operationId: pasteCallback
+      x-carries-secret: true
+      summary: Finish a sign-in with the address that the browser ended at
+      description: |
+        For a browser that cannot reach the redirect URI, as when the host is on another machine.
+      requestBody:
+        required: true
+        content: {application/json: {schema: {$ref: "#/components/schemas/PastedCallback"}}}
+      responses:
+        "200": {$ref: "#/components/responses/Ok"}
+        default: {$ref: "#/components/responses/Error"}
+
   /callback:
     get:
       tags: [setup]
@@ -360,6 +580,7 @@ paths:
     get:
       tags: [plugin]
       operationId: listPlugins
+      security: [{token: [owner, viewer]}]
       summary: List the installed plugins
       responses:
         "200":
@@ -389,6 +610,7 @@ paths:
       parameters:
         - {name: digest, in: query, schema: {type: string}}
         - {name: replace, in: query, schema: {type: boolean}}
+        - {name: approval, in: query, schema: {$ref: "#/components/schemas/Approval"}}
       requestBody:
         required: true
         content: {application/octet-stream: {schema: {type: string, format: binary}}}
@@ -437,12 +659,153 @@ paths:
     get:
       tags: [plugin]
       operationId: getPluginIcon
+      security: [{token: [owner, viewer]}]
       summary: Get a plugin's icon
       parameters: [{$ref: "#/components/parameters/Id"}]
       responses:
         "200":
           description: The image.
           content: {image/*: {}}
+        default: {$ref: "#/components/responses/Error"}
+
+  /v1/plugins/{id}/policy:
+    patch:
+      tags: [plugin]
+      operationId: updatePolicy
+      summary: Change when a plugin asks, and where it is switched off
+      parameters: [{$ref: "#/components/parameters/Id"}]
+      requestBody:
+        required: true
+        content: {application/json: {schema: {$ref: "#/components/schemas/PolicyUpdate"}}}
+      responses:
+        "200": {$ref: "#/components/responses/Plugin"}
+        default: {$ref: "#/components/responses/Error"}
+
+  /v1/plugins/{id}/hosts:
+    post:
+      tags: [plugin]
+      operationId: allowHost
+      summary: Let a plugin fetch from a host that it does not declare
+      description: |
+        It gets no credential there.
+      parameters: [{$ref: "#/components/parameters/Id"}]
+      requestBody:
+        required: true
+        content: {application/json: {schema: {$ref: "#/components/schemas/HostRequest"}}}
+      responses:
+        "200": {$ref: "#/components/responses/Ok"}
+        default: {$ref: "#/components/responses/Error"}
+
+  /v1/plugins/{id}/pages:
+    post:
+      tags: [plugin]
+      operationId: openPage
+      x-carries-secret: true
+      summary: Get the address of a plugin's own page, for a sandboxed frame
+      description: |
+        The page is on an origin of its own. The address carries a short-lived capability for that origin alone.
+      parameters: [{$ref: "#/components/parameters/Id"}]
+      requestBody:
+        required: true
+        content: {application/json: {schema: {$ref: "#/components/schemas/PageRequest"}}}
+      responses:
+        "200":
+          description: The page.
+          content: {application/json: {schema: {$ref: "#/components/schemas/OpenedPage"}}}
+        default: {$ref: "#/components/responses/Error"}
+
+  /v1/grants:
+    get:
+      tags: [plugin]
+      operationId: listGrants
+      summary: List the lasting approvals
+      responses:
+        "200":
+          description: The grants, oldest first.
+          content: {application/json: {schema: {$ref: "#/components/schemas/GrantList"}}}
+        default: {$ref: "#/components/responses/Error"}
+
+  /v1/grants/{id}:
+    delete:
+      tags: [plugin]
+      operationId: revokeGrant
+      summary: Take an approval back
+      parameters: [{$ref: "#/components/parameters/Id"}]
+      responses:
+        "200": {$ref: "#/components/responses/Ok"}
+        default: {$ref: "#/components/responses/Error"}
+
+  /v1/roots:
+    post:
+      tags: [plugin]
+      operationId: approveRoot
+      summary: Approve a folder, with all below it, as agents' working directory
+      description: |
+        The home directory and its ancestors, the data directory and credential folders are refused.
+      requestBody:
+        required: true
+        content: {application/json: {schema: {$ref: "#/components/schemas/RootRequest"}}}
+      responses:
+        "200": {$ref: "#/components/responses/Ok"}
+        default: {$ref: "#/components/responses/Error"}
+
+  /v1/directories:
+    get:
+      tags: [plugin]
+      operationId: listDirectories
+      summary: List the folders in a folder of the host's machine, for a picker
+      parameters:
+        - {name: path, in: query, description: "Default: the home directory.", schema: {type: string}}
+      responses:
+        "200":
+          description: The folder.
+          content: {application/json: {schema: {$ref: "#/components/schemas/DirectoryList"}}}
+        default: {$ref: "#/components/responses/Error"}
+
+  /v1/ui:
+    get:
+      tags: [plugin]
+      operationId: getUI
+      summary: Get the badges and result cards that plugins are showing
+      description: |
+        The `ui.*` events keep it current.
+      responses:
+        "200":
+          description: What is showing.
+          content: {application/json: {schema: {$ref: "#/components/schemas/UIState"}}}
+        default: {$ref: "#/components/responses/Error"}
+
+  /v1/ui/badges/{id}:
+    delete:
+      tags: [plugin]
+      operationId: clearBadge
+      summary: Clear a plugin's badge
+      parameters: [{$ref: "#/components/parameters/Id"}]
+      responses:
+        "200": {$ref: "#/components/responses/Ok"}
+        default: {$ref: "#/components/responses/Error"}
+
+  /v1/ui/cards/{id}:
+    delete:
+      tags: [plugin]
+      operationId: closeResultCard
+      summary: Close a result card, by its call id
+      parameters: [{$ref: "#/components/parameters/Id"}]
+      responses:
+        "200": {$ref: "#/components/responses/Ok"}
+        default: {$ref: "#/components/responses/Error"}
+
+  /v1/ui/cards/{id}/actions:
+    post:
+      tags: [plugin]
+      operationId: runResultCardAction
+      summary: Tell the plugin that a button of its result card was pressed
+      parameters: [{$ref: "#/components/parameters/Id"}]
+      requestBody:
+        required: true
+        content: {application/json: {schema: {$ref: "#/components/schemas/ResultCardAction"}}}
+      responses:
+        "200": {$ref: "#/components/responses/Ok"}
         default: {$ref: "#/components/responses/Error"}
 
   /v1/examples:
@@ -461,6 +824,7 @@ paths:
     get:
       tags: [admin]
       operationId: streamEvents
+      security: [{token: [owner, viewer]}]
       summary: Follow events over a WebSocket
       description: |
         Send the token in `Authorization` or, from a browser, offer the two subprotocols `plughost` and
@@ -509,6 +873,8 @@ paths:
       operationId: createSignInLink
       summary: Make a link that signs one browser in
       description: The link is the console's address with `#signin=<code>`. It works once, for 15 minutes.
+      requestBody:
+        content: {application/json: {schema: {$ref: "#/components/schemas/SignInLinkRequest"}}}
       responses:
         "201":
           description: The link.
@@ -519,7 +885,7 @@ paths:
     post:
       tags: [admin]
       operationId: signIn
-      summary: Trade a sign-in link's code for an owner token
+      summary: Trade a sign-in link's code for a token
       security: []
       requestBody:
         required: true
@@ -533,7 +899,7 @@ paths:
       tags: [admin]
       operationId: getHost
       summary: Describe the host and the caller's token
-      security: [{token: [owner, agent]}]
+      security: [{token: [owner, agent, viewer]}]
       responses:
         "200":
           description: The host.
@@ -610,6 +976,11 @@ components:
         setupUrl: {type: string, description: "Opens the plugin's card in the console (`/setup/<plugin id>`). It is no credential."}
         review: {$ref: "#/components/schemas/Review"}
         interaction: {$ref: "#/components/schemas/Card"}
+        approvalUrl: {type: string, description: Opens an approval card in the console. It is no credential.}
+        guidance: {type: string, description: "For the `im` surface: words for the user that are safe to post in a chat."}
+        setupPlanReplaced: {type: string, description: Why the host showed its own plan instead of the agent's.}
+        manual: {type: array, items: {$ref: "#/components/schemas/Document"}}
+        content: {type: string}
     Problem:
       type: object
       required: [file, message]
@@ -626,6 +997,29 @@ components:
         ghost_id: {type: string}
         tool: {type: string}
         args: {type: object, additionalProperties: true, description: Passed to the plugin unchecked.}
+        attachments:
+          type: array
+          items: {type: string}
+          description: "Up to 4 images, videos or sounds, as absolute paths or `cindy-media://` URLs. The plugin gets their hashes."
+        dir: {type: string, description: An absolute folder or file that the plugin may upload once.}
+        save_dir: {type: string, description: An absolute folder in which the plugin may save new files.}
+        grant_only: {type: boolean, description: "Hand over up to 32 attachments, and run no tool."}
+        setup_plan:
+          type: object
+          description: The agent's wording and order for the setup card. An invalid plan is replaced by the host's.
+          properties:
+            assessment_revision: {type: integer}
+            intro: {type: string}
+            steps:
+              type: array
+              items:
+                type: object
+                properties:
+                  id: {type: string}
+                  requirement_refs: {type: array, items: {type: string}}
+                  title: {type: string}
+                  description: {type: string}
+                  action_id: {type: string}
         session_id: {type: string, description: "Default: the token's own session."}
       example: {ghost_id: hello, tool: greet, args: {name: Ada}}
     CallResult:
@@ -633,7 +1027,76 @@ components:
       required: [ok, result]
       properties:
         ok: {type: boolean}
-        result: {nullable: true, description: Any JSON value.}
+        result: {nullable: true, description: Any JSON value. Its `xdt_` fields are repeated beside it.}
+        setup: {$ref: "#/components/schemas/Assessment"}
+        setupPlanReplaced: {type: string, description: Why the host showed its own plan instead of the agent's.}
+        hint: {type: string}
+    Document:
+      x-go-type: plugin.Document
+      type: object
+      required: [name, description]
+      properties:
+        name: {type: string}
+        description: {type: string}
+    ManualPage:
+      type: object
+      required: [ok, manual, content]
+      properties:
+        ok: {type: boolean}
+        manual: {type: array, items: {$ref: "#/components/schemas/Document"}}
+        content: {type: string}
+    Roster:
+      type: object
+      required: [ok, roster]
+      properties:
+        ok: {type: boolean}
+        roster: {type: string, description: Empty when the session can use no plugin.}
+    SkillList:
+      type: object
+      required: [ok, skills]
+      properties:
+        ok: {type: boolean}
+        skills:
+          type: array
+          items:
+            type: object
+            required: [id, pluginId, name, description]
+            properties:
+              id: {type: string}
+              pluginId: {type: string}
+              name: {type: string}
+              description: {type: string}
+    SkillText:
+      type: object
+      required: [ok, id, content]
+      properties:
+        ok: {type: boolean}
+        id: {type: string}
+        content: {type: string}
+        files: {type: array, items: {type: string}, description: The other text files of the skill.}
+    MediaRequest:
+      type: object
+      additionalProperties: false
+      required: [action]
+      description: "`list_models`; then `prepare`, which says what `body` takes; then `request`, which runs once."
+      properties:
+        action: {x-go-type: string, type: string, enum: [list_models, prepare, request, poll]}
+        capability: {type: string, example: image.generate}
+        model_id: {type: string}
+        provider_id: {type: string}
+        invocation_id: {type: string}
+        body: {type: object, additionalProperties: true}
+        session_id: {type: string}
+    MediaResult:
+      type: object
+      additionalProperties: true
+      required: [ok]
+      properties:
+        ok: {type: boolean}
+        models: {type: array, items: {type: object, additionalProperties: true}}
+        invocation_id: {type: string}
+        status: {type: string}
+        xdt_image_urls: {type: array, items: {type: string}}
     AgentPlugin:
       type: object
       required: [id, name, tools]
@@ -642,6 +1105,7 @@ components:
         name: {type: string}
         command: {type: string}
         recall: {type: string, description: When to use the plugin.}
+        manual: {type: array, items: {$ref: "#/components/schemas/Document"}}
         setup: {$ref: "#/components/schemas/Assessment"}
         tools: {type: array, items: {$ref: "#/components/schemas/Tool"}}
     Tool:
@@ -704,6 +1168,23 @@ components:
       properties:
         state: {type: string, enum: [ready, required]}
         revision: {type: integer, format: int64}
+        reauthSuggest:
+          type: object
+          description: The plugin is ready, but its default account lacks declared scopes. A `setup_plan` asks for them.
+          required: [ghostId, secretKey, missingScopes, missingScopeCount, requirement]
+          properties:
+            ghostId: {type: string}
+            secretKey: {type: string}
+            missingScopes: {type: array, items: {type: string}}
+            missingScopeCount: {type: integer}
+            requirement:
+              type: object
+              required: [ref, kind, label, action]
+              properties:
+                ref: {type: string}
+                kind: {type: string}
+                label: {type: string}
+                action: {$ref: "#/components/schemas/Action"}
         groups:
           type: array
           items:
@@ -774,7 +1255,7 @@ components:
       description: A whole snapshot. Ignore one whose revision is not above the one that you hold.
       required: [kind, requestId, revision, ghost, waiting, createdAt]
       properties:
-        kind: {type: string, description: "`plugin_setup`. Show a kind that you do not know as a plain waiting line."}
+        kind: {type: string, description: "`plugin_setup` has `steps`; `approval`, `plugin_confirm` and `directory_pick` have a `question`. Show a kind that you do not know as a plain waiting line."}
         requestId: {type: string}
         sessionId: {type: string}
         revision: {type: integer, format: int64}
@@ -790,12 +1271,39 @@ components:
             id: {type: string}
             name: {type: string}
             iconDataUrl: {type: string}
-        intro: {type: string}
+        intro: {type: string, description: The agent's words.}
+        planned: {type: boolean, description: The steps' titles and descriptions are the agent's words too.}
         steps: {type: array, items: {$ref: "#/components/schemas/Step"}}
+        settingsUrl: {type: string, description: "The console's page for the plugin's own settings, if it has some."}
+        question: {$ref: "#/components/schemas/Question"}
+        readOnly: {type: boolean, description: "A viewer's copy: no links, actions, arguments or words of an agent or plugin."}
+        notice: {type: string, description: "On a viewer's copy: where to finish."}
+    Question:
+      x-go-type: interaction.Question
+      type: object
+      description: Answer with `run_action` and one of `choices` as the `actionId`; `cancel` refuses.
+      required: [topic, choices]
+      properties:
+        topic:
+          type: string
+          enum: [tool, root, attachments, dir, save_dir, write, connection, host, confirm, pick]
+          description: |
+            `tool`: may the card's tool run? `root`: may agents work in this folder? `attachments`, `dir`: may the plugin
+            read these paths? `save_dir`, `write`: may it write here? `connection`: add this host, with a token that the
+            plugin's page took? `host`: may it fetch from this undeclared host? `confirm`: the plugin's own question.
+            `pick`: choose a folder, and send it as `value`.
+        subjects: {type: array, items: {type: string}, description: The paths or the host in question.}
+        arguments: {type: string, description: The call's arguments as JSON text.}
+        argumentsCut: {type: boolean, description: Only the first 256 KiB are shown.}
+        text: {type: string, description: The plugin's own words.}
+        confirmText: {type: string}
+        cancelText: {type: string}
+        danger: {type: boolean}
+        choices: {type: array, items: {type: string, enum: [once, session, always, allow, deny]}}
     Outcome:
       x-go-type: interaction.Outcome
       type: string
-      enum: [ready, cancelled, unavailable, timeout]
+      enum: [ready, allowed, denied, cancelled, unavailable, timeout]
     Step:
       x-go-type: interaction.Step
       type: object
@@ -809,6 +1317,7 @@ components:
         description: {type: string}
         phase: {type: string, enum: [pending, action_running, waiting_external, verifying, satisfied, failed, cancelled]}
         state: {$ref: "#/components/schemas/ItemState"}
+        label: {type: string, description: The manifest's name for what the step sets up.}
         destination: {$ref: "#/components/schemas/Destination"}
         action: {$ref: "#/components/schemas/Action"}
         errorCode:
@@ -828,6 +1337,7 @@ components:
         kind: {x-go-type: interaction.CommandKind, type: string, enum: [run_action, cancel]}
         actionId: {type: string}
         expectedRevision: {type: integer, format: int64}
+        value: {type: string, maxLength: 4096, description: The folder that answers a `pick`.}
     InteractionSecret:
       type: object
       required: [actionId, expectedRevision, value]
@@ -840,7 +1350,23 @@ components:
       required: [ok]
       properties:
         ok: {type: boolean}
-        openUrl: {type: string}
+        openUrl:
+          type: string
+          description: |
+            A provider's sign-in page, or a page of the console: `/plugins/<id>/settings`, `/plugins/<id>/credentials`
+            (an OAuth client or a connection) or `/settings/providers`.
+    ApprovalRequest:
+      type: object
+      required: [tool]
+      properties:
+        tool: {type: string}
+        session: {type: string, description: "From the `approvalUrl`. Without it, only `always` is offered."}
+    OpenedApproval:
+      type: object
+      required: [ok]
+      properties:
+        ok: {type: boolean}
+        interaction: {$ref: "#/components/schemas/Card"}
     OpenedSetup:
       type: object
       required: [ok, setup]
@@ -917,6 +1443,190 @@ components:
           description: "`http://` with `localhost`, `127.0.0.1` or `[::1]`, a port and any path."
           example: http://localhost:8976/oauth/callback
 
+    PastedCallback:
+      type: object
+      required: [url]
+      properties:
+        url: {type: string}
+    ConnectionList:
+      type: object
+      required: [connections]
+      properties:
+        connections: {type: array, items: {$ref: "#/components/schemas/ConnectionsStatus"}}
+    ConnectionsStatus:
+      x-go-type: setup.ConnectionsStatus
+      type: object
+      required: [key, label, maxConnections, connections]
+      properties:
+        key: {type: string}
+        label: {type: string}
+        hint: {type: string}
+        maxConnections: {type: integer}
+        connections: {type: array, items: {$ref: "#/components/schemas/Connection"}}
+    Connection:
+      x-go-type: setup.ConnectionStatus
+      type: object
+      required: [id, host, label, isDefault, tail]
+      properties:
+        id: {type: string}
+        host: {type: string, description: With its port unless that is 443.}
+        label: {type: string, nullable: true}
+        isDefault: {type: boolean}
+        tail: {type: string, nullable: true}
+        expired: {type: boolean, description: The service refused its token.}
+    ConnectionRequest:
+      type: object
+      required: [host, token]
+      properties:
+        host: {type: string, example: "gitlab.example.com:8443"}
+        token: {type: string}
+        label: {type: string}
+    SavedConnection:
+      type: object
+      required: [ok, connection]
+      properties:
+        ok: {type: boolean}
+        connection: {$ref: "#/components/schemas/Connection"}
+    DefaultConnection:
+      type: object
+      required: [connectionId]
+      properties:
+        connectionId: {type: string}
+    ProviderModels:
+      type: object
+      additionalProperties: false
+      description: The model to use for each kind that the provider serves; at least one.
+      properties:
+        text: {type: string, maxLength: 256}
+        image: {type: string, maxLength: 256}
+        embedding: {type: string, maxLength: 256}
+    ProviderRequest:
+      type: object
+      additionalProperties: false
+      required: [baseUrl, models]
+      properties:
+        baseUrl: {type: string, maxLength: 2048, example: "https://api.openai.com/v1"}
+        apiKey:
+          type: string
+          x-go-type-skip-optional-pointer: false
+          description: Left out, the saved key stays unless `baseUrl` changes. Empty means none.
+        models: {$ref: "#/components/schemas/ProviderModels"}
+    Provider:
+      type: object
+      required: [id, baseUrl, keySaved, models]
+      properties:
+        id: {type: string}
+        baseUrl: {type: string}
+        keySaved: {type: boolean}
+        expired: {type: boolean, description: The provider refused the key.}
+        models: {$ref: "#/components/schemas/ProviderModels"}
+    ProviderList:
+      type: object
+      required: [providers]
+      properties:
+        providers: {type: array, items: {$ref: "#/components/schemas/Provider"}}
+
+    Approval:
+      x-go-type: plugin.Approval
+      type: string
+      enum: [allow, ask]
+      description: "`ask` holds each call of a tool that is not low risk until the user approves. Ghosts default to `allow`."
+    PolicyUpdate:
+      type: object
+      additionalProperties: false
+      properties:
+        approval: {$ref: "#/components/schemas/Approval"}
+        disabledIn:
+          type: array
+          maxItems: 1000
+          items: {type: string, maxLength: 4096}
+          description: The absolute folders in and below which the plugin is switched off. Replaces the list.
+    HostRequest:
+      type: object
+      required: [host]
+      properties:
+        host: {type: string, maxLength: 253}
+    RootRequest:
+      type: object
+      required: [path]
+      properties:
+        path: {type: string, maxLength: 4096}
+    GrantInfo:
+      type: object
+      required: [id, kind, subject, createdAt]
+      properties:
+        id: {type: string}
+        kind: {x-go-type: permission.GrantKind, type: string, enum: [tool, root, attachment, host, disabled_in]}
+        pluginId: {type: string, description: Absent for a root.}
+        subject: {type: string, description: "The tool, folder, content hash or host."}
+        createdAt: {type: string, format: date-time}
+    GrantList:
+      type: object
+      required: [grants]
+      properties:
+        grants: {type: array, items: {$ref: "#/components/schemas/GrantInfo"}}
+    DirectoryList:
+      type: object
+      required: [path, directories]
+      properties:
+        path: {type: string}
+        parent: {type: string}
+        directories: {type: array, items: {type: string}, description: Their absolute paths.}
+        truncated: {type: boolean}
+    PageRequest:
+      type: object
+      additionalProperties: false
+      required: [page]
+      properties:
+        page: {x-go-type: string, type: string, enum: [settings, panel]}
+        theme: {x-go-type: string, type: string, enum: [light, dark]}
+    OpenedPage:
+      type: object
+      required: [url, expiresAt]
+      properties:
+        url: {type: string}
+        expiresAt: {type: string, format: date-time}
+        height: {type: integer, description: "In pixels. Absent: fit to content."}
+    PageInfo:
+      x-go-type-skip-optional-pointer: false
+      type: object
+      properties:
+        title: {type: string}
+    Badge:
+      type: object
+      required: [pluginId, unread]
+      properties:
+        pluginId: {type: string}
+        unread: {type: boolean}
+        summary: {type: string}
+    ResultCard:
+      type: object
+      description: |
+        What a plugin shows of a call. `html` is sanitised: no script, class or input, and images only as
+        `cindy-media://blobs/` URLs. An element with `data-ghost-action` is a button; with `data-ghost-prompt` too, it asks
+        for text first. `href` and `data-ghost-link` are http(s) links.
+      required: [callId, pluginId, html, height, state, revision]
+      properties:
+        callId: {type: string}
+        pluginId: {type: string}
+        sessionId: {type: string}
+        html: {type: string}
+        height: {type: integer}
+        state: {x-go-type: string, type: string, enum: [working, done]}
+        revision: {type: integer, format: int64}
+    ResultCardAction:
+      type: object
+      required: [actionId]
+      properties:
+        actionId: {type: string, maxLength: 128}
+        prompt: {type: string, maxLength: 2000}
+    UIState:
+      type: object
+      required: [badges, cards]
+      properties:
+        badges: {type: array, items: {$ref: "#/components/schemas/Badge"}}
+        cards: {type: array, items: {$ref: "#/components/schemas/ResultCard"}, description: Oldest first.}
+
     InstallRequest:
       type: object
       additionalProperties: false
@@ -926,6 +1636,7 @@ components:
         example: {type: string, description: The id of a bundled plugin.}
         digest: {type: string, description: The digest of the review that the user accepted.}
         replace: {type: boolean, description: "Replace a plugin of the same id from another source, erasing its credentials."}
+        approval: {$ref: "#/components/schemas/Approval"}
     Access:
       x-go-type: plugin.Access
       type: object
@@ -1005,12 +1716,17 @@ components:
       allOf:
         - {$ref: "#/components/schemas/PluginSummary"}
         - type: object
-          required: [tools, access, unavailable, installedAt, updatedAt]
+          required: [tools, access, unavailable, approval, disabledIn, manuals, installedAt, updatedAt]
           properties:
             tools: {type: array, items: {$ref: "#/components/schemas/Tool"}}
             access: {$ref: "#/components/schemas/Access"}
             unavailable: {type: array, items: {$ref: "#/components/schemas/Unavailable"}}
             setup: {$ref: "#/components/schemas/Assessment"}
+            approval: {$ref: "#/components/schemas/Approval"}
+            disabledIn: {type: array, items: {type: string}}
+            manuals: {type: array, items: {$ref: "#/components/schemas/Document"}}
+            settingsPage: {$ref: "#/components/schemas/PageInfo"}
+            panel: {$ref: "#/components/schemas/PageInfo"}
             installedAt: {type: string, format: date-time}
             updatedAt: {type: string, format: date-time}
     PluginList:
@@ -1022,7 +1738,7 @@ components:
     Role:
       x-go-type: permission.Role
       type: string
-      enum: [owner, agent]
+      enum: [owner, agent, viewer]
     Ceiling:
       x-go-type: permission.Ceiling
       type: object
@@ -1061,6 +1777,10 @@ components:
       required: [tokens]
       properties:
         tokens: {type: array, items: {$ref: "#/components/schemas/TokenInfo"}}
+    SignInLinkRequest:
+      type: object
+      properties:
+        role: {x-go-type: permission.Role, type: string, enum: [owner, viewer], description: "Default: owner."}
     SignInLink:
       type: object
       required: [url]
@@ -1082,7 +1802,7 @@ components:
 
     Event:
       x-go-type: event.Event
-      description: Ignore a type that you do not know.
+      description: Ignore a type that you do not know. A viewer gets only the snapshot, `interaction.*` and `plugin.changed`.
       oneOf:
         - type: object
           required: [type, data]
@@ -1114,6 +1834,61 @@ components:
               properties:
                 reason:
                   type: string
-                  enum: [install, update, enable, disable, uninstall, start, stop, crash, setup]
+                  enum: [install, update, enable, disable, uninstall, start, stop, crash, setup, policy]
                   description: "`setup`: a credential or setting was saved, deleted or refused."
                 pluginId: {type: string}
+        - type: object
+          required: [type, data]
+          properties:
+            type: {type: string, enum: [plugin.permissionRequired]}
+            data:
+              type: object
+              required: [pluginId, host]
+              properties:
+                pluginId: {type: string}
+                host: {type: string, description: An undeclared host that the plugin asked for.}
+        - type: object
+          required: [type, data]
+          properties:
+            type: {type: string, enum: [providers.changed, grants.changed]}
+            data: {type: object}
+        - type: object
+          required: [type, data]
+          properties:
+            type: {type: string, enum: [ui.notify]}
+            data:
+              type: object
+              required: [pluginId, text, tone]
+              properties:
+                pluginId: {type: string}
+                text: {type: string}
+                tone: {type: string, enum: [info, success, warning, error]}
+        - type: object
+          required: [type, data]
+          properties:
+            type: {type: string, enum: [ui.preview]}
+            data:
+              type: object
+              required: [pluginId, url]
+              properties:
+                pluginId: {type: string}
+                url: {type: string, description: A page that the plugin offers to show.}
+        - type: object
+          required: [type, data]
+          properties:
+            type: {type: string, enum: [ui.badge]}
+            data: {$ref: "#/components/schemas/Badge"}
+        - type: object
+          required: [type, data]
+          properties:
+            type: {type: string, enum: [ui.card]}
+            data: {$ref: "#/components/schemas/ResultCard"}
+        - type: object
+          required: [type, data]
+          properties:
+            type: {type: string, enum: [ui.cardClosed]}
+            data:
+              type: object
+              required: [callId]
+              properties:
+                callId: {type: string}

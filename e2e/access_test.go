@@ -19,12 +19,16 @@ var reach = map[string][]string{
 	"agent": {
 		"callTool", "listAgentPlugins", "getAgentPlugin", "getHost",
 		"listSessions", "createSession", "getSession", "updateSession", "deleteSession",
+		"readManual", "getRoster", "listSkills", "readSkill", "useMedia", "getMedia",
 	},
+	"viewer": {"listPlugins", "getPluginIcon", "listInteractions", "streamEvents", "getHost"},
 }
 
 func TestEveryRouteWithEveryRole(t *testing.T) {
 	h := start(t)
-	clients := map[string]*harness.Client{"anyone": h.As(""), "forged": h.As("ph_forged"), "agent": h.NewAgent(nil), "owner": h.Client}
+	clients := map[string]*harness.Client{
+		"anyone": h.As(""), "forged": h.As("ph_forged"), "agent": h.NewAgent(nil), "viewer": h.NewViewer(), "owner": h.Client,
+	}
 	for path, item := range harness.Contract().Paths.Map() {
 		for method, operation := range item.Operations() {
 			for role, client := range clients {
@@ -43,6 +47,7 @@ func TestEveryRouteWithEveryRole(t *testing.T) {
 			}
 		}
 	}
+	clients["viewer"].RawMCP().Do("POST", "/mcp", ghostCall("1", "{}")).Fails(t, 403, "PERMISSION_DENIED")
 	h.As("").RawMCP().Do("POST", "/mcp", ghostCall("1", "{}")).Fails(t, 401, "UNAUTHORIZED")
 	h.As("").Do("GET", "/v1/plugins?token="+h.Token+"&access_token="+h.Token, nil).Fails(t, 401, "UNAUTHORIZED")
 	h.Do("GET", "/v1/nothing", nil).Fails(t, 404, "NOT_FOUND")

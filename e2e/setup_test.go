@@ -149,9 +149,7 @@ func TestWithNobodyToAskTheCallIsAnsweredAtOnce(t *testing.T) {
 	expectRefusal(agent.Call("p", "echo", nil))
 
 	console := h.Watch()
-	for _, surface := range []string{"headless", "im"} {
-		expectRefusal(agent.BeginCall(M{"ghost_id": "p", "tool": "echo", "session_id": agent.NewSession(M{"surface": surface})}).Wait())
-	}
+	expectRefusal(agent.BeginCall(M{"ghost_id": "p", "tool": "echo", "session_id": agent.NewSession(M{"surface": "headless"})}).Wait())
 
 	card := harness.JSON{Result: h.OK("POST", "/v1/plugins/p/setup", nil).Get("interaction")}.Expect(t, "waiting", "false")
 	h.OK("POST", "/v1/plugins/p/setup", nil).Expect(t, "interaction.requestId", card.Text("requestId"))

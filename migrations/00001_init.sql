@@ -42,6 +42,7 @@ CREATE TABLE plugins (
     digest       TEXT NOT NULL,
     source       TEXT NOT NULL,
     enabled      BOOLEAN NOT NULL,
+    approval     TEXT NOT NULL,
     approved     TEXT NOT NULL,
     revision     BIGINT NOT NULL,
     installed_at BIGINT NOT NULL,
@@ -68,6 +69,17 @@ CREATE TABLE oauth_flows (
     state_hash   TEXT PRIMARY KEY,
     installation TEXT NOT NULL REFERENCES plugins (installation) ON DELETE CASCADE,
     sealed       BLOB NOT NULL
+);
+
+CREATE TABLE grants (
+    id           TEXT PRIMARY KEY,
+    user_id      TEXT NOT NULL,
+    -- NULL for a grant that concerns no one plugin.
+    installation TEXT REFERENCES plugins (installation) ON DELETE CASCADE,
+    kind         TEXT NOT NULL,
+    subject      TEXT NOT NULL,
+    fingerprint  TEXT NOT NULL,
+    created_at   BIGINT NOT NULL
 );
 
 CREATE TABLE audit (

@@ -19,6 +19,8 @@ type Config struct {
 	Addr    string
 	// PublicURL is where browsers and clients reach the host, if that is not Addr.
 	PublicURL string
+	// PagesDomain is a domain whose subdomains all lead to the host, for plugins' pages. Empty means localhost.
+	PagesDomain string
 	// VaultKey is the master key in base64. Empty means the key in the data directory.
 	VaultKey string
 	// Locale picks the language of plugins' text; a POSIX name such as zh_CN.UTF-8 will do.

@@ -33,14 +33,15 @@ func (h *Host) routes(dir datadir.Dir) (http.Handler, error) {
 	})
 
 	sameOrigin := router.With(s.edge.CheckOrigin)
-	sameOrigin.Handle("/mcp", mcp.New(s.edge, s.gate, h.config.Version, h.config.MCPHold))
+	sameOrigin.Handle("/mcp", mcp.New(s.edge, s.gate, s.models, h.config.Version, h.config.MCPHold))
 	streams := events.New(s.edge, s.board)
 	h.onClose(streams.Close)
 	sameOrigin.Method(http.MethodGet, "/v1/events", streams)
 	api := &rest.API{
+		Grants: s.grants, Files: s.files, Media: s.media, Models: s.models, UI: s.ui, Sites: s.sites,
 		Edge: s.edge, Gate: s.gate, Registry: s.registry, Instances: s.instances, Store: s.store, Accounts: s.accounts,
 		Coordinator: s.coordinator, Board: s.board, Examples: examples.Files, TempDir: dir.Path(datadir.Temp), Version: h.config.Version,
 	}
 	api.Mount(sameOrigin)
-	return router, console.Mount(sameOrigin, web.Files())
+	return s.sites.Route(router), console.Mount(sameOrigin, web.Files(), s.sites.FrameSources())
 }

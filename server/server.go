@@ -14,6 +14,7 @@ import (
 	"sync"
 	"time"
 
+	"plughost/domain/permission"
 	"plughost/domain/plugin"
 	"plughost/server/datadir"
 )
@@ -99,7 +100,9 @@ func (h *Host) onClose(stop func()) {
 }
 
 // SignInLink returns a link that signs one browser in as the owner.
-func (h *Host) SignInLink() string { return h.services.edge.SignInLink(plugin.LocalUser) }
+func (h *Host) SignInLink() string {
+	return h.services.edge.SignInLink(plugin.LocalUser, permission.Owner)
+}
 
 // Wait blocks until ctx ends, or returns the error with which the listener failed.
 func (h *Host) Wait(ctx context.Context) error {
@@ -115,6 +118,7 @@ func (h *Host) Wait(ctx context.Context) error {
 // if it comes within the grace.
 func (h *Host) drain() {
 	h.services.coordinator.Close()
+	h.services.board.Close()
 	if h.shutDownHTTP(h.config.ShutdownGrace) != nil {
 		h.services.instances.Close()
 		_, _ = h.shutDownHTTP(lastWords), h.http.Close()

@@ -9,10 +9,14 @@ import (
 	"plughost/domain/broker"
 	"plughost/domain/call"
 	"plughost/domain/event"
+	"plughost/domain/files"
 	"plughost/domain/interaction"
+	"plughost/domain/media"
+	"plughost/domain/models"
 	"plughost/domain/permission"
 	"plughost/domain/registry"
 	"plughost/domain/setup"
+	"plughost/domain/ui"
 	"plughost/handlers/console"
 	"plughost/handlers/edge"
 	"plughost/handlers/pages"
@@ -25,6 +29,21 @@ import (
 
 // services is the object graph, built once.
 type services struct {
+	dir         datadir.Dir
+	db          *storage.DB
+	log         *slog.Logger
+	changes     *event.Changes
+	hub         *event.Hub
+	outside     *egress.Client
+	audit       *storage.AuditLog
+	grants      *permission.Grants
+	calls       *broker.Calls
+	media       *media.Library
+	files       *files.Service
+	models      *models.Service
+	ui          *ui.Service
+	origin      *pages.Endpoints
+	sites       *pages.Sites
 	edge        *edge.Edge
 	registry    *registry.Registry
 	instances   *registry.Instances
@@ -58,6 +77,10 @@ func (h *Host) wire(ctx context.Context, dir datadir.Dir, publicURL *url.URL, li
 	if err := ensureOwnerToken(ctx, authority, dir); err != nil {
 		return err
 	}
+	if s.grants, err = permission.LoadGrants(ctx, db, changes); err != nil {
+		return err
+	}
+	s.dir, s.db, s.log, s.changes, s.hub, s.audit, s.calls = dir, db, log, changes, hub, audit, &broker.Calls{}
 	s.edge = &edge.Edge{Authority: authority, PublicURL: publicURL, Log: log}
 
 	scripts, err := engine.New(config.Scripts, log)
@@ -77,25 +100,42 @@ func (h *Host) wire(ctx context.Context, dir datadir.Dir, publicURL *url.URL, li
 	}
 
 	outside := egress.New("plughost/" + config.Version)
+	s.outside = outside
+	if err := h.wireFiles(ctx); err != nil {
+		return err
+	}
+	if err := h.wireModels(ctx); err != nil {
+		return err
+	}
 	s.callback = &console.Callback{Locale: locale}
 	redirects := &oauth.Redirects{PublicURL: h.URL, Own: listening, Callback: s.callback}
 	h.onClose(redirects.Wait)
-	s.board = interaction.NewBoard(hub)
-	s.store = setup.NewStore(db, s.registry, changes)
+	s.board = interaction.NewBoard(hub, changes)
+	s.store = setup.NewStore(db, s.registry, s.models, changes)
 	s.accounts = setup.NewAccounts(s.store, db, oauth.NewProvider(outside), redirects, log)
 	h.onClose(s.accounts.Close)
 	s.callback.Accounts = s.accounts
-	s.coordinator = setup.NewCoordinator(s.store, s.accounts, s.board, config.SetupTimeout)
+	s.coordinator = setup.NewCoordinator(s.store, s.accounts, s.board, config.SetupTimeout, h.URL)
 	changes.Subscribe(hub.Announce)
 
-	origin := &pages.Endpoints{Edge: s.edge, Store: s.store, Accounts: s.accounts, Coordinator: s.coordinator, Locale: locale}
-	origin.Init()
-	s.instances = &registry.Instances{
-		Registry: s.registry, Launcher: scripts, Hub: hub, Idle: config.IdleTimeout, Log: log,
-		Hosts: &broker.Broker{Accounts: s.accounts, Transport: outside, Origin: origin, Audit: audit, Locale: locale, Log: log},
+	s.instances = &registry.Instances{Registry: s.registry, Launcher: scripts, Hub: hub, Idle: config.IdleTimeout, Log: log}
+	s.origin = &pages.Endpoints{
+		Edge: s.edge, Store: s.store, Accounts: s.accounts, Coordinator: s.coordinator, Board: s.board, Instances: s.instances,
+		Media: s.media, Models: s.models, Locale: locale,
+	}
+	s.origin.Init()
+	if err := h.wirePages(listening); err != nil {
+		return err
+	}
+	h.wireUI()
+	s.instances.Hosts = &broker.Broker{
+		Accounts: s.accounts, Store: s.store, Authority: authority, Grants: s.grants, Board: s.board, Hub: hub, Calls: s.calls,
+		Files: s.files, Media: s.media, Models: s.models, UI: s.ui,
+		Transport: outside, Origin: s.origin, Channels: s.sites, Audit: audit, Locale: locale, Log: log,
 	}
 	s.gate = &call.Gate{
-		Authority: authority, Registry: s.registry, Instances: s.instances, Store: s.store, Accounts: s.accounts,
+		Authority: authority, Grants: s.grants, Files: s.files, Calls: s.calls,
+		Registry: s.registry, Instances: s.instances, Store: s.store, Accounts: s.accounts,
 		Coordinator: s.coordinator, Board: s.board, Audit: audit, ConsoleURL: h.URL, CallTimeout: config.CallTimeout, Log: log,
 	}
 

@@ -11,17 +11,18 @@ import (
 )
 
 type pluginRow struct {
-	Installation string `db:"installation"`
-	ID           string `db:"id"`
-	Name         string `db:"name"`
-	Version      string `db:"version"`
-	Digest       string `db:"digest"`
-	Source       string `db:"source"`
-	Enabled      bool   `db:"enabled"`
-	Approved     []byte `db:"approved"`
-	Revision     int64  `db:"revision"`
-	InstalledAt  int64  `db:"installed_at"`
-	UpdatedAt    int64  `db:"updated_at"`
+	Installation string          `db:"installation"`
+	ID           string          `db:"id"`
+	Name         string          `db:"name"`
+	Version      string          `db:"version"`
+	Digest       string          `db:"digest"`
+	Source       string          `db:"source"`
+	Enabled      bool            `db:"enabled"`
+	Approval     plugin.Approval `db:"approval"`
+	Approved     []byte          `db:"approved"`
+	Revision     int64           `db:"revision"`
+	InstalledAt  int64           `db:"installed_at"`
+	UpdatedAt    int64           `db:"updated_at"`
 }
 
 // Plugins implements registry.Repository.
@@ -34,7 +35,7 @@ func (db *DB) Plugins(ctx context.Context) ([]plugin.Record, error) {
 	for i, row := range rows {
 		records[i] = plugin.Record{
 			ID: row.ID, Installation: row.Installation, Name: row.Name, Version: row.Version, Digest: row.Digest,
-			Source: row.Source, Enabled: row.Enabled, Revision: row.Revision,
+			Source: row.Source, Enabled: row.Enabled, Approval: row.Approval, Revision: row.Revision,
 			InstalledAt: timeOf(row.InstalledAt), UpdatedAt: timeOf(row.UpdatedAt),
 		}
 		if err := json.Unmarshal(row.Approved, &records[i].Approved); err != nil {
@@ -58,11 +59,11 @@ func (db *DB) SavePlugin(ctx context.Context, r plugin.Record, audit plugin.Audi
 			return err
 		}
 		_, err := tx.Exec(`
-			INSERT INTO plugins (installation, id, name, version, digest, source, enabled, approved, revision, installed_at, updated_at)
-			VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)
+			INSERT INTO plugins (installation, id, name, version, digest, source, enabled, approval, approved, revision, installed_at, updated_at)
+			VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)
 			ON CONFLICT (installation) DO UPDATE SET name = excluded.name, version = excluded.version, digest = excluded.digest,
-				enabled = excluded.enabled, approved = excluded.approved, revision = excluded.revision, updated_at = excluded.updated_at`,
-			r.Installation, r.ID, r.Name, r.Version, r.Digest, r.Source, r.Enabled, string(approved), revision,
+				enabled = excluded.enabled, approval = excluded.approval, approved = excluded.approved, revision = excluded.revision, updated_at = excluded.updated_at`,
+			r.Installation, r.ID, r.Name, r.Version, r.Digest, r.Source, r.Enabled, r.Approval, string(approved), revision,
 			r.InstalledAt.UnixMicro(), r.UpdatedAt.UnixMicro())
 		return err
 	}, audit)

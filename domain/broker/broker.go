@@ -6,13 +6,22 @@ import (
 	"context"
 	"errors"
 	"log/slog"
+	"sync"
 	"time"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
+	"golang.org/x/time/rate"
 
+	"plughost/domain/event"
+	"plughost/domain/files"
+	"plughost/domain/interaction"
+	"plughost/domain/media"
+	"plughost/domain/models"
+	"plughost/domain/permission"
 	"plughost/domain/plugin"
 	"plughost/domain/setup"
+	"plughost/domain/ui"
 )
 
 // Auditor takes entries for the audit log without blocking.
@@ -23,7 +32,18 @@ type Auditor interface {
 // Broker holds what the capabilities need.
 type Broker struct {
 	Accounts  *setup.Accounts
+	Store     *setup.Store
+	Authority *permission.Authority
+	Grants    *permission.Grants
+	Board     *interaction.Board
+	Hub       *event.Hub
+	Calls     *Calls
+	Files     *files.Service
+	Media     *media.Library
+	Models    *models.Service
+	UI        *ui.Service
 	Transport Transport
+	Channels  Channels
 	Origin    Origin
 	Audit     Auditor
 	Locale    string
@@ -32,7 +52,7 @@ type Broker struct {
 
 // capability is one thing that a plugin can ask for.
 type capability struct {
-	// needs is the permission that the manifest must declare, if any.
+	// needs is the permission that the manifest must declare. Without one, serve checks what the request needs.
 	needs plugin.Permission
 	// serve may name what the request concerned in the audit entry's Target.
 	serve func(h *host, ctx context.Context, params jsontext.Value, audit *plugin.AuditEntry) (any, error)
@@ -41,20 +61,23 @@ type capability struct {
 }
 
 var capabilities = map[string]capability{
-	"fetch":   {needs: plugin.PermissionNetwork, serve: (*host).fetch},
-	"origin":  {serve: (*host).origin, quiet: true},
-	"context": {serve: (*host).appContext, quiet: true},
+	"fetch":            {serve: (*host).fetch},
+	"origin":           {serve: (*host).origin, quiet: true},
+	"context":          {serve: (*host).appContext, quiet: true},
+	"broadcast":        {serve: (*host).broadcast, quiet: true},
+	"fs":               {serve: (*host).fs},
+	"pick":             {needs: plugin.PermissionPick, serve: (*host).pick},
+	"model":            {serve: (*host).model},
+	"model.preference": {serve: (*host).modelPreference, quiet: true},
+	"notify":           {needs: plugin.PermissionNotify, serve: (*host).notify},
+	"badge":            {needs: plugin.PermissionBadge, serve: (*host).badge},
+	"confirm":          {needs: plugin.PermissionConfirm, serve: (*host).confirm},
+	"preview":          {needs: plugin.PermissionPreview, serve: (*host).preview},
+	"card":             {needs: plugin.PermissionCards, serve: (*host).card, quiet: true},
 }
 
 // Provides reports whether this host can honour a permission.
-func Provides(permission plugin.Permission) bool {
-	for _, c := range capabilities {
-		if c.needs == permission {
-			return true
-		}
-	}
-	return permission == plugin.PermissionTools
-}
+func Provides(permission plugin.Permission) bool { return permission != plugin.PermissionNode }
 
 // host is the broker as one process sees it.
 type host struct {
@@ -62,6 +85,7 @@ type host struct {
 	scope      setup.Scope
 	fetches    chan struct{}
 	largeReply chan struct{}
+	pacing     sync.Map // of capability name to *rate.Limiter
 }
 
 // Host returns the capabilities of one user's process of one plugin.
@@ -102,6 +126,15 @@ func (h *host) Request(ctx context.Context, name string, params jsontext.Value) 
 
 func (h *host) Log(level, text string) {
 	h.Broker.Log.Info("plugin output", "plugin", h.scope.Plugin.ID, "stream", level, "text", text)
+}
+
+// pace refuses a request that follows the process's last of that name by less than gap.
+func (h *host) pace(name string, gap time.Duration) error {
+	limiter, _ := h.pacing.LoadOrStore(name, rate.NewLimiter(rate.Every(gap), 1))
+	if !limiter.(*rate.Limiter).Allow() {
+		return plugin.Errorf(plugin.CodeRateLimited, "A plugin may send one %s request every %s.", name, gap)
+	}
+	return nil
 }
 
 // decode reads a request's parameters. Sliced JavaScript strings may hold half a surrogate pair.

@@ -28,6 +28,8 @@ type Request struct {
 	URL    *url.URL
 	Header map[string]string
 	Body   string
+	// Named is set when the owner named this host and port, which may then be private.
+	Named bool
 }
 
 // Response is the answer to one Request. Header names are lower-case; the caller closes Body.
@@ -37,7 +39,7 @@ type Response struct {
 	Body   io.ReadCloser
 }
 
-// Transport sends one request and follows no redirect. It refuses private addresses, and its
+// Transport sends one request and follows no redirect. It refuses private addresses unless they are Named, and its
 // errors, which a plugin may read, hold no header.
 type Transport interface {
 	Send(ctx context.Context, request Request) (*Response, error)
@@ -54,6 +56,9 @@ func (h *host) fetch(whole context.Context, params jsontext.Value, audit *plugin
 	}
 	audit.Target = request.URL.Hostname()
 
+	if err := h.askForHost(whole, request.URL, input.CallID); err != nil {
+		return nil, err
+	}
 	select {
 	case h.fetches <- struct{}{}:
 		defer func() { <-h.fetches }()
@@ -65,7 +70,7 @@ func (h *host) fetch(whole context.Context, params jsontext.Value, audit *plugin
 		plugin.Errorf(plugin.CodeTimeout, "%s did not answer within %s.", audit.Target, timeout.Round(time.Millisecond)))
 	defer cancel()
 
-	exchange := exchange{host: h, accountID: input.AuthAccount}
+	exchange := exchange{host: h, accountID: input.AuthAccount, callID: input.CallID}
 	response, err := exchange.follow(ctx, request)
 	if err != nil {
 		return nil, exchange.explain(ctx, err)
@@ -82,6 +87,7 @@ func (h *host) fetch(whole context.Context, params jsontext.Value, audit *plugin
 type exchange struct {
 	*host
 	accountID string
+	callID    string
 	renewed   bool
 	// sent holds every credential used, which nothing handed to the plugin may repeat.
 	sent []string
@@ -90,7 +96,8 @@ type exchange struct {
 func (e *exchange) follow(ctx context.Context, request Request) (*Response, error) {
 	for redirects := 0; ; redirects++ {
 		request.URL.Host = strings.ToLower(request.URL.Host)
-		if err := e.allow(request.URL); err != nil {
+		var err error
+		if request.Named, err = e.allow(ctx, request.URL, e.callID); err != nil {
 			if redirects > 0 {
 				err = plugin.Errorf(plugin.CodePermissionDenied, "The service redirected the request, and the redirect was not followed. %v", err)
 			}
@@ -118,22 +125,11 @@ func (e *exchange) follow(ctx context.Context, request Request) (*Response, erro
 	}
 }
 
-// allow is the allowlist, checked for every hop.
-func (e *exchange) allow(u *url.URL) error {
-	if u.Scheme != "https" || u.User != nil || (u.Port() != "" && u.Port() != "443") {
-		return plugin.Errorf(plugin.CodePermissionDenied, "The URL must be https, on port 443, with no user name.")
-	}
-	if host := u.Hostname(); !plugin.MatchesAny(e.scope.Plugin.Manifest.Hosts, host) {
-		return plugin.Errorf(plugin.CodePermissionDenied, "%q is not among the hosts that the plugin declares.", host)
-	}
-	return nil
-}
-
 // send sends one hop with the credentials of its host. After a 401, which means that nothing was
 // done, only this hop is repeated, and only with a renewed token.
 func (e *exchange) send(ctx context.Context, request Request) (*Response, error) {
 	for {
-		injected, err := e.Accounts.Inject(ctx, e.scope, request.URL.Hostname(), e.accountID)
+		injected, err := e.Accounts.Inject(ctx, e.scope, request.URL, e.accountID)
 		if err != nil {
 			return nil, err
 		}
@@ -141,7 +137,7 @@ func (e *exchange) send(ctx context.Context, request Request) (*Response, error)
 		signed.Header = maps.Clone(request.Header)
 		for _, one := range injected {
 			signed.Header[strings.ToLower(one.Header)] = one.HeaderValue
-			e.sent = append(e.sent, one.Value)
+			e.sent = append(e.sent, one.Values...)
 		}
 		response, err := e.Transport.Send(ctx, signed)
 		if err != nil {
@@ -162,11 +158,11 @@ func (e *exchange) send(ctx context.Context, request Request) (*Response, error)
 // judge records what a status says of the credentials, and reports whether to send again.
 func (e *exchange) judge(ctx context.Context, status int, injected []setup.Injected) (again bool, err error) {
 	if status == 401 {
-		return e.Accounts.Refused(ctx, e.scope, injected, !e.renewed)
+		return setup.Refused(ctx, injected, !e.renewed)
 	}
 	if status < 300 {
 		// The request has had its effect, so its reply must arrive even if this note cannot be stored.
-		if err := e.Accounts.Accepted(ctx, e.scope, injected); err != nil {
+		if err := setup.Accepted(ctx, injected); err != nil {
 			e.Broker.Log.Error("could not note that a secret works again", "plugin", e.scope.Plugin.ID, "error", err)
 		}
 	}

@@ -39,6 +39,7 @@ type fetchInput struct {
 	Body        *string           `json:"body"`
 	TimeoutMs   *float64          `json:"timeoutMs"`
 	AuthAccount string            `json:"authAccount"`
+	CallID      string            `json:"callId"`
 	As          string            `json:"as"`
 	Upload      jsontext.Value    `json:"upload"`
 	UploadDir   jsontext.Value    `json:"uploadDir"`

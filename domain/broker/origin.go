@@ -52,3 +52,13 @@ func NewAppContext(locale string) AppContext { return AppContext{Region: "global
 func (h *host) appContext(context.Context, jsontext.Value, *plugin.AuditEntry) (any, error) {
 	return map[string]AppContext{"context": NewAppContext(h.Locale)}, nil
 }
+
+// Channels carries a script's BroadcastChannel messages to the plugin's open pages. It does not block.
+type Channels interface {
+	ToPages(scope setup.Scope, message jsontext.Value)
+}
+
+func (h *host) broadcast(_ context.Context, message jsontext.Value, _ *plugin.AuditEntry) (any, error) {
+	h.Channels.ToPages(h.scope, message.Clone())
+	return struct{}{}, nil
+}

@@ -11,10 +11,11 @@ import (
 
 // Info is a plugin as an agent sees it.
 type Info struct {
-	ID      string `json:"id"`
-	Name    string `json:"name"`
-	Command string `json:"command,omitzero"`
-	Recall  string `json:"recall,omitzero"`
+	ID      string            `json:"id"`
+	Name    string            `json:"name"`
+	Command string            `json:"command,omitzero"`
+	Recall  string            `json:"recall,omitzero"`
+	Manual  []plugin.Document `json:"manual,omitempty"`
 	// Setup is left out if it cannot be evaluated; the gate then refuses the call.
 	Setup *plugin.Assessment `json:"setup,omitzero"`
 	Tools []plugin.Tool      `json:"tools"`
@@ -44,7 +45,7 @@ func (g *Gate) List(ctx context.Context, caller permission.Caller) (*Listing, er
 	}
 	listing := &Listing{OK: true, Hint: "No plugin is available. The user can install one at " + g.ConsoleURL + "."}
 	for _, installed := range g.Registry.List() {
-		if p, err := g.visible(caller.Token, installed.ID); err == nil {
+		if p, err := g.visible(caller.Token, &session, installed.ID); err == nil {
 			listing.Ghosts = append(listing.Ghosts, g.describe(ctx, session.User, p))
 			listing.Hint = "Call a tool with ghost_call. Call it even if its plugin needs setup: the user is asked, and the call continues."
 		}
@@ -58,7 +59,7 @@ func (g *Gate) Info(ctx context.Context, caller permission.Caller, pluginID stri
 	if err != nil {
 		return nil, err
 	}
-	p, err := g.visible(caller.Token, pluginID)
+	p, err := g.visible(caller.Token, &session, pluginID)
 	if err != nil {
 		return nil, err
 	}
@@ -74,5 +75,5 @@ func (g *Gate) describe(ctx context.Context, user plugin.UserID, p *plugin.Plugi
 	if err != nil {
 		g.Log.Error("could not assess a plugin", "plugin", p.ID, "error", err)
 	}
-	return Info{ID: p.ID, Name: m.Name, Command: m.Command, Recall: cmp.Or(m.WhenToUse, m.Description), Setup: assessment, Tools: m.Tools}
+	return Info{ID: p.ID, Name: m.Name, Command: m.Command, Recall: cmp.Or(m.WhenToUse, m.Description), Manual: m.Manuals, Setup: assessment, Tools: m.Tools}
 }

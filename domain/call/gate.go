@@ -6,12 +6,13 @@ import (
 	"context"
 	"errors"
 	"log/slog"
-	"net/url"
 	"strings"
 	"time"
 
 	"github.com/go-json-experiment/json/jsontext"
 
+	"plughost/domain/broker"
+	"plughost/domain/files"
 	"plughost/domain/interaction"
 	"plughost/domain/permission"
 	"plughost/domain/plugin"
@@ -27,6 +28,9 @@ type Auditor interface {
 // Gate holds what a call passes on its way to a plugin.
 type Gate struct {
 	Authority   *permission.Authority
+	Grants      *permission.Grants
+	Files       *files.Service
+	Calls       *broker.Calls
 	Registry    *registry.Registry
 	Instances   *registry.Instances
 	Store       *setup.Store
@@ -47,7 +51,10 @@ type Request struct {
 	PluginID string
 	Tool     string
 	// Args is a valid JSON object, or nil.
-	Args jsontext.Value
+	Args     jsontext.Value
+	Handover files.Handover
+	// Plan is the agent's unchecked setup plan, or nil.
+	Plan jsontext.Value
 	// Hold, if set, is the longest that the caller can wait for the user.
 	Hold time.Duration
 	// Progress, if set, hears that the call is alive, with a note for the user if there is one. It must not block.
@@ -60,18 +67,34 @@ type passage struct {
 	Request
 	began  time.Time
 	waited time.Duration
+
+	// The latest look at the session and the plugin.
+	session    permission.Session
+	plugin     *plugin.Plugin
+	assessment *plugin.Assessment
+
+	planReplaced string
+	// approved is what the user agreed to for this call; cleared and handed are its files before
+	// and after they are granted. Each lapses if the plugin is replaced meanwhile.
+	approved permission.Right
+	cleared  *files.Cleared
+	handed   *files.Handed
+	filesFor string
 }
 
 // Call runs a tool at most once, and only after every check has passed. The error is a
 // *plugin.Error whose message says whether the tool may have run.
-func (g *Gate) Call(ctx context.Context, request Request) (jsontext.Value, error) {
-	c := passage{Gate: g, Request: request, began: time.Now()}
-	var result jsontext.Value
-	instance, p, err := c.enter(ctx)
-	if err != nil {
+func (g *Gate) Call(ctx context.Context, request Request) (Outcome, error) {
+	c := &passage{Gate: g, Request: request, began: time.Now()}
+	var outcome Outcome
+	instance, err := c.enter(ctx)
+	switch {
+	case err != nil:
 		err = c.explain(ctx, err, notExecuted)
-	} else {
-		result, err = c.dispatch(ctx, instance, p)
+	case c.Handover.GrantOnly:
+		outcome = c.conclude(c.handed.Receipt, "")
+	default:
+		outcome, err = c.dispatch(ctx, instance)
 		instance.Release()
 	}
 	token := request.Caller.Token
@@ -79,133 +102,92 @@ func (g *Gate) Call(ctx context.Context, request Request) (jsontext.Value, error
 		At: c.began, User: token.User, Actor: token.ID, Action: "call", PluginID: request.PluginID, Target: request.Tool,
 		Outcome: plugin.OutcomeOf(err), Duration: time.Since(c.began), Wait: c.waited,
 	})
-	return result, err
+	return outcome, err
 }
 
-// enter returns the plugin's process once the gate is open. After any wait it starts from the top.
-func (c *passage) enter(ctx context.Context) (*registry.Instance, *plugin.Plugin, error) {
+// errAgain sends a call back to the top of the gate, as every wait does.
+var errAgain = errors.New("look again")
+
+// enter returns the plugin's process once the gate is open; for grant_only it starts none.
+func (c *passage) enter(ctx context.Context) (*registry.Instance, error) {
 	for ctx.Err() == nil {
-		session, p, err := c.admit()
-		if err != nil {
-			return nil, nil, err
+		instance, err := c.attempt(ctx)
+		if !errors.Is(err, errAgain) && !errors.Is(err, registry.ErrChanged) {
+			return instance, err
 		}
-		unmet, err := c.Accounts.Unmet(ctx, setup.Scope{User: session.User, Plugin: p})
-		if err != nil {
-			return nil, nil, err
-		}
-		if unmet != nil {
-			if err := c.awaitSetup(ctx, session, p, unmet); err != nil {
-				return nil, nil, err
-			}
-			continue
-		}
-		if p.Manifest.Tool(c.Tool).AlwaysAsk {
-			return nil, nil, plugin.Errorf(plugin.CodeApprovalRequired, "Each call of %s needs the user's approval, which this host cannot ask for.", c.Tool)
-		}
-		instance, err := c.Instances.Acquire(ctx, session.User, p)
-		if errors.Is(err, registry.ErrChanged) {
-			continue
-		}
-		if err != nil {
-			return nil, nil, err
-		}
-		// Starting a process takes time too.
-		if _, current, err := c.admit(); err == nil && current == p && ctx.Err() == nil {
-			return instance, p, nil
-		}
+	}
+	return nil, context.Cause(ctx)
+}
+
+// attempt is the order of the gate.
+func (c *passage) attempt(ctx context.Context) (instance *registry.Instance, err error) {
+	if c.session, c.plugin, err = c.subject().admit(); err != nil {
+		return nil, err
+	}
+	if err := c.requireSetup(ctx); err != nil {
+		return nil, err
+	}
+	if err := c.requireApproval(ctx); err != nil {
+		return nil, err
+	}
+	if err := c.handOverFiles(ctx); err != nil || c.Handover.GrantOnly {
+		return nil, err
+	}
+	if instance, err = c.Instances.Acquire(ctx, c.session.User, c.plugin); err != nil {
+		return nil, err
+	}
+	// Starting a process takes time too.
+	if session, p, err := c.subject().admit(); err != nil || p != c.plugin || session != c.session || ctx.Err() != nil {
 		instance.Release()
+		return nil, errAgain
 	}
-	return nil, nil, context.Cause(ctx)
+	return instance, nil
 }
 
-// admit holds the checks that read only memory: the session, the plugin, the tool and the mode.
-func (c *passage) admit() (permission.Session, *plugin.Plugin, error) {
-	session, err := c.Authority.Resolve(c.Caller)
-	if err != nil {
-		return session, nil, err
+// handOverFiles asks what needs asking on one pass, and grants on the next, when the gate has been found still open.
+func (c *passage) handOverFiles(ctx context.Context) (err error) {
+	if c.Handover.Empty() {
+		return nil
 	}
-	p, err := c.visible(c.Caller.Token, c.PluginID)
-	switch {
-	case err != nil:
-		return session, nil, err
-	case p.Manifest.Tool(c.Tool) == nil:
-		return session, nil, errNoTool(p, c.Tool)
-	case session.Mode == permission.ModePlan:
-		return session, nil, errPlanMode
+	if c.filesFor != c.plugin.Installation {
+		c.filesFor, c.handed = c.plugin.Installation, nil
+		c.cleared, err = c.Files.Clear(ctx, c.session, c.plugin, c.Handover, c.audience())
+		return cmp.Or(err, errAgain)
 	}
-	return session, p, nil
-}
-
-var errPlanMode = plugin.Errorf(plugin.CodeDisabledInPlan, "The session is in Plan mode, in which no plugin can be used.")
-
-func (g *Gate) visible(token *permission.Token, pluginID string) (*plugin.Plugin, error) {
-	p, err := g.Registry.Get(pluginID)
-	switch {
-	case err != nil || !token.Ceiling.Allows(pluginID):
-		return nil, registry.NotFound(pluginID)
-	case !p.Enabled:
-		return nil, plugin.Errorf(plugin.CodeGhostAsleep, "%s is disabled. The user can enable it in the plughost console.", p.Manifest.Name)
-	case p.LoadError != "":
-		return nil, plugin.Errorf(plugin.CodeGhostCrashed, "%s did not load. The plughost console shows the user why.", p.Manifest.Name)
-	}
-	return p, nil
-}
-
-func errNoTool(p *plugin.Plugin, tool string) error {
-	var names []string
-	for _, t := range p.Manifest.Tools {
-		names = append(names, t.Name)
-	}
-	err := plugin.Errorf(plugin.CodeToolNotFound, "%s has no tool %.80q. Its tools: %s.", p.Manifest.Name, tool, cmp.Or(strings.Join(names, ", "), "none"))
-	if p.Manifest.Tool("call_tool") != nil {
-		err.Message += ` A tool from list_tools is called as tool "call_tool" with args {"name": ..., "args": {...}}.`
+	if c.handed == nil {
+		c.handed, err = c.Files.Hand(ctx, c.cleared)
 	}
 	return err
 }
 
-func (c *passage) awaitSetup(ctx context.Context, session permission.Session, p *plugin.Plugin, unmet *plugin.Assessment) error {
-	setupURL := c.ConsoleURL + "/setup/" + url.PathEscape(p.ID)
-	if session.Surface == permission.SurfaceInteractive || (session.Surface == permission.SurfaceAuto && c.Board.Watched(session.User)) {
-		if c.Progress != nil {
-			c.Progress("Waiting for the user to set up " + p.Manifest.Name + " at " + setupURL)
-		}
-		began := time.Now()
-		err := c.Coordinator.Wait(ctx, c.waiter(session))
-		c.waited += time.Since(began)
-		if !errors.Is(err, setup.ErrHoldEnded) && plugin.CodeOf(err) != plugin.CodeSetupRequired {
+// audience is who is asked on this call's behalf.
+func (c *passage) audience() interaction.Audience {
+	subject := c.subject()
+	return interaction.Audience{
+		Board: c.Board, User: c.session.User, Plugin: c.plugin, SessionID: c.session.ID, Tool: cmp.Or(c.Tool, "grant_only"),
+		Present: c.session.Waits(c.Board.Watched), Hold: c.holdEnds(),
+		Check: func() error {
+			_, err := subject.stillAdmitted()
 			return err
-		}
-		if p, err = c.Registry.Get(p.ID); err != nil {
-			return err
-		}
-		if unmet, err = c.Store.Assess(ctx, setup.Scope{User: session.User, Plugin: p}); err != nil {
-			return err
-		}
-	}
-	err := plugin.Errorf(plugin.CodeSetupRequired,
-		"%s needs to be set up. Ask the user to open %s and finish there; never ask for a key or password in the chat.", p.Manifest.Name, setupURL)
-	err.Setup, err.SetupURL = unmet, setupURL
-	return err
-}
-
-func (c *passage) waiter(session permission.Session) setup.Waiter {
-	// The card keeps its own copy, without the arguments; and c stays off the heap for calls that never wait.
-	checks := passage{Gate: c.Gate, Request: Request{Caller: c.Caller, PluginID: c.PluginID, Tool: c.Tool}}
-	w := setup.Waiter{
-		User: session.User, PluginID: c.PluginID, SessionID: session.ID, Tool: c.Tool,
-		Deadline: c.began.Add(c.Coordinator.Timeout),
-		Admit: func() (*plugin.Plugin, error) {
-			_, p, err := checks.admit()
-			if err != nil && (plugin.CodeOf(err) == plugin.CodeNotFound || plugin.CodeOf(err) == plugin.CodeUnauthorized) {
-				return nil, plugin.Errorf(plugin.CodeSetupCancelled, "The session ended while the call waited.")
-			}
-			return p, err
 		},
+		OnAsk: func() func() { return c.wait("Waiting for the user's approval at " + c.ConsoleURL) },
 	}
-	if c.Hold > 0 {
-		w.Hold = c.began.Add(c.Hold)
+}
+
+func (c *passage) holdEnds() time.Time {
+	if c.Hold == 0 {
+		return time.Time{}
 	}
-	return w
+	return c.began.Add(c.Hold)
+}
+
+// wait tells the caller that the user is being asked, and returns what notes the end of that.
+func (c *passage) wait(note string) (ended func()) {
+	if c.Progress != nil {
+		c.Progress(note)
+	}
+	began := time.Now()
+	return func() { c.waited += time.Since(began) }
 }
 
 // What every failure that is not the plugin's own ends with.
@@ -224,6 +206,7 @@ func (c *passage) explain(ctx context.Context, err error, fate string) *plugin.E
 	} else {
 		c.Log.Error("a call failed", "plugin", c.PluginID, "error", err)
 	}
+	explained.PlanReplaced = c.planReplaced
 	if !explained.FromPlugin {
 		explained.Message = strings.TrimSuffix(explained.Message, ".") + "." + fate
 	}

@@ -1,6 +1,7 @@
 package call
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 
@@ -13,10 +14,15 @@ import (
 // Input is what the agent tools take, on every transport. Its fields are raw, so a message is
 // scanned once however deep the input sits in it, and a wrong type is this package's error to word.
 type Input struct {
-	GhostID jsontext.Value            `json:"ghost_id"`
-	Tool    jsontext.Value            `json:"tool"`
-	Args    jsontext.Value            `json:"args"`
-	Other   map[string]jsontext.Value `json:",embed"`
+	GhostID     jsontext.Value            `json:"ghost_id"`
+	Tool        jsontext.Value            `json:"tool"`
+	Args        jsontext.Value            `json:"args"`
+	Attachments jsontext.Value            `json:"attachments"`
+	Dir         jsontext.Value            `json:"dir"`
+	SaveDir     jsontext.Value            `json:"save_dir"`
+	GrantOnly   jsontext.Value            `json:"grant_only"`
+	SetupPlan   jsontext.Value            `json:"setup_plan"`
+	Other       map[string]jsontext.Value `json:",embed"`
 }
 
 // Request checks the input of ghost_call.
@@ -24,8 +30,21 @@ func (in *Input) Request() (request Request, err error) {
 	if request.PluginID, err = in.PluginID(); err != nil {
 		return request, err
 	}
-	if request.Tool, err = Text("tool", in.Tool); err != nil {
+	handover := &request.Handover
+	err = cmp.Or(
+		optional("attachments", "a list of strings", in.Attachments, &handover.Attachments),
+		optional("dir", "a string", in.Dir, &handover.Dir),
+		optional("save_dir", "a string", in.SaveDir, &handover.SaveDir),
+		optional("grant_only", "true or false", in.GrantOnly, &handover.GrantOnly),
+	)
+	if err != nil {
 		return request, err
+	}
+	if request.Tool, err = Text("tool", in.Tool); err != nil && !handover.GrantOnly {
+		return request, err
+	}
+	if !Absent(in.SetupPlan) {
+		request.Plan = in.SetupPlan
 	}
 	if len(in.Other) > 0 {
 		// Most often a tool's own argument, or "arguments": running without it would give a wrong result.
@@ -42,6 +61,18 @@ func (in *Input) Request() (request Request, err error) {
 	return request, nil
 }
 
+func optional[T any](name, shape string, field jsontext.Value, into *T) error {
+	if Absent(field) {
+		return nil
+	}
+	var value T
+	if json.Unmarshal(field, &value) != nil {
+		return plugin.Errorf(plugin.CodeInvalidRequest, "%s must be %s.", name, shape)
+	}
+	*into = value
+	return nil
+}
+
 // PluginID returns the plugin that the input names.
 func (in *Input) PluginID() (string, error) { return Text("ghost_id", in.GhostID) }
 
@@ -55,14 +86,4 @@ func Text(name string, field jsontext.Value) (string, error) {
 		return "", plugin.Errorf(plugin.CodeInvalidRequest, "%s must be a string that is not empty.", name)
 	}
 	return text, nil
-}
-
-// EnvelopeOverhead is room enough for what AppendSuccess adds to a result.
-const EnvelopeOverhead = 32
-
-// AppendSuccess appends the envelope of a result, which is passed on byte for byte.
-func AppendSuccess(envelope []byte, result jsontext.Value) []byte {
-	envelope = append(envelope, `{"ok":true,"result":`...)
-	envelope = append(envelope, result...)
-	return append(envelope, '}')
 }

@@ -1,6 +1,10 @@
 package event
 
-import "plughost/domain/plugin"
+import (
+	"slices"
+
+	"plughost/domain/plugin"
+)
 
 // Reason says what kind of thing changed.
 type Reason string
@@ -13,7 +17,10 @@ const (
 	Disable   Reason = "disable"
 	Uninstall Reason = "uninstall"
 	Setup     Reason = "setup"
+	Policy    Reason = "policy"
 	Session   Reason = "session"
+	Providers Reason = "providers"
+	Grants    Reason = "grants"
 	Start     Reason = "start"
 	Stop      Reason = "stop"
 	Crash     Reason = "crash"
@@ -28,8 +35,10 @@ type Change struct {
 	SessionID string
 }
 
-// Lifecycle reports whether the plugin's own record changed, not a user's state for it.
-func (c Change) Lifecycle() bool { return c.Reason != Setup && c.Reason != Session }
+// Lifecycle reports whether the change bears on which version of the plugin may run.
+func (c Change) Lifecycle() bool {
+	return slices.Contains([]Reason{Install, Update, Enable, Disable, Uninstall}, c.Reason)
+}
 
 // Changes is the change bus. Listeners run in the publisher's goroutine, in the order of their
 // subscription, so every consequence of a write is in place when the write is acknowledged.

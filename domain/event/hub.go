@@ -23,6 +23,9 @@ type Event struct {
 	Type string `json:"type"`
 	Data any    `json:"data"`
 
+	viewed    sync.Once
+	forViewer *Event
+
 	once    sync.Once
 	encoded []byte
 	err     error
@@ -34,6 +37,24 @@ func (e *Event) JSON() ([]byte, error) {
 	return e.encoded, e.err
 }
 
+// Viewable is event data that a viewer may see, in the form that it returns. A viewer sees no other.
+type Viewable interface {
+	ForViewer() any
+}
+
+// seenBy returns the event as the subscriber may see it, or nil.
+func (e *Event) seenBy(s *Subscription) *Event {
+	if !s.viewer {
+		return e
+	}
+	e.viewed.Do(func() {
+		if data, ok := e.Data.(Viewable); ok {
+			e.forViewer = &Event{Type: e.Type, Data: data.ForViewer()}
+		}
+	})
+	return e.forViewer
+}
+
 // Hub fans events out to subscribers. Publishing never blocks. The zero value is ready.
 type Hub struct {
 	mu          sync.Mutex
@@ -42,9 +63,10 @@ type Hub struct {
 
 // Subscription is one client's ordered view of the events of one user.
 type Subscription struct {
-	hub  *Hub
-	user plugin.UserID
-	wake chan struct{}
+	hub    *Hub
+	user   plugin.UserID
+	viewer bool
+	wake   chan struct{}
 
 	// Guarded by hub.mu.
 	backlog []*Event
@@ -52,8 +74,9 @@ type Subscription struct {
 }
 
 // Subscribe starts a subscription whose first event is first.
-func (h *Hub) Subscribe(user plugin.UserID, first *Event) *Subscription {
-	s := &Subscription{hub: h, user: user, wake: make(chan struct{}, 1), backlog: []*Event{first}}
+func (h *Hub) Subscribe(user plugin.UserID, viewer bool, first *Event) *Subscription {
+	s := &Subscription{hub: h, user: user, viewer: viewer, wake: make(chan struct{}, 1)}
+	s.backlog = []*Event{first.seenBy(s)}
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	if h.subscribers == nil {
@@ -69,11 +92,11 @@ func (h *Hub) Publish(user plugin.UserID, eventType string, data any) {
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	for s := range h.subscribers {
-		if user != "" && s.user != user {
+		if (user != "" && s.user != user) || e.seenBy(s) == nil {
 			continue
 		}
 		if len(s.backlog) < maxBacklog {
-			s.backlog = append(s.backlog, e)
+			s.backlog = append(s.backlog, e.seenBy(s))
 		} else {
 			s.backlog, s.dropped = nil, true
 			delete(h.subscribers, s)
@@ -85,12 +108,12 @@ func (h *Hub) Publish(user plugin.UserID, eventType string, data any) {
 	}
 }
 
-// Watched reports whether someone would see a card of the user's.
+// Watched reports whether someone could answer a card of the user's.
 func (h *Hub) Watched(user plugin.UserID) bool {
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	for s := range h.subscribers {
-		if s.user == user {
+		if s.user == user && !s.viewer {
 			return true
 		}
 	}
@@ -125,17 +148,25 @@ func (s *Subscription) Close() {
 	delete(s.hub.subscribers, s)
 }
 
+type pluginChange struct {
+	Reason   Reason `json:"reason"`
+	PluginID string `json:"pluginId"`
+}
+
+func (c pluginChange) ForViewer() any { return c }
+
 // PluginChanged tells clients to fetch a plugin again.
 func (h *Hub) PluginChanged(user plugin.UserID, pluginID string, reason Reason) {
-	h.Publish(user, "plugin.changed", struct {
-		Reason   Reason `json:"reason"`
-		PluginID string `json:"pluginId"`
-	}{reason, pluginID})
+	h.Publish(user, "plugin.changed", pluginChange{reason, pluginID})
 }
 
 // Announce is the listener that passes the change bus on to clients.
 func (h *Hub) Announce(change Change) {
-	if change.PluginID != "" {
+	switch change.Reason {
+	case Session:
+	case Providers, Grants:
+		h.Publish(change.User, string(change.Reason)+".changed", struct{}{})
+	default:
 		h.PluginChanged(change.User, change.PluginID, change.Reason)
 	}
 }

@@ -7,7 +7,7 @@ import (
 
 func TestASlowSubscriberIsDroppedAndHoldsNobodyUp(t *testing.T) {
 	var hub Hub
-	slow, quick, stranger := hub.Subscribe("ada", &Event{}), hub.Subscribe("ada", &Event{Data: -1}), hub.Subscribe("grace", &Event{})
+	slow, quick, stranger := hub.Subscribe("ada", false, &Event{}), hub.Subscribe("ada", false, &Event{Data: -1}), hub.Subscribe("grace", false, &Event{})
 	next := -1
 	for i := range maxBacklog {
 		hub.Publish("ada", "count", i)

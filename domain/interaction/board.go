@@ -49,6 +49,8 @@ type Board struct {
 	mu       sync.Mutex
 	postings map[string]*Posting
 	posted   uint64
+	prompts  map[*prompt]struct{}
+	closed   bool
 }
 
 // Posting is a card's place on the board.
@@ -61,8 +63,10 @@ type Posting struct {
 }
 
 // NewBoard returns an empty board.
-func NewBoard(hub *event.Hub) *Board {
-	return &Board{hub: hub, postings: map[string]*Posting{}}
+func NewBoard(hub *event.Hub, changes *event.Changes) *Board {
+	b := &Board{hub: hub, postings: map[string]*Posting{}, prompts: map[*prompt]struct{}{}}
+	changes.Subscribe(b.recheckPrompts)
+	return b
 }
 
 // Post shows a new card.
@@ -118,15 +122,28 @@ func (p *Posting) dismiss() {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	delete(b.postings, p.card.RequestID)
-	b.hub.Publish(p.user, "interaction.dismissed", struct {
-		RequestID string  `json:"requestId"`
-		Reason    Outcome `json:"reason"`
-	}{p.card.RequestID, p.card.Outcome})
+	b.hub.Publish(p.user, "interaction.dismissed", dismissal{p.card.RequestID, p.card.Outcome})
 }
+
+type dismissal struct {
+	RequestID string  `json:"requestId"`
+	Reason    Outcome `json:"reason"`
+}
+
+func (d dismissal) ForViewer() any { return d }
 
 // Snapshot is the list of pending cards, oldest first.
 type Snapshot struct {
 	Interactions []Card `json:"interactions"`
+}
+
+// ForViewer implements event.Viewable.
+func (s Snapshot) ForViewer() any {
+	var seen Snapshot
+	for _, card := range s.Interactions {
+		seen.Interactions = append(seen.Interactions, card.ForViewer().(Card))
+	}
+	return seen
 }
 
 // Pending rechecks the user's cards and returns those still open.
@@ -138,14 +155,14 @@ func (b *Board) Pending(user plugin.UserID) Snapshot {
 }
 
 // Follow subscribes to the user's events, starting with a snapshot that no later event predates.
-func (b *Board) Follow(user plugin.UserID) *event.Subscription {
+func (b *Board) Follow(user plugin.UserID, viewer bool) *event.Subscription {
 	b.recheck(user)
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	return b.hub.Subscribe(user, &event.Event{Type: "snapshot", Data: b.snapshot(user)})
+	return b.hub.Subscribe(user, viewer, &event.Event{Type: "snapshot", Data: b.snapshot(user)})
 }
 
-// Watched reports whether someone would see a card of the user's.
+// Watched reports whether someone could answer a card of the user's.
 func (b *Board) Watched(user plugin.UserID) bool { return b.hub.Watched(user) }
 
 func (b *Board) recheck(user plugin.UserID) {

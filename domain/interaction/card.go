@@ -3,6 +3,7 @@
 package interaction
 
 import (
+	"strconv"
 	"time"
 
 	"plughost/domain/plugin"
@@ -11,8 +12,13 @@ import (
 // Kind tells a renderer which card to draw.
 type Kind string
 
-// KindSetup asks the user to set a plugin up.
-const KindSetup Kind = "plugin_setup"
+// The kinds of card. A setup card has steps; each of the others has a question.
+const (
+	KindSetup    Kind = "plugin_setup"
+	KindApproval Kind = "approval"
+	KindConfirm  Kind = "plugin_confirm"
+	KindPick     Kind = "directory_pick"
+)
 
 // Card is one snapshot of an interaction. Its slices are replaced, never edited.
 type Card struct {
@@ -28,7 +34,28 @@ type Card struct {
 	Outcome  Outcome  `json:"outcome,omitzero"`
 	Ghost    Identity `json:"ghost"`
 	Intro    string   `json:"intro,omitzero"`
-	Steps    []Step   `json:"steps,omitempty"`
+	// Planned is set when the steps' titles and descriptions are an agent's words.
+	Planned     bool      `json:"planned,omitzero"`
+	Steps       []Step    `json:"steps,omitempty"`
+	SettingsURL string    `json:"settingsUrl,omitzero"`
+	Question    *Question `json:"question,omitzero"`
+	ReadOnly    bool      `json:"readOnly,omitzero"`
+	Notice      string    `json:"notice,omitzero"`
+}
+
+// ForViewer implements event.Viewable. It copies what may be seen, so a new field is private until it is named here.
+func (c Card) ForViewer() any {
+	seen := Card{
+		Kind: c.Kind, RequestID: c.RequestID, Revision: c.Revision, CreatedAt: c.CreatedAt, Waiting: c.Waiting, Tool: c.Tool,
+		Terminal: c.Terminal, Outcome: c.Outcome, Ghost: c.Ghost,
+		ReadOnly: true, Notice: "Finish this in the plughost console, on a device that is signed in as the owner.",
+	}
+	for i, step := range c.Steps {
+		seen.Steps = append(seen.Steps, Step{
+			ID: strconv.Itoa(i + 1), GroupID: step.GroupID, GroupMode: step.GroupMode, Title: step.Label, Phase: step.Phase, State: step.State,
+		})
+	}
+	return seen
 }
 
 // Identity is the plugin as the host knows it; nothing in it comes from an agent.
@@ -49,6 +76,8 @@ type Outcome string
 // The outcomes.
 const (
 	OutcomeReady       Outcome = "ready"
+	OutcomeAllowed     Outcome = "allowed"
+	OutcomeDenied      Outcome = "denied"
 	OutcomeCancelled   Outcome = "cancelled"
 	OutcomeUnavailable Outcome = "unavailable"
 	OutcomeTimeout     Outcome = "timeout"
@@ -56,13 +85,15 @@ const (
 
 // Step is one way to satisfy a group of a setup card.
 type Step struct {
-	ID           string              `json:"id"`
-	GroupID      string              `json:"groupId"`
-	GroupMode    string              `json:"groupMode"`
-	Title        string              `json:"title"`
-	Description  string              `json:"description"`
-	Phase        Phase               `json:"phase"`
-	State        plugin.ItemState    `json:"state"`
+	ID          string           `json:"id"`
+	GroupID     string           `json:"groupId"`
+	GroupMode   string           `json:"groupMode"`
+	Title       string           `json:"title"`
+	Description string           `json:"description"`
+	Phase       Phase            `json:"phase"`
+	State       plugin.ItemState `json:"state"`
+	// Label is the manifest's name for what the step sets up, whatever an agent calls it.
+	Label        string              `json:"label,omitzero"`
 	Destination  *plugin.Destination `json:"destination,omitzero"`
 	Action       *plugin.Action      `json:"action,omitzero"`
 	ErrorCode    StepError           `json:"errorCode,omitzero"`
@@ -117,5 +148,6 @@ type Command struct {
 	Kind             CommandKind
 	ActionID         string
 	ExpectedRevision int64
-	Secret           string
+	// Value is the secret of SubmitSecret, or the folder that answers a pick.
+	Value string
 }

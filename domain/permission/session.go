@@ -55,6 +55,8 @@ type Session struct {
 	// PlanLocked is set when an owner chose Plan mode.
 	PlanLocked bool
 	CreatedAt  time.Time
+	// ByOwner is set by Resolve for a session of an owner token.
+	ByOwner bool
 }
 
 // SessionUpdate holds the settings to change; a zero field is left alone.
@@ -93,16 +95,26 @@ func (a *Authority) Resolve(c Caller) (Session, error) {
 	}
 	if c.SessionID == "" || c.SessionID == c.Token.session.ID {
 		s := *c.Token.session
-		s.ID = cmp.Or(c.Channel, s.ID)
+		s.ID, s.ByOwner = cmp.Or(c.Channel, s.ID), c.Token.Role == Owner
 		return s, nil
 	}
 	a.mu.RLock()
 	defer a.mu.RUnlock()
 	if s := a.sessions[c.SessionID]; s != nil && s.TokenID == c.Token.ID {
-		return *s, nil
+		resolved := *s
+		resolved.ByOwner = c.Token.Role == Owner
+		return resolved, nil
 	}
 	return Session{}, errNoSession
 }
+
+// Waits reports whether the session's calls wait for the user, given whether a console is connected.
+func (s *Session) Waits(watched func(plugin.UserID) bool) bool {
+	return s.Surface == SurfaceInteractive || (s.Surface == SurfaceAuto && watched(s.User))
+}
+
+// Key names the session across tokens; a client chooses the id of its MCP session itself.
+func (s *Session) Key() string { return s.TokenID + "/" + s.ID }
 
 func (t *Token) manages(s *Session) bool {
 	return s.TokenID == t.ID || (t.Role == Owner && s.User == t.User)

@@ -22,8 +22,9 @@ type Role string
 
 // The roles.
 const (
-	Owner Role = "owner"
-	Agent Role = "agent"
+	Owner  Role = "owner"
+	Agent  Role = "agent"
+	Viewer Role = "viewer"
 )
 
 // Ceiling is the most that an agent token's sessions may do.
@@ -77,11 +78,11 @@ func (a *Authority) Authenticate(value string) (*Token, error) {
 
 // Issue stores a token with the User, Name, Role and Ceiling of t, and returns it with its value.
 func (a *Authority) Issue(ctx context.Context, t Token) (*Token, string, error) {
-	if t.Role == Owner {
+	if t.Role != Agent {
 		if len(t.Ceiling.Plugins) > 0 || t.Ceiling.PlanOnly {
 			return nil, "", plugin.Errorf(plugin.CodeInvalidRequest, "Only an agent token can have a ceiling.")
 		}
-		t.Ceiling.FullAccess = true
+		t.Ceiling.FullAccess = t.Role == Owner
 	}
 	value := tokenPrefix + rand.Text() + rand.Text()
 	t.ID, t.Hash, t.CreatedAt = newID("tok_"), sha256.Sum256([]byte(value)), now()

@@ -5,6 +5,24 @@ type Assessment struct {
 	State    Readiness       `json:"state"`
 	Revision int64           `json:"revision"`
 	Groups   []AssessedGroup `json:"groups"`
+	Reauth   *Reauth         `json:"reauthSuggest,omitzero"`
+}
+
+// Reauth says that a ready plugin's default account lacks declared scopes.
+type Reauth struct {
+	PluginID          string            `json:"ghostId"`
+	Key               string            `json:"secretKey"`
+	MissingScopes     []string          `json:"missingScopes"`
+	MissingScopeCount int               `json:"missingScopeCount"`
+	Requirement       ReauthRequirement `json:"requirement"`
+}
+
+// ReauthRequirement is the one step of a plan that asks for the missing scopes.
+type ReauthRequirement struct {
+	Ref    string          `json:"ref"`
+	Kind   RequirementKind `json:"kind"`
+	Label  string          `json:"label"`
+	Action Action          `json:"action"`
 }
 
 // Readiness is the verdict over all groups.

@@ -11,20 +11,23 @@ type Code string
 
 // Codes of the call path.
 const (
-	CodeGhostNotFound     Code = "GHOST_NOT_FOUND"
-	CodeDisabledInWorkdir Code = "GHOST_DISABLED_IN_WORKDIR"
-	CodeGhostAsleep       Code = "GHOST_ASLEEP"
-	CodeToolNotFound      Code = "TOOL_NOT_FOUND"
-	CodeAttachmentInvalid Code = "ATTACHMENT_INVALID"
-	CodeDirInvalid        Code = "DIR_INVALID"
-	CodeGhostCrashed      Code = "GHOST_CRASHED"
-	CodeTimeout           Code = "TIMEOUT"
-	CodeInternal          Code = "INTERNAL"
-	CodeSetupRequired     Code = "SETUP_REQUIRED"
-	CodeSetupCancelled    Code = "SETUP_CANCELLED"
-	CodeDisabledInPlan    Code = "PLUGIN_DISABLED_IN_PLAN"
-	CodeApprovalRequired  Code = "APPROVAL_REQUIRED"
-	CodeCancelled         Code = "CANCELLED"
+	CodeGhostNotFound      Code = "GHOST_NOT_FOUND"
+	CodeDisabledInWorkdir  Code = "GHOST_DISABLED_IN_WORKDIR"
+	CodeGhostAsleep        Code = "GHOST_ASLEEP"
+	CodeToolNotFound       Code = "TOOL_NOT_FOUND"
+	CodeAttachmentInvalid  Code = "ATTACHMENT_INVALID"
+	CodeDirInvalid         Code = "DIR_INVALID"
+	CodeGhostCrashed       Code = "GHOST_CRASHED"
+	CodeTimeout            Code = "TIMEOUT"
+	CodeInternal           Code = "INTERNAL"
+	CodeSetupRequired      Code = "SETUP_REQUIRED"
+	CodeSetupCancelled     Code = "SETUP_CANCELLED"
+	CodeDisabledInPlan     Code = "PLUGIN_DISABLED_IN_PLAN"
+	CodeApprovalRequired   Code = "APPROVAL_REQUIRED"
+	CodeToolDenied         Code = "TOOL_DENIED"
+	CodeManualPathNotFound Code = "MANUAL_PATH_NOT_FOUND"
+	CodeManualUnavailable  Code = "MANUAL_UNAVAILABLE"
+	CodeCancelled          Code = "CANCELLED"
 )
 
 // Codes of management and of plugins' own requests.
@@ -38,6 +41,8 @@ const (
 	CodeTooLarge         Code = "TOO_LARGE"
 	CodeRateLimited      Code = "RATE_LIMITED"
 	CodeUnsupported      Code = "UNSUPPORTED"
+	CodeNotAvailable     Code = "NOT_AVAILABLE"
+	CodeBusy             Code = "BUSY"
 	CodeNetwork          Code = "NETWORK"
 	CodeStaleRevision    Code = "STALE_REVISION"
 	CodeManifestInvalid  Code = "MANIFEST_INVALID"
@@ -48,12 +53,17 @@ const (
 
 // Error is a failure whose code and message are safe to show to any caller.
 type Error struct {
-	Code     Code        `json:"errorCode"`
-	Message  string      `json:"message"`
-	Problems []Problem   `json:"problems,omitempty"`
-	Setup    *Assessment `json:"setup,omitzero"`
-	SetupURL string      `json:"setupUrl,omitzero"`
-	Review   *Review     `json:"review,omitzero"`
+	Code        Code        `json:"errorCode"`
+	Message     string      `json:"message"`
+	Problems    []Problem   `json:"problems,omitempty"`
+	Setup       *Assessment `json:"setup,omitzero"`
+	SetupURL    string      `json:"setupUrl,omitzero"`
+	Review      *Review     `json:"review,omitzero"`
+	ApprovalURL string      `json:"approvalUrl,omitzero"`
+	// Guidance is safe to post in a chat.
+	Guidance string `json:"guidance,omitzero"`
+	// PlanReplaced says why the agent's setup plan was not used.
+	PlanReplaced string `json:"setupPlanReplaced,omitzero"`
 	// FromPlugin marks a failure that the plugin itself reported, under a code of its choosing.
 	FromPlugin bool `json:"-"`
 }

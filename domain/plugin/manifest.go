@@ -23,8 +23,10 @@ type Manifest struct {
 	Keywords    []string
 	Icon        string
 
-	Permissions  []Permission
-	Hosts        []HostPattern
+	Permissions []Permission
+	Hosts       []HostPattern
+	// AsksForHosts lets a running call ask the user for a host beyond Hosts.
+	AsksForHosts bool
 	PreviewHosts []HostPattern
 	// Models lists the declared model capabilities as "category.action", such as "image.generate".
 	Models      []string
@@ -32,12 +34,14 @@ type Manifest struct {
 	// Requirements must all hold before a call runs.
 	Requirements []Group
 
-	Tools        []Tool
-	Manuals      []Document
-	Skills       []Document
-	SettingsPage *Page
-	Panel        *Page
-	Runtime      Runtime
+	Tools []Tool
+	// DefaultApproval is the policy unless the owner chooses another.
+	DefaultApproval Approval
+	Manuals         []Document
+	Skills          []Document
+	SettingsPage    *Page
+	Panel           *Page
+	Runtime         Runtime
 
 	// Unavailable lists declarations that install but grant nothing.
 	Unavailable []Unavailable

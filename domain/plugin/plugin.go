@@ -24,12 +24,22 @@ type Record struct {
 	Digest       string
 	Source       string
 	Enabled      bool
+	Approval     Approval
 	Approved     Access
 	// Revision is the host's change counter as of the last change to this record.
 	Revision    int64
 	InstalledAt time.Time
 	UpdatedAt   time.Time
 }
+
+// Approval says whether a plugin's calls wait for the user's consent.
+type Approval string
+
+// The approval policies.
+const (
+	ApprovalAllow Approval = "allow"
+	ApprovalAsk   Approval = "ask"
+)
 
 // Plugin is one immutable view of an installed plugin; any change makes a new one.
 type Plugin struct {

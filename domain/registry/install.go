@@ -1,6 +1,7 @@
 package registry
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -31,6 +32,8 @@ type Install struct {
 	Digest string
 	// Replace allows a plugin of the same id from another source to be removed.
 	Replace bool
+	// Approval is empty for the policy that the plugin has, or its format's default.
+	Approval plugin.Approval
 }
 
 // Review checks a package and says what installing it would grant. It writes nothing.
@@ -99,6 +102,7 @@ func (r *Registry) Install(ctx context.Context, install Install) (*plugin.Plugin
 	if p.LoadError != "" {
 		return nil, plugin.Errorf(plugin.CodePackageInvalid, "The package changed while it was being installed.")
 	}
+	p.Approval = cmp.Or(install.Approval, p.Approval, p.Manifest.DefaultApproval)
 	if err := r.checkCommand(p.Manifest); err != nil {
 		return nil, err
 	}

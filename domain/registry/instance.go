@@ -120,6 +120,9 @@ func (i *Instance) Call(ctx context.Context, call plugin.Call) (jsontext.Value, 
 	return result, err
 }
 
+// Send hands the script a message that needs no answer.
+func (i *Instance) Send(topic string, message jsontext.Value) { i.process.Send(topic, message) }
+
 // Release ends a use that Acquire began.
 func (i *Instance) Release() {
 	i.owner.mu.Lock()

@@ -96,6 +96,22 @@ func (s *Instances) Acquire(ctx context.Context, user plugin.UserID, p *plugin.P
 	return instance, nil
 }
 
+// Wake is Acquire for the plugin as it now is, on behalf of one of its pages or cards rather than a call.
+func (s *Instances) Wake(ctx context.Context, user plugin.UserID, pluginID string) (*Instance, error) {
+	for {
+		p, err := s.Registry.Get(pluginID)
+		if err != nil {
+			return nil, err
+		}
+		if !p.Enabled || p.LoadError != "" {
+			return nil, plugin.Errorf(plugin.CodeGhostAsleep, "%s is disabled, or did not load.", p.Manifest.Name)
+		}
+		if instance, err := s.Acquire(ctx, user, p); !errors.Is(err, ErrChanged) {
+			return instance, err
+		}
+	}
+}
+
 // instance runs under s.mu, which changes also take: a disabled plugin is never started behind their back.
 func (s *Instances) instance(user plugin.UserID, p *plugin.Plugin) (*Instance, error) {
 	if s.closed {

@@ -131,16 +131,27 @@ func (r *Registry) List() []*plugin.Plugin {
 
 // SetEnabled switches a plugin on or off. Enabling also resets one that crashed too often.
 func (r *Registry) SetEnabled(ctx context.Context, user plugin.UserID, id string, enabled bool) (*plugin.Plugin, error) {
+	reason := event.Disable
+	if enabled {
+		reason = event.Enable
+	}
+	return r.edit(ctx, user, id, reason, func(record *plugin.Record) { record.Enabled = enabled })
+}
+
+// SetApproval changes whether a plugin's calls wait for the user's consent.
+func (r *Registry) SetApproval(ctx context.Context, user plugin.UserID, id string, approval plugin.Approval) (*plugin.Plugin, error) {
+	return r.edit(ctx, user, id, event.Policy, func(record *plugin.Record) { record.Approval = approval })
+}
+
+func (r *Registry) edit(ctx context.Context, user plugin.UserID, id string, reason event.Reason, change func(*plugin.Record)) (*plugin.Plugin, error) {
 	r.writing.Lock()
 	defer r.writing.Unlock()
 	current, err := r.Get(id)
 	if err != nil {
 		return nil, err
 	}
-	next, reason := *current, event.Disable
-	if next.Enabled = enabled; enabled {
-		reason = event.Enable
-	}
+	next := *current
+	change(&next.Record)
 	return &next, r.save(ctx, user, &next, reason)
 }
 

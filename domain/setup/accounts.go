@@ -36,6 +36,8 @@ type Provider interface {
 	Exchange(ctx context.Context, grant Grant, code, verifier string) (Tokens, error)
 	Refresh(ctx context.Context, grant Grant, refreshToken string) (Tokens, error)
 	Identify(ctx context.Context, identityURL, accessToken string) (jsontext.Value, error)
+	// Trade posts a body that holds a saved value, and returns the reply or ErrValueRefused.
+	Trade(ctx context.Context, endpoint, contentType, body string) (jsontext.Value, error)
 }
 
 // Redirects makes redirect URIs reach Accounts.Complete.
@@ -124,17 +126,11 @@ func (a *Accounts) List(ctx context.Context, scope Scope) ([]OAuthStatus, error)
 
 func (s Saved) describe(c *plugin.Credential, a *Account) AccountStatus {
 	status := AccountStatus{ID: a.ID, Status: "expired", IsDefault: a.ID == s.DefaultAccount, CreatedAt: a.CreatedAt.UnixMilli()}
-	if a.Label != "" {
-		status.Label = &a.Label
-	}
+	status.Label = orNull(a.Label)
 	if s.connected(c, a) {
 		status.Status, status.ScopeStale = "connected", len(missingScopes(c, a)) > 0
 	}
 	return status
-}
-
-func missingScopes(c *plugin.Credential, a *Account) []string {
-	return slices.DeleteFunc(slices.Clone(c.OAuth.Scopes), func(scope string) bool { return slices.Contains(a.Tokens.Scopes, scope) })
 }
 
 func (a *Accounts) redirectURI(c *plugin.Credential, saved Saved) string {

@@ -27,14 +27,14 @@ func (k *card) Resolve(ctx context.Context, command interaction.Command) (string
 	switch step.Action.Kind {
 	case plugin.ActionInlineForm:
 		next, failureCode = interaction.Pending, interaction.SaveFailed
-		err = k.coordinator.store.SaveSecret(ctx, scope, key, command.Secret)
+		err = k.coordinator.store.SaveSecret(ctx, scope, key, command.Value)
 		if code := plugin.CodeOf(err); code == plugin.CodeInvalidRequest || code == plugin.CodeTooLarge {
 			failureCode = interaction.InlineInvalid
 		}
 	case plugin.ActionOAuthConnect:
 		flow, err = k.coordinator.accounts.Start(ctx, scope, key, scopes)
-	default:
-		err = plugin.Errorf(plugin.CodeUnsupported, "This host has no page for setting up %s.", step.Title)
+	case plugin.ActionOpenPluginSettings, plugin.ActionManageConnection, plugin.ActionOpenClientSettings:
+		flow.URL = k.coordinator.pageFor(scope.Plugin, step)
 	}
 
 	k.coordinator.mu.Lock()
@@ -45,17 +45,30 @@ func (k *card) Resolve(ctx context.Context, command interaction.Command) (string
 		if coded, ok := errors.AsType[*plugin.Error](err); ok {
 			failure.Message = coded.Message
 		}
-		k.setPhase(step.ID, interaction.Failed, failure)
+		k.setPhase(step.Ref, interaction.Failed, failure)
 		return "", err
 	}
 	if flow.State != "" {
 		if k.flows == nil {
 			k.flows = map[string]string{}
 		}
-		k.flows[step.ID] = flow.State
+		k.flows[step.Ref] = flow.State
 	}
-	k.setPhase(step.ID, next, nil)
+	k.setPhase(step.Ref, next, nil)
 	return flow.URL, nil
+}
+
+// pageFor returns the console's page on which a step is done.
+func (c *Coordinator) pageFor(p *plugin.Plugin, step *interaction.Step) string {
+	switch {
+	case step.Action.Kind == plugin.ActionOpenClientSettings:
+		return c.consoleURL + "/settings/providers"
+	case step.Destination == nil:
+		return c.pluginPage(p, "settings")
+	default:
+		// A connection or an OAuth client is entered in the host's own form, out of the plugin's sight.
+		return c.pluginPage(p, "credentials")
+	}
 }
 
 // begin checks a command against the card as it now is, and returns the step whose action is to run.
@@ -81,7 +94,7 @@ func (k *card) begin(command interaction.Command) (*interaction.Step, error) {
 	case step.Phase == interaction.ActionRunning || step.Phase == interaction.Verifying:
 		return nil, plugin.Errorf(plugin.CodeConflict, "That action is already running.")
 	case step.Phase != interaction.WaitingExternal:
-		k.setPhase(step.ID, interaction.ActionRunning, nil)
+		k.setPhase(step.Ref, interaction.ActionRunning, nil)
 	}
 	return &step, nil
 }
@@ -90,22 +103,23 @@ func (k *card) begin(command interaction.Command) (*interaction.Step, error) {
 func (k *card) noteSaved(change event.Change) {
 	for _, step := range k.steps {
 		if change.Reason == event.Setup && step.Phase == interaction.ActionRunning && step.Action.Kind == plugin.ActionInlineForm {
-			k.setPhase(step.ID, interaction.Verifying, nil)
+			k.setPhase(step.Ref, interaction.Verifying, nil)
 		}
 	}
 }
 
 // follow shows a sign-in's progress on the steps that wait for it.
 func (k *card) follow(progress signInProgress) {
-	for stepID, state := range k.flows {
+	for ref, state := range k.flows {
 		if state != progress.flow.State {
 			continue
 		}
-		phase := progress.phase
-		if phase == interaction.Satisfied {
+		if progress.phase == interaction.Satisfied {
 			// The change event has judged the step already; if it is still open, the grant was not enough.
-			phase = interaction.Pending
+			progress.phase, progress.failure = interaction.Failed, errNotEnough
 		}
-		k.setPhase(stepID, phase, progress.failure)
+		k.setPhase(ref, progress.phase, progress.failure)
 	}
 }
+
+var errNotEnough = &AuthError{interaction.AuthFailed, "The sign-in did not grant what the plugin needs. Sign in as the default account, and allow every permission."}

@@ -16,10 +16,11 @@ func (s *Store) Assess(ctx context.Context, scope Scope) (*plugin.Assessment, er
 	if err != nil {
 		return nil, err
 	}
-	return assess(scope.Plugin, state)
+	return s.assess(scope, state)
 }
 
-func assess(p *plugin.Plugin, state *State) (*plugin.Assessment, error) {
+func (s *Store) assess(scope Scope, state *State) (*plugin.Assessment, error) {
+	p := scope.Plugin
 	a := &plugin.Assessment{State: plugin.Ready, Revision: max(p.Revision, state.Revision)}
 	for _, group := range p.Manifest.Requirements {
 		assessed := plugin.AssessedGroup{ID: group.ID, Mode: plugin.AnyOf}
@@ -28,12 +29,22 @@ func assess(p *plugin.Plugin, state *State) (*plugin.Assessment, error) {
 			if err != nil {
 				return nil, err
 			}
+			if requirement.Kind == plugin.RequireClientConfig {
+				var revision int64
+				if item.State, revision = s.models.Readiness(scope.User, requirement.Models); item.State == plugin.Satisfied {
+					item.Actions = nil
+				}
+				a.Revision = max(a.Revision, revision)
+			}
 			assessed.Items = append(assessed.Items, item)
 		}
 		if !assessed.Satisfied() {
 			a.State = plugin.Required
 		}
 		a.Groups = append(a.Groups, assessed)
+	}
+	if a.State == plugin.Ready {
+		a.Reauth = suggestReauth(p, state)
 	}
 	return a, nil
 }
@@ -57,6 +68,7 @@ func assessItem(p *plugin.Plugin, state *State, r plugin.Requirement) (plugin.It
 		item.State = saved.state(c)
 		item.Actions = []plugin.Action{inlineAction(p.ID, r)}
 	case c.Kind == plugin.CredentialConnection:
+		item.State = saved.state(c)
 		offer(plugin.ActionManageConnection)
 	case saved.client(c).ID == "":
 		offer(plugin.ActionOpenPluginSettings)
@@ -67,10 +79,16 @@ func assessItem(p *plugin.Plugin, state *State, r plugin.Requirement) (plugin.It
 	return item, nil
 }
 
-// state judges a secret or a sign-in.
+// state judges a credential.
 func (s Saved) state(c *plugin.Credential) plugin.ItemState {
 	if secret := s.secret(c); c.Kind == plugin.CredentialSecret && secret != nil {
 		if secret.Refused {
+			return plugin.Expired
+		}
+		return plugin.Satisfied
+	}
+	if connection := s.connectionWithID(s.DefaultConnection); c.Kind == plugin.CredentialConnection && connection != nil {
+		if connection.Refused {
 			return plugin.Expired
 		}
 		return plugin.Satisfied

@@ -46,6 +46,20 @@ func (a *Accounts) Complete(ctx context.Context, redirect url.Values) (string, e
 	return name, nil
 }
 
+// CompletePasted is Complete for the address that a browser ended at, as the user copied it.
+func (a *Accounts) CompletePasted(ctx context.Context, pasted string) error {
+	address, _, _ := strings.Cut(trimInvisible(pasted), "#")
+	redirect, err := url.ParseQuery(address[strings.Index(address, "?")+1:])
+	if err != nil || !redirect.Has("state") || (!redirect.Has("code") && !redirect.Has("error")) {
+		return plugin.Errorf(plugin.CodeInvalidRequest,
+			"That is not the address of a finished sign-in. Copy all of it from the browser after signing in, even if that page did not load.")
+	}
+	if _, err := a.Complete(ctx, redirect); err != nil {
+		return plugin.Errorf(plugin.CodeConflict, "%v", err)
+	}
+	return nil
+}
+
 func (a *Accounts) asAuthError(err error) *AuthError {
 	if failure, ok := errors.AsType[*AuthError](err); ok {
 		return failure

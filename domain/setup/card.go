@@ -1,7 +1,9 @@
 package setup
 
 import (
+	"cmp"
 	"fmt"
+	"net/url"
 	"reflect"
 	"slices"
 	"time"
@@ -20,8 +22,9 @@ type card struct {
 	// ended takes the call's one answer. It is nil when no call is behind the card.
 	ended chan<- error
 	timer *time.Timer
+	plan  *Plan
 	steps []interaction.Step
-	flows map[string]string // the state of each step's sign-in, by step id
+	flows map[string]string // the state of each sign-in under way, by ref
 	// borrowed is set once a call has taken over a card that the user already had.
 	borrowed bool
 	closed   bool
@@ -35,17 +38,40 @@ type judgement struct {
 }
 
 func (c *Coordinator) newCard(w Waiter, ended chan<- error, p *plugin.Plugin, a *plugin.Assessment) (*card, error) {
-	k := &card{Waiter: w, coordinator: c, plugin: p, ended: ended, steps: reconcile(nil, p, a)}
-	posting, err := c.board.Post(w.User, interaction.Card{
-		Kind: interaction.KindSetup, SessionID: w.SessionID, Waiting: w.Tool != "", Tool: w.Tool,
-		Ghost: interaction.IdentityOf(p), Steps: k.steps,
-	}, k)
+	k := &card{Waiter: w, coordinator: c, plugin: p, ended: ended}
+	k.adopt(cmp.Or(w.Plan, &Plan{}), a)
+	snapshot := interaction.Card{Kind: interaction.KindSetup, Ghost: interaction.IdentityOf(p)}
+	if p.Manifest.SettingsPage != nil {
+		snapshot.SettingsURL = c.pluginPage(p, "settings")
+	}
+	k.describe(&snapshot)
+	posting, err := c.board.Post(w.User, snapshot, k)
 	if err != nil {
 		return nil, err
 	}
 	k.posting = posting
 	k.timer = time.AfterFunc(time.Until(w.Deadline), k.expire)
 	return k, nil
+}
+
+func (c *Coordinator) pluginPage(p *plugin.Plugin, page string) string {
+	return c.consoleURL + "/plugins/" + url.PathEscape(p.ID) + "/" + page
+}
+
+// adopt words and orders the steps by a plan. What is under way on the card goes on.
+func (k *card) adopt(plan *Plan, a *plugin.Assessment) {
+	steps := reconcile(plan.steps, k.plugin, a)
+	for i := range steps {
+		if old := stepFor(k.steps, steps[i].GroupID, steps[i].Ref); old >= 0 {
+			steps[i].Phase, steps[i].ErrorCode, steps[i].ErrorMessage = k.steps[old].Phase, k.steps[old].ErrorCode, k.steps[old].ErrorMessage
+		}
+	}
+	k.plan, k.steps = plan, steps
+}
+
+func (k *card) describe(c *interaction.Card) {
+	c.SessionID, c.Tool, c.Waiting = k.SessionID, k.Tool, k.Tool != ""
+	c.Intro, c.Planned, c.Steps = k.plan.intro, len(k.plan.steps) > 0, k.steps
 }
 
 func (k *card) expire() {
@@ -61,7 +87,7 @@ func (k *card) expire() {
 func (k *card) attach(w Waiter, ended chan<- error) {
 	k.Waiter, k.ended = w, ended
 	k.timer.Reset(time.Until(w.Deadline))
-	k.posting.Update(func(c *interaction.Card) { c.SessionID, c.Tool, c.Waiting = w.SessionID, w.Tool, w.Tool != "" })
+	k.posting.Update(k.describe)
 }
 
 // detach answers the call and leaves the card for the user, unless the plugin has such a card already.
@@ -142,8 +168,7 @@ func (k *card) recheck(shared *judgement) {
 		return
 	case p != k.plugin && !sameSetup(p, k.plugin):
 		// The user would be giving a credential for something other than what the card shows.
-		k.end(interaction.OutcomeUnavailable, plugin.Errorf(plugin.CodeSetupRequired,
-			"%s was updated while the call waited, and now needs a different setup.", p.Manifest.Name))
+		k.end(interaction.OutcomeUnavailable, errDrifted(p))
 		return
 	}
 	k.plugin = p
@@ -175,15 +200,19 @@ func (k *card) show(steps []interaction.Step) {
 	}
 }
 
-func (k *card) setPhase(stepID string, phase interaction.Phase, failure *AuthError) {
-	i := slices.IndexFunc(k.steps, func(s interaction.Step) bool { return s.ID == stepID })
-	if k.closed || i < 0 || k.steps[i].Phase == interaction.Satisfied {
+// setPhase moves the open steps of a requirement, which several groups may name.
+func (k *card) setPhase(ref string, phase interaction.Phase, failure *AuthError) {
+	if k.closed {
 		return
 	}
 	steps := slices.Clone(k.steps)
-	steps[i].Phase, steps[i].ErrorCode, steps[i].ErrorMessage = phase, "", ""
-	if failure != nil {
-		steps[i].ErrorCode, steps[i].ErrorMessage = failure.Code, failure.Message
+	for i := range steps {
+		if step := &steps[i]; step.Ref == ref && step.Phase != interaction.Satisfied {
+			step.Phase, step.ErrorCode, step.ErrorMessage = phase, "", ""
+			if failure != nil {
+				step.ErrorCode, step.ErrorMessage = failure.Code, failure.Message
+			}
+		}
 	}
 	k.show(steps)
 }

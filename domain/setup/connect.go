@@ -34,10 +34,11 @@ func (c *Coordinator) Connect(ctx context.Context, scope Scope, key string, oaut
 			return nil, errPluginChanged
 		}
 		i := slices.IndexFunc(saved.Accounts, func(a Account) bool { return a.SignedInAt.After(began) })
-		if i >= 0 {
-			connected = saved.describe(declared, &saved.Accounts[i])
+		if i < 0 {
+			return signInAssessment("connect:"+key, declared, plugin.Missing), nil
 		}
-		return signInAssessment("connect:"+key, declared, i >= 0), nil
+		connected = saved.describe(declared, &saved.Accounts[i])
+		return signInAssessment("connect:"+key, declared, plugin.Satisfied), nil
 	}
 	if err := c.Wait(ctx, w); err != nil {
 		return AccountStatus{}, err
@@ -46,15 +47,15 @@ func (c *Coordinator) Connect(ctx context.Context, scope Scope, key string, oaut
 }
 
 // signInAssessment asks for one sign-in and nothing else.
-func signInAssessment(groupID string, c *plugin.Credential, done bool) *plugin.Assessment {
+func signInAssessment(groupID string, c *plugin.Credential, state plugin.ItemState) *plugin.Assessment {
 	ref := "secret:" + c.Key
 	item := plugin.Item{
-		Ref: ref, Kind: plugin.RequireOAuth, Label: c.Label, Description: c.Hint, State: plugin.Missing,
+		Ref: ref, Kind: plugin.RequireOAuth, Label: c.Label, Description: c.Hint, State: state,
 		Actions: []plugin.Action{actionFor(plugin.ActionOAuthConnect, ref)},
 	}
 	readiness := plugin.Required
-	if done {
-		item.State, readiness = plugin.Satisfied, plugin.Ready
+	if state == plugin.Satisfied {
+		readiness = plugin.Ready
 	}
 	return &plugin.Assessment{State: readiness, Groups: []plugin.AssessedGroup{{ID: groupID, Mode: plugin.AnyOf, Items: []plugin.Item{item}}}}
 }

@@ -2,7 +2,6 @@ package setup
 
 import (
 	"context"
-	"errors"
 	"sync"
 	"time"
 
@@ -10,9 +9,6 @@ import (
 	"plughost/domain/interaction"
 	"plughost/domain/plugin"
 )
-
-// ErrHoldEnded ends a wait whose caller could not wait longer. The card stays, with no call behind it.
-var ErrHoldEnded = errors.New("the caller's hold ended")
 
 var (
 	errHostStopping = plugin.Errorf(plugin.CodeSetupCancelled, "plughost is stopping.")
@@ -28,9 +24,12 @@ type Waiter struct {
 	// Admit repeats the gate's checks and returns the plugin as it now is. An error ends the wait.
 	// It runs under the coordinator's lock, so it only reads memory.
 	Admit func() (*plugin.Plugin, error)
-	// Deadline ends the wait with TIMEOUT; Hold, if it is set and earlier, with ErrHoldEnded.
+	// Deadline ends the wait with TIMEOUT; Hold, if it is set and earlier, with interaction.ErrHoldEnded,
+	// and leaves the card with no call behind it.
 	Deadline time.Time
 	Hold     time.Time
+	// Plan is nil for the host's own.
+	Plan *Plan
 
 	// judge, if set, stands in for the plugin's own requirements.
 	judge func(*plugin.Plugin, *State) (*plugin.Assessment, error)
@@ -46,7 +45,7 @@ func (c *Coordinator) assess(w *Waiter, p *plugin.Plugin) (*plugin.Assessment, e
 	if w.judge != nil {
 		return w.judge(p, state)
 	}
-	return assess(p, state)
+	return c.store.assess(Scope{w.User, p}, state)
 }
 
 // Coordinator keeps a card for each waiting call in step with the stored state. Cards have no
@@ -56,7 +55,8 @@ type Coordinator struct {
 	accounts *Accounts
 	board    *interaction.Board
 	// Timeout is how long a card stays open.
-	Timeout time.Duration
+	Timeout    time.Duration
+	consoleURL string
 
 	mu    sync.Mutex
 	cards map[cardKey]map[*card]struct{}
@@ -73,9 +73,9 @@ type cardKey struct {
 }
 
 // NewCoordinator returns a coordinator that follows the change bus and the sign-ins.
-func NewCoordinator(store *Store, accounts *Accounts, board *interaction.Board, timeout time.Duration) *Coordinator {
+func NewCoordinator(store *Store, accounts *Accounts, board *interaction.Board, timeout time.Duration, consoleURL string) *Coordinator {
 	c := &Coordinator{
-		store: store, accounts: accounts, board: board, Timeout: timeout,
+		store: store, accounts: accounts, board: board, Timeout: timeout, consoleURL: consoleURL,
 		cards: map[cardKey]map[*card]struct{}{}, idle: map[cardKey]*card{},
 	}
 	store.changes.Subscribe(c.changed)
@@ -105,7 +105,7 @@ func (c *Coordinator) Wait(ctx context.Context, w Waiter) error {
 	case err := <-ended:
 		return err
 	case <-hold:
-		leave = func() { k.detach(interaction.OutcomeTimeout, ErrHoldEnded) }
+		leave = func() { k.detach(interaction.OutcomeTimeout, interaction.ErrHoldEnded) }
 	case <-ctx.Done():
 		leave = func() { k.withdraw(errWithdrawn) }
 	}
@@ -163,6 +163,9 @@ func (c *Coordinator) open(w Waiter, ended chan<- error) (*card, error) {
 		// An agent that tries again takes over the card that its last try left, so they do not pile up.
 		delete(c.idle, key)
 		k.borrowed = true
+		if w.Plan != nil {
+			k.adopt(w.Plan, assessment)
+		}
 		k.attach(w, ended)
 		return k, nil
 	}

@@ -2,6 +2,7 @@ package setup
 
 import (
 	"context"
+	"net/url"
 	"slices"
 	"strings"
 
@@ -12,41 +13,90 @@ import (
 type Injected struct {
 	Header      string
 	HeaderValue string
-	// Value is the bare credential, which must be kept out of the reply.
-	Value string
+	// Values are the bare credentials behind it, which must be kept out of the reply.
+	Values []string
 
-	key     string
-	account *Account // nil for a secret
+	// renew gets another token without the user. It is nil for a value that is sent as it was saved.
+	renew func(ctx context.Context) error
+	// mark records whether the service refuses the saved value. It is nil where a 401 says nothing of that.
+	mark    func(ctx context.Context, refused bool) error
 	refused bool
 }
 
-// Inject returns the credentials for a request to host. accountID picks an OAuth account.
+// Inject returns the credentials for a request to u. accountID picks an OAuth account.
 // A credential that the host needs and the user has not given fails the request unsent.
-func (a *Accounts) Inject(ctx context.Context, scope Scope, host, accountID string) ([]Injected, error) {
+func (a *Accounts) Inject(ctx context.Context, scope Scope, u *url.URL, accountID string) ([]Injected, error) {
 	state, err := a.store.state(ctx, scope)
 	if err != nil {
 		return nil, err
 	}
 	var injected []Injected
-	for _, c := range chooseCredentials(scope.Plugin.Manifest, state, host, accountID != "") {
-		one := Injected{Header: c.Inject.Header, key: c.Key}
-		switch secret := state.Credentials[c.Key].secret(c); {
-		case c.Kind == plugin.CredentialOAuth:
-			if one.account, err = a.accessToken(ctx, scope, c.Key, accountID, ""); err != nil {
-				return nil, err
-			}
-			one.Value = one.account.Tokens.Access
-		case c.Kind == plugin.CredentialUnavailable || c.Exchange != nil:
-			return nil, plugin.Errorf(plugin.CodeUnsupported, "%s needs a service that this host lacks, so the request was not sent.", c.Label)
-		case secret == nil:
-			return nil, errNotSetUp(c)
-		default:
-			one.Value, one.refused = secret.Value, secret.Refused
+	for _, c := range chooseCredentials(scope.Plugin.Manifest, state, Authority(u), accountID != "") {
+		var one Injected
+		switch saved := state.Credentials[c.Key]; c.Kind {
+		case plugin.CredentialOAuth:
+			one, err = a.injectAccount(ctx, scope, c, accountID)
+		case plugin.CredentialSecret:
+			one, err = a.injectSecret(ctx, scope, c, saved.secret(c))
+		case plugin.CredentialConnection:
+			one = a.injectConnection(scope, c, saved.connectionTo(Authority(u)))
+		case plugin.CredentialUnavailable:
+			err = plugin.Errorf(plugin.CodeUnsupported, "%s needs a service that this host lacks, so the request was not sent.", c.Label)
 		}
-		one.HeaderValue = strings.Replace(c.Inject.Format, "{value}", one.Value, 1)
+		if err != nil {
+			return nil, err
+		}
+		one.Header, one.HeaderValue = c.Inject.Header, strings.Replace(c.Inject.Format, "{value}", one.Values[0], 1)
 		injected = append(injected, one)
 	}
 	return injected, nil
+}
+
+func (a *Accounts) injectAccount(ctx context.Context, scope Scope, c *plugin.Credential, accountID string) (Injected, error) {
+	account, err := a.accessToken(ctx, scope, c.Key, accountID, "")
+	if err != nil {
+		return Injected{}, err
+	}
+	// Nothing to mark: a grant is ended only by its provider, and one resource that refuses a fresh token says little of the rest.
+	return Injected{Values: []string{account.Tokens.Access}, renew: func(ctx context.Context) error {
+		_, err := a.accessToken(ctx, scope, c.Key, account.ID, account.Tokens.Access)
+		return err
+	}}, nil
+}
+
+func (a *Accounts) injectSecret(ctx context.Context, scope Scope, c *plugin.Credential, secret *Secret) (Injected, error) {
+	if secret == nil {
+		return Injected{}, errNotSetUp(c)
+	}
+	one := Injected{Values: []string{secret.Value}, refused: secret.Refused, mark: func(ctx context.Context, refused bool) error {
+		if refused && c.Exchange != nil {
+			return nil // Only the exchange itself sees the value.
+		}
+		return a.store.markSecret(ctx, scope, c.Key, secret.Value, refused)
+	}}
+	if c.Exchange == nil {
+		return one, nil
+	}
+	token, err := a.tradedToken(ctx, scope, c, secret.Value, "")
+	one.Values = []string{token, secret.Value}
+	one.renew = func(ctx context.Context) error {
+		_, err := a.tradedToken(ctx, scope, c, secret.Value, token)
+		return err
+	}
+	return one, err
+}
+
+func (a *Accounts) injectConnection(scope Scope, c *plugin.Credential, used *Connection) Injected {
+	return Injected{Values: []string{used.Token}, refused: used.Refused, mark: func(ctx context.Context, refused bool) error {
+		return a.store.update(ctx, scope, c.Kind, c.Key, "connection."+verdictOf(refused), func(_ *plugin.Credential, saved *Saved) error {
+			current := saved.connectionWithID(used.ID)
+			if current == nil || current.Token != used.Token || current.Refused == refused {
+				return errUnchanged
+			}
+			current.Refused = refused
+			return nil
+		})
+	}}
 }
 
 // chooseCredentials returns those declared for host, less each that a better alternative stands in
@@ -54,7 +104,9 @@ func (a *Accounts) Inject(ctx context.Context, scope Scope, host, accountID stri
 func chooseCredentials(m *plugin.Manifest, state *State, host string, wantAccount bool) []*plugin.Credential {
 	var matching []*plugin.Credential
 	for i := range m.Credentials {
-		if c := &m.Credentials[i]; c.Inject != nil && plugin.MatchesAny(c.Inject.Hosts, host) {
+		c := &m.Credentials[i]
+		connected := c.Kind == plugin.CredentialConnection && state.Credentials[c.Key].connectionTo(host) != nil
+		if connected || (c.Inject != nil && plugin.MatchesAny(c.Inject.Hosts, host)) {
 			matching = append(matching, c)
 		}
 	}
@@ -91,34 +143,35 @@ func alternatives(m *plugin.Manifest, keyA, keyB string) bool {
 }
 
 // Refused handles a 401. If mayRenew is set and a token could be renewed without the user, it
-// reports that the request is worth sending once more; otherwise the secrets are marked expired.
-// A grant is ended only by its provider: one resource that refuses a fresh token says little of the rest.
-func (a *Accounts) Refused(ctx context.Context, scope Scope, injected []Injected, mayRenew bool) (renewed bool, err error) {
-	if i := slices.IndexFunc(injected, func(one Injected) bool { return one.account != nil }); i >= 0 && mayRenew {
-		_, err := a.accessToken(ctx, scope, injected[i].key, injected[i].account.ID, injected[i].Value)
+// reports that the request is worth sending once more; otherwise the saved values are marked expired.
+func Refused(ctx context.Context, injected []Injected, mayRenew bool) (renewed bool, err error) {
+	if i := slices.IndexFunc(injected, func(one Injected) bool { return one.renew != nil }); i >= 0 && mayRenew {
+		err := injected[i].renew(ctx)
 		if err != nil && plugin.CodeOf(err) == plugin.CodeSetupRequired {
 			return false, nil
 		}
 		return err == nil, err
 	}
-	for _, one := range injected {
-		if one.account == nil && !one.refused {
-			if err := a.store.markSecret(ctx, scope, one.key, one.Value, true); err != nil {
-				return false, err
-			}
-		}
-	}
-	return false, nil
+	return false, mark(ctx, injected, true)
 }
 
-// Accepted handles a success: a secret that was once refused works after all.
-func (a *Accounts) Accepted(ctx context.Context, scope Scope, injected []Injected) error {
+// Accepted handles a success: a value that was once refused works after all.
+func Accepted(ctx context.Context, injected []Injected) error { return mark(ctx, injected, false) }
+
+func mark(ctx context.Context, injected []Injected, refused bool) error {
 	for _, one := range injected {
-		if one.refused {
-			if err := a.store.markSecret(ctx, scope, one.key, one.Value, false); err != nil {
+		if one.mark != nil && one.refused != refused {
+			if err := one.mark(ctx, refused); err != nil {
 				return err
 			}
 		}
 	}
 	return nil
+}
+
+func verdictOf(refused bool) string {
+	if refused {
+		return "refused"
+	}
+	return "accepted"
 }

@@ -7,28 +7,28 @@ import (
 	"plughost/domain/plugin"
 )
 
-// verdict remembers that one view of a plugin was ready with one snapshot of state.
+// verdict remembers the assessment of one view of a plugin with one snapshot of state.
 type verdict struct {
-	plugin *plugin.Plugin
-	state  *State
-	// until is when the first access token runs out, or zero.
-	until time.Time
+	plugin     *plugin.Plugin
+	state      *State
+	assessment *plugin.Assessment
+	// models is the providers' revision. until is when the first access token runs out, or zero.
+	models int64
+	until  time.Time
 }
 
-// Unmet returns nil if a call may run now, and otherwise the assessment. An access token known to
-// have run out is renewed first, so that a dead grant shows a card and not a failed call.
-// For a ready plugin it is a few loads from memory.
-func (a *Accounts) Unmet(ctx context.Context, scope Scope) (*plugin.Assessment, error) {
-	if len(scope.Plugin.Manifest.Requirements) == 0 {
-		return nil, nil
-	}
+// Judge assesses a plugin for a call. An access token known to have run out is renewed first, so
+// that a dead grant shows a card and not a failed call. While nothing changes it is a few loads
+// from memory. The assessment is shared, and must not be edited.
+func (a *Accounts) Judge(ctx context.Context, scope Scope) (*plugin.Assessment, error) {
 	e, err := a.store.entry(ctx, scope)
 	if err != nil {
 		return nil, err
 	}
-	if v := e.verdict.Load(); v != nil && v.plugin == scope.Plugin && v.state == e.state.Load() &&
+	_, models := a.store.models.Readiness(scope.User, nil)
+	if v := e.verdict.Load(); v != nil && v.plugin == scope.Plugin && v.state == e.state.Load() && v.models == models &&
 		(v.until.IsZero() || time.Now().Before(v.until)) {
-		return nil, nil
+		return v.assessment, nil
 	}
 
 	for key, account := range defaultAccounts(scope.Plugin, e.state.Load()) {
@@ -41,10 +41,9 @@ func (a *Accounts) Unmet(ctx context.Context, scope Scope) (*plugin.Assessment, 
 		}
 	}
 
-	v := &verdict{plugin: scope.Plugin, state: e.state.Load()}
-	assessment, err := assess(v.plugin, v.state)
-	if err != nil || assessment.State != plugin.Ready {
-		return assessment, err
+	v := &verdict{plugin: scope.Plugin, state: e.state.Load(), models: models}
+	if v.assessment, err = a.store.assess(scope, v.state); err != nil {
+		return nil, err
 	}
 	for _, account := range defaultAccounts(v.plugin, v.state) {
 		if expiry := account.Tokens.Expiry; !expiry.IsZero() && (v.until.IsZero() || expiry.Before(v.until)) {
@@ -52,7 +51,7 @@ func (a *Accounts) Unmet(ctx context.Context, scope Scope) (*plugin.Assessment, 
 		}
 	}
 	e.verdict.Store(v)
-	return nil, nil
+	return v.assessment, nil
 }
 
 // defaultAccounts returns, by key, the default account of each sign-in that a requirement names.

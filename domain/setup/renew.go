@@ -21,14 +21,26 @@ func (a *Accounts) accessToken(ctx context.Context, scope Scope, key, accountID,
 		return account, err
 	}
 	// One request for all who wait: some providers revoke the grant when a refresh token comes twice.
-	flight := strings.Join([]string{string(scope.User), scope.Plugin.Installation, key, account.ID}, "\x00")
-	renewal := a.renewals.DoChan(flight, func() (any, error) {
-		return a.renew(context.WithoutCancel(ctx), scope, key, account.ID, refused)
+	id := account.ID
+	renewed, err := a.once(ctx, []string{string(scope.User), scope.Plugin.Installation, key, id}, func(ctx context.Context) (any, error) {
+		return a.renew(ctx, scope, key, id, refused)
+	})
+	account, _ = renewed.(*Account)
+	return account, err
+}
+
+// once runs work for all callers that name it alike. It goes on to its end even if they all leave.
+func (a *Accounts) once(ctx context.Context, name []string, work func(context.Context) (any, error)) (any, error) {
+	done := a.renewals.DoChan(strings.Join(name, "\x00"), func() (any, error) {
+		if err := a.beginExchange(); err != nil {
+			return nil, err
+		}
+		defer a.exchanges.Done()
+		return work(context.WithoutCancel(ctx))
 	})
 	select {
-	case result := <-renewal:
-		account, _ := result.Val.(*Account)
-		return account, result.Err
+	case result := <-done:
+		return result.Val, result.Err
 	case <-ctx.Done():
 		return nil, context.Cause(ctx)
 	}
@@ -59,11 +71,6 @@ func (a *Accounts) current(ctx context.Context, scope Scope, key, accountID, ref
 }
 
 func (a *Accounts) renew(ctx context.Context, scope Scope, key, accountID, refused string) (*Account, error) {
-	if err := a.beginExchange(); err != nil {
-		return nil, err
-	}
-	defer a.exchanges.Done()
-
 	account, grant, fresh, err := a.current(ctx, scope, key, accountID, refused)
 	if err != nil || fresh {
 		return account, err

@@ -78,11 +78,7 @@ func (s *Store) DeleteSecret(ctx context.Context, scope Scope, key string) error
 
 // markSecret records whether the service refuses value, unless the user has replaced it meanwhile.
 func (s *Store) markSecret(ctx context.Context, scope Scope, key, value string, refused bool) error {
-	action := "secret.accepted"
-	if refused {
-		action = "secret.refused"
-	}
-	return s.update(ctx, scope, plugin.CredentialSecret, key, action, func(_ *plugin.Credential, saved *Saved) error {
+	return s.update(ctx, scope, plugin.CredentialSecret, key, "secret."+verdictOf(refused), func(_ *plugin.Credential, saved *Saved) error {
 		if saved.Secret == nil || saved.Secret.Value != value || saved.Secret.Refused == refused {
 			return errUnchanged
 		}
@@ -90,6 +86,9 @@ func (s *Store) markSecret(ctx context.Context, scope Scope, key, value string, 
 		return nil
 	})
 }
+
+// CleanKey tidies a pasted key that will go in a header.
+func CleanKey(pasted string) (string, error) { return cleanPasted(pasted, true) }
 
 // cleanPasted trims what copying adds to the ends of a value, and refuses what cannot be sent.
 // Its errors never repeat the value.

@@ -30,11 +30,13 @@ type State struct {
 // Saved is everything kept under one credential key. Its JSON is the vault's plaintext, and so
 // part of the stored format.
 type Saved struct {
-	Secret         *Secret   `json:"secret,omitzero"`
-	Client         *Client   `json:"client,omitzero"`
-	RedirectURI    string    `json:"redirectUri,omitzero"`
-	Accounts       []Account `json:"accounts,omitempty"`
-	DefaultAccount string    `json:"defaultAccount,omitzero"`
+	Secret            *Secret      `json:"secret,omitzero"`
+	Client            *Client      `json:"client,omitzero"`
+	RedirectURI       string       `json:"redirectUri,omitzero"`
+	Accounts          []Account    `json:"accounts,omitempty"`
+	DefaultAccount    string       `json:"defaultAccount,omitzero"`
+	Connections       []Connection `json:"connections,omitempty"`
+	DefaultConnection string       `json:"defaultConnection,omitzero"`
 }
 
 // Secret is a value that the user pasted.

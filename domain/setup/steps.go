@@ -14,7 +14,7 @@ func reconcile(shown []interaction.Step, p *plugin.Plugin, a *plugin.Assessment)
 	steps := slices.Clone(shown)
 	for g, group := range a.Groups {
 		for n, item := range group.Items {
-			i := slices.IndexFunc(steps, func(s interaction.Step) bool { return s.GroupID == group.ID && s.Ref == item.Ref })
+			i := stepFor(steps, group.ID, item.Ref)
 			if i < 0 {
 				if group.Satisfied() {
 					continue
@@ -33,7 +33,7 @@ func reconcile(shown []interaction.Step, p *plugin.Plugin, a *plugin.Assessment)
 
 // describeStep fills in what only the host may say of a step.
 func describeStep(step *interaction.Step, p *plugin.Plugin, item plugin.Item, groupSatisfied bool) {
-	step.GroupMode, step.State = plugin.AnyOf, item.State
+	step.GroupMode, step.State, step.Label = plugin.AnyOf, item.State, item.Label
 	switch {
 	case groupSatisfied:
 		step.Phase, step.ErrorCode, step.ErrorMessage = interaction.Satisfied, "", ""
@@ -44,6 +44,7 @@ func describeStep(step *interaction.Step, p *plugin.Plugin, item plugin.Item, gr
 		return
 	}
 	if step.Action != nil && !groupSatisfied {
+		// Another action now comes first, as a sign-in does once its client is saved.
 		step.Phase, step.ErrorCode, step.ErrorMessage = interaction.Pending, "", ""
 	}
 	action := item.Actions[0]

@@ -28,6 +28,12 @@ type Plugins interface {
 	Get(id string) (*plugin.Plugin, error)
 }
 
+// Models is the host's own authority on its model providers. It answers from memory.
+type Models interface {
+	// Readiness judges the kinds together, and returns the host's change counter as of the user's last change to a provider.
+	Readiness(user plugin.UserID, kinds []plugin.ModelKind) (plugin.ItemState, int64)
+}
+
 // errUnchanged, from an edit, skips the write and its change event.
 var errUnchanged = errors.New("nothing to change")
 
@@ -35,6 +41,7 @@ var errUnchanged = errors.New("nothing to change")
 type Store struct {
 	repo    Repository
 	plugins Plugins
+	models  Models
 	changes *event.Changes
 	entries sync.Map // of entryKey to *entry
 }
@@ -49,11 +56,12 @@ type entry struct {
 	writing  sync.Mutex
 	state    atomic.Pointer[State]
 	verdict  atomic.Pointer[verdict]
+	traded   sync.Map // of credential key to traded
 }
 
 // NewStore returns a store that reads each scope on first use.
-func NewStore(repo Repository, plugins Plugins, changes *event.Changes) *Store {
-	s := &Store{repo: repo, plugins: plugins, changes: changes}
+func NewStore(repo Repository, plugins Plugins, models Models, changes *event.Changes) *Store {
+	s := &Store{repo: repo, plugins: plugins, models: models, changes: changes}
 	changes.Subscribe(s.forgetRemoved)
 	return s
 }

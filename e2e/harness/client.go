@@ -67,6 +67,12 @@ func (h *Host) NewAgent(ceiling M) *Client {
 	return h.As(h.OK("POST", "/v1/tokens", request).Text("token"))
 }
 
+// NewViewer returns a client with a new viewer token.
+func (h *Host) NewViewer() *Client {
+	h.t.Helper()
+	return h.As(h.OK("POST", "/v1/tokens", M{"role": "viewer"}).Text("token"))
+}
+
 // JSON is a document that tests read by gjson paths.
 type JSON struct{ gjson.Result }
 

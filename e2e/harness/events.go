@@ -132,6 +132,11 @@ func (c *Client) Run(card JSON, actionKind string) Reply {
 	return c.Resolve(card, M{"kind": "run_action", "actionId": card.Text(`steps.#(action.kind=="` + actionKind + `").action.id`)})
 }
 
+// Choose answers a card's question.
+func (c *Client) Choose(card JSON, choice string) Reply {
+	return c.Resolve(card, M{"kind": "run_action", "actionId": choice})
+}
+
 // Cancel cancels a card.
 func (c *Client) Cancel(card JSON) Reply { return c.Resolve(card, M{"kind": "cancel"}) }
 

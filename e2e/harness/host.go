@@ -147,6 +147,9 @@ func (h *Host) readLine(name string) string {
 	return strings.TrimSpace(string(text))
 }
 
+// Home is the host's home directory. The data directory is in it.
+func (h *Host) Home() string { return h.home }
+
 // PID is the host's process id.
 func (h *Host) PID() int { return h.process.Process.Pid }
 

@@ -13,16 +13,20 @@ const policy = "default-src 'self'; img-src 'self' data: blob:; frame-ancestors 
 
 // pages maps each path that the console's own router knows to its file.
 var pages = map[string]string{
-	"/":           "index.html",
-	"/setup/{id}": "index.html",
-	"/docs":       "docs.html",
+	"/":                    "index.html",
+	"/setup/{id}":          "index.html",
+	"/approve/{id}":        "index.html",
+	"/plugins/{id}":        "index.html",
+	"/plugins/{id}/{page}": "index.html",
+	"/settings/{page}":     "index.html",
+	"/docs":                "docs.html",
 }
 
-// Mount serves the built console from files.
-func Mount(router chi.Router, files fs.FS) error {
+// Mount serves the built console from files. frameSources names the origins of plugins' pages.
+func Mount(router chi.Router, files fs.FS, frameSources string) error {
 	serve := func(pattern, name, cacheControl string) {
 		handler := func(w http.ResponseWriter, r *http.Request) {
-			secure(w, policy)
+			secure(w, policy+"; frame-src "+frameSources)
 			w.Header().Set("Cache-Control", cacheControl)
 			http.ServeFileFS(w, r, files, name)
 		}

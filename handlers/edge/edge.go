@@ -95,6 +95,6 @@ func (e *Edge) Authenticate(r *http.Request, roles ...permission.Role) (*permiss
 }
 
 // SignInLink returns a link that signs one browser in. The code is in the fragment, which no server or log sees.
-func (e *Edge) SignInLink(user plugin.UserID) string {
-	return e.PublicURL.String() + "/#signin=" + e.Authority.NewSignInCode(user)
+func (e *Edge) SignInLink(user plugin.UserID, role permission.Role) string {
+	return e.PublicURL.String() + "/#signin=" + e.Authority.NewSignInCode(user, role)
 }

@@ -60,7 +60,7 @@ func (h *Handler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 			r.Header.Set("Authorization", "Bearer "+value)
 		}
 	}
-	token, err := h.edge.Authenticate(r, permission.Owner)
+	token, err := h.edge.Authenticate(r, permission.Owner, permission.Viewer)
 	if err == nil && !strings.EqualFold(r.Header.Get("Upgrade"), "websocket") {
 		err = plugin.Errorf(plugin.CodeInvalidRequest, "This route is a WebSocket.")
 	}
@@ -71,7 +71,7 @@ func (h *Handler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	h.streams.RLock()
 	defer h.streams.RUnlock()
 	// Subscribed first, so that a client whose handshake has ended counts as watching.
-	subscription := h.board.Follow(token.User)
+	subscription := h.board.Follow(token.User, token.Role == permission.Viewer)
 	defer subscription.Close()
 	// The edge has checked Origin, and knows the public URL, which the library does not.
 	conn, err := websocket.Accept(w, r, &websocket.AcceptOptions{Subprotocols: []string{subprotocol}, InsecureSkipVerify: true})

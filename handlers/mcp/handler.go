@@ -14,6 +14,7 @@ import (
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"plughost/domain/call"
+	"plughost/domain/models"
 	"plughost/domain/permission"
 	"plughost/domain/plugin"
 	"plughost/handlers/edge"
@@ -28,8 +29,9 @@ const (
 
 // Handler serves every revision on one URL.
 type Handler struct {
-	edge *edge.Edge
-	gate *call.Gate
+	edge   *edge.Edge
+	gate   *call.Gate
+	models *models.Service
 	// hold, if set, is how long every client is held for the user.
 	hold     time.Duration
 	sdk      http.Handler
@@ -37,8 +39,8 @@ type Handler struct {
 }
 
 // New returns the handler. A zero hold lets each client's known limits decide.
-func New(e *edge.Edge, gate *call.Gate, version string, hold time.Duration) *Handler {
-	h := &Handler{edge: e, gate: gate, hold: hold}
+func New(e *edge.Edge, gate *call.Gate, models *models.Service, version string, hold time.Duration) *Handler {
+	h := &Handler{edge: e, gate: gate, models: models, hold: hold}
 	server := sdk.NewServer(&sdk.Implementation{Name: "plughost", Version: version}, &sdk.ServerOptions{
 		Instructions: instructions,
 		Capabilities: &sdk.ServerCapabilities{Tools: &sdk.ToolCapabilities{}},

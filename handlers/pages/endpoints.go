@@ -13,7 +13,11 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"plughost/domain/broker"
+	"plughost/domain/interaction"
+	"plughost/domain/media"
+	"plughost/domain/models"
 	"plughost/domain/plugin"
+	"plughost/domain/registry"
 	"plughost/domain/setup"
 	"plughost/handlers/edge"
 )
@@ -27,6 +31,10 @@ type Endpoints struct {
 	Store       *setup.Store
 	Accounts    *setup.Accounts
 	Coordinator *setup.Coordinator
+	Board       *interaction.Board
+	Instances   *registry.Instances
+	Media       *media.Library
+	Models      *models.Service
 	Locale      string
 
 	router chi.Router
@@ -47,6 +55,12 @@ func (r request) key() string { return chi.URLParam(r.Request, "key") }
 // endpoint returns the reply's body, or nil for 204.
 type endpoint func(r request) (any, error)
 
+// withStatus is a reply whose status is not 200.
+type withStatus struct {
+	status int
+	body   any
+}
+
 // Init builds the routes. It is called once, before anything is served.
 func (e *Endpoints) Init() {
 	e.router = chi.NewRouter()
@@ -59,6 +73,9 @@ func (e *Endpoints) Init() {
 		return map[string]any{"ok": true, "context": broker.NewAppContext(e.Locale)}, nil
 	})
 	e.routeOAuth()
+	e.routeConnections()
+	e.routeMedia()
+	e.routeModels()
 	e.router.NotFound(servePackageFile)
 }
 
@@ -77,7 +94,11 @@ func (e *Endpoints) handle(methods, pattern string, serve endpoint) {
 			case reply == nil:
 				w.WriteHeader(http.StatusNoContent)
 			default:
-				e.Edge.JSON(w, http.StatusOK, reply)
+				status := http.StatusOK
+				if special, ok := reply.(withStatus); ok {
+					status, reply = special.status, special.body
+				}
+				e.Edge.JSON(w, status, reply)
 			}
 		})
 	}

@@ -4,6 +4,7 @@
 package rest
 
 import (
+	"encoding/json"
 	"errors"
 	"fmt"
 	"net/http"
@@ -41,15 +42,19 @@ type Action = plugin.Action
 
 // ActionResult defines model for ActionResult.
 type ActionResult struct {
-	Ok      bool   `json:"ok"`
+	Ok bool `json:"ok"`
+
+	// OpenURL A provider's sign-in page, or a page of the console: `/plugins/<id>/settings`, `/plugins/<id>/credentials`
+	// (an OAuth client or a connection) or `/settings/providers`.
 	OpenURL string `json:"openUrl,omitempty,omitzero"`
 }
 
 // AgentPlugin defines model for AgentPlugin.
 type AgentPlugin struct {
-	Command string `json:"command,omitempty,omitzero"`
-	ID      string `json:"id"`
-	Name    string `json:"name"`
+	Command string     `json:"command,omitempty,omitzero"`
+	ID      string     `json:"id"`
+	Manual  []Document `json:"manual,omitempty,omitzero"`
+	Name    string     `json:"name"`
 
 	// Recall When to use the plugin.
 	Recall string `json:"recall,omitempty,omitzero"`
@@ -59,8 +64,25 @@ type AgentPlugin struct {
 	Tools []Tool      `json:"tools"`
 }
 
+// Approval `ask` holds each call of a tool that is not low risk until the user approves. Ghosts default to `allow`.
+type Approval = plugin.Approval
+
+// ApprovalRequest defines model for ApprovalRequest.
+type ApprovalRequest struct {
+	// Session From the `approvalUrl`. Without it, only `always` is offered.
+	Session string `json:"session,omitempty,omitzero"`
+	Tool    string `json:"tool"`
+}
+
 // Assessment Every group must hold, through any one of its items.
 type Assessment = plugin.Assessment
+
+// Badge defines model for Badge.
+type Badge struct {
+	PluginID string `json:"pluginId"`
+	Summary  string `json:"summary,omitempty,omitzero"`
+	Unread   bool   `json:"unread"`
+}
 
 // Card A whole snapshot. Ignore one whose revision is not above the one that you hold.
 type Card = interaction.Card
@@ -68,13 +90,49 @@ type Card = interaction.Card
 // Ceiling The most that an agent token's sessions may do.
 type Ceiling = permission.Ceiling
 
+// Connection defines model for Connection.
+type Connection = setup.ConnectionStatus
+
+// ConnectionList defines model for ConnectionList.
+type ConnectionList struct {
+	Connections []ConnectionsStatus `json:"connections"`
+}
+
+// ConnectionRequest defines model for ConnectionRequest.
+type ConnectionRequest struct {
+	// Host Example: gitlab.example.com:8443
+	Host  string `json:"host"`
+	Label string `json:"label,omitempty,omitzero"`
+	Token string `json:"token"`
+}
+
+// ConnectionsStatus defines model for ConnectionsStatus.
+type ConnectionsStatus = setup.ConnectionsStatus
+
 // DefaultAccount defines model for DefaultAccount.
 type DefaultAccount struct {
 	AccountID string `json:"accountId"`
 }
 
+// DefaultConnection defines model for DefaultConnection.
+type DefaultConnection struct {
+	ConnectionID string `json:"connectionId"`
+}
+
 // Destination Who receives a credential. It comes from the host, and is shown above any text of the agent's.
 type Destination = plugin.Destination
+
+// DirectoryList defines model for DirectoryList.
+type DirectoryList struct {
+	// Directories Their absolute paths.
+	Directories []string `json:"directories"`
+	Parent      string   `json:"parent,omitempty,omitzero"`
+	Path        string   `json:"path"`
+	Truncated   bool     `json:"truncated,omitempty,omitzero"`
+}
+
+// Document defines model for Document.
+type Document = plugin.Document
 
 // Done defines model for Done.
 type Done struct {
@@ -88,18 +146,29 @@ type ExampleList struct {
 
 // Failure defines model for Failure.
 type Failure struct {
+	// ApprovalURL Opens an approval card in the console. It is no credential.
+	ApprovalURL string `json:"approvalUrl,omitempty,omitzero"`
+	Content     string `json:"content,omitempty,omitzero"`
+
 	// ErrorCode Example: SETUP_REQUIRED
 	ErrorCode string `json:"errorCode"`
 
+	// Guidance For the `im` surface: words for the user that are safe to post in a chat.
+	Guidance string `json:"guidance,omitempty,omitzero"`
+
 	// Interaction A whole snapshot. Ignore one whose revision is not above the one that you hold.
-	Interaction *Card     `json:"interaction,omitempty"`
-	Message     string    `json:"message"`
-	Ok          FailureOk `json:"ok"`
-	Problems    []Problem `json:"problems,omitempty,omitzero"`
-	Review      *Review   `json:"review,omitempty"`
+	Interaction *Card      `json:"interaction,omitempty"`
+	Manual      []Document `json:"manual,omitempty,omitzero"`
+	Message     string     `json:"message"`
+	Ok          FailureOk  `json:"ok"`
+	Problems    []Problem  `json:"problems,omitempty,omitzero"`
+	Review      *Review    `json:"review,omitempty"`
 
 	// Setup Every group must hold, through any one of its items.
 	Setup *Assessment `json:"setup,omitempty"`
+
+	// SetupPlanReplaced Why the host showed its own plan instead of the agent's.
+	SetupPlanReplaced string `json:"setupPlanReplaced,omitempty,omitzero"`
 
 	// SetupURL Opens the plugin's card in the console (`/setup/<plugin id>`). It is no credential.
 	SetupURL string `json:"setupUrl,omitempty,omitzero"`
@@ -107,6 +176,24 @@ type Failure struct {
 
 // FailureOk defines model for Failure.Ok.
 type FailureOk bool
+
+// GrantInfo defines model for GrantInfo.
+type GrantInfo struct {
+	CreatedAt time.Time            `json:"createdAt"`
+	ID        string               `json:"id"`
+	Kind      permission.GrantKind `json:"kind"`
+
+	// PluginID Absent for a root.
+	PluginID string `json:"pluginId,omitempty,omitzero"`
+
+	// Subject The tool, folder, content hash or host.
+	Subject string `json:"subject"`
+}
+
+// GrantList defines model for GrantList.
+type GrantList struct {
+	Grants []GrantInfo `json:"grants"`
+}
 
 // Host defines model for Host.
 type Host struct {
@@ -116,8 +203,16 @@ type Host struct {
 	Version string    `json:"version"`
 }
 
+// HostRequest defines model for HostRequest.
+type HostRequest struct {
+	Host string `json:"host"`
+}
+
 // InstallRequest Give `path` or `example`.
 type InstallRequest struct {
+	// Approval `ask` holds each call of a tool that is not low risk until the user approves. Ghosts default to `allow`.
+	Approval Approval `json:"approval,omitempty,omitzero"`
+
 	// Digest The digest of the review that the user accepted.
 	Digest string `json:"digest,omitempty,omitzero"`
 
@@ -136,6 +231,9 @@ type InteractionCommand struct {
 	ActionID         string                  `json:"actionId,omitempty,omitzero"`
 	ExpectedRevision int64                   `json:"expectedRevision"`
 	Kind             interaction.CommandKind `json:"kind"`
+
+	// Value The folder that answers a `pick`.
+	Value string `json:"value,omitempty,omitzero"`
 }
 
 // InteractionList defines model for InteractionList.
@@ -164,6 +262,36 @@ type IssuedToken struct {
 // ItemState defines model for ItemState.
 type ItemState = plugin.ItemState
 
+// ManualPage defines model for ManualPage.
+type ManualPage struct {
+	Content string     `json:"content"`
+	Manual  []Document `json:"manual"`
+	Ok      bool       `json:"ok"`
+}
+
+// MediaRequest `list_models`; then `prepare`, which says what `body` takes; then `request`, which runs once.
+type MediaRequest struct {
+	Action string         `json:"action"`
+	Body   map[string]any `json:"body,omitempty,omitzero"`
+
+	// Capability Example: image.generate
+	Capability   string `json:"capability,omitempty,omitzero"`
+	InvocationID string `json:"invocation_id,omitempty,omitzero"`
+	ModelID      string `json:"model_id,omitempty,omitzero"`
+	ProviderID   string `json:"provider_id,omitempty,omitzero"`
+	SessionID    string `json:"session_id,omitempty,omitzero"`
+}
+
+// MediaResult defines model for MediaResult.
+type MediaResult struct {
+	InvocationID         string           `json:"invocation_id,omitempty,omitzero"`
+	Models               []map[string]any `json:"models,omitempty,omitzero"`
+	Ok                   bool             `json:"ok"`
+	Status               string           `json:"status,omitempty,omitzero"`
+	XdtImageUrls         []string         `json:"xdt_image_urls,omitempty,omitzero"`
+	AdditionalProperties map[string]any   `json:"-"`
+}
+
 // Mode Plan mode lists no plugin and refuses every call.
 type Mode = permission.Mode
 
@@ -181,6 +309,22 @@ type OAuthList struct {
 // OAuthStatus defines model for OAuthStatus.
 type OAuthStatus = setup.OAuthStatus
 
+// OpenedApproval defines model for OpenedApproval.
+type OpenedApproval struct {
+	// Interaction A whole snapshot. Ignore one whose revision is not above the one that you hold.
+	Interaction *Card `json:"interaction,omitempty"`
+	Ok          bool  `json:"ok"`
+}
+
+// OpenedPage defines model for OpenedPage.
+type OpenedPage struct {
+	ExpiresAt time.Time `json:"expiresAt"`
+
+	// Height In pixels. Absent: fit to content.
+	Height int    `json:"height,omitempty,omitzero"`
+	URL    string `json:"url"`
+}
+
 // OpenedSetup defines model for OpenedSetup.
 type OpenedSetup struct {
 	// Interaction A whole snapshot. Ignore one whose revision is not above the one that you hold.
@@ -194,25 +338,48 @@ type OpenedSetup struct {
 // Outcome defines model for Outcome.
 type Outcome = interaction.Outcome
 
+// PageInfo defines model for PageInfo.
+type PageInfo struct {
+	Title string `json:"title,omitempty,omitzero"`
+}
+
+// PageRequest defines model for PageRequest.
+type PageRequest struct {
+	Page  string `json:"page"`
+	Theme string `json:"theme,omitempty,omitzero"`
+}
+
+// PastedCallback defines model for PastedCallback.
+type PastedCallback struct {
+	URL string `json:"url"`
+}
+
 // PermissionMode `auto` is Full Access, which the token's ceiling must allow. It never skips setup.
 type PermissionMode = permission.Prompting
 
 // PluginDetail defines model for PluginDetail.
 type PluginDetail struct {
-	Access      Access `json:"access"`
-	Author      string `json:"author,omitempty,omitzero"`
-	Description string `json:"description,omitempty,omitzero"`
-	Digest      string `json:"digest"`
-	Enabled     bool   `json:"enabled"`
+	Access Access `json:"access"`
+
+	// Approval `ask` holds each call of a tool that is not low risk until the user approves. Ghosts default to `allow`.
+	Approval    Approval `json:"approval"`
+	Author      string   `json:"author,omitempty,omitzero"`
+	Description string   `json:"description,omitempty,omitzero"`
+	Digest      string   `json:"digest"`
+	DisabledIn  []string `json:"disabledIn"`
+	Enabled     bool     `json:"enabled"`
 
 	// Error Why it crashed or did not load.
-	Error       string    `json:"error,omitempty,omitzero"`
-	Format      string    `json:"format"`
-	HasIcon     bool      `json:"hasIcon"`
-	ID          string    `json:"id"`
-	InstalledAt time.Time `json:"installedAt"`
-	Name        string    `json:"name"`
-	NeedsSetup  bool      `json:"needsSetup"`
+	Error        string     `json:"error,omitempty,omitzero"`
+	Format       string     `json:"format"`
+	HasIcon      bool       `json:"hasIcon"`
+	ID           string     `json:"id"`
+	InstalledAt  time.Time  `json:"installedAt"`
+	Manuals      []Document `json:"manuals"`
+	Name         string     `json:"name"`
+	NeedsSetup   bool       `json:"needsSetup"`
+	Panel        *PageInfo  `json:"panel,omitempty"`
+	SettingsPage *PageInfo  `json:"settingsPage,omitempty"`
 
 	// Setup Every group must hold, through any one of its items.
 	Setup       *Assessment   `json:"setup,omitempty"`
@@ -248,12 +415,61 @@ type PluginSummary struct {
 	Version    string       `json:"version"`
 }
 
+// PolicyUpdate defines model for PolicyUpdate.
+type PolicyUpdate struct {
+	// Approval `ask` holds each call of a tool that is not low risk until the user approves. Ghosts default to `allow`.
+	Approval Approval `json:"approval,omitempty,omitzero"`
+
+	// DisabledIn The absolute folders in and below which the plugin is switched off. Replaces the list.
+	DisabledIn []string `json:"disabledIn,omitempty,omitzero"`
+}
+
 // Problem defines model for Problem.
 type Problem struct {
 	Field   string `json:"field,omitempty,omitzero"`
 	File    string `json:"file"`
 	Message string `json:"message"`
 }
+
+// Provider defines model for Provider.
+type Provider struct {
+	BaseURL string `json:"baseUrl"`
+
+	// Expired The provider refused the key.
+	Expired  bool   `json:"expired,omitempty,omitzero"`
+	ID       string `json:"id"`
+	KeySaved bool   `json:"keySaved"`
+
+	// Models The model to use for each kind that the provider serves; at least one.
+	Models ProviderModels `json:"models"`
+}
+
+// ProviderList defines model for ProviderList.
+type ProviderList struct {
+	Providers []Provider `json:"providers"`
+}
+
+// ProviderModels The model to use for each kind that the provider serves; at least one.
+type ProviderModels struct {
+	Embedding string `json:"embedding,omitempty,omitzero"`
+	Image     string `json:"image,omitempty,omitzero"`
+	Text      string `json:"text,omitempty,omitzero"`
+}
+
+// ProviderRequest defines model for ProviderRequest.
+type ProviderRequest struct {
+	// APIKey Left out, the saved key stays unless `baseUrl` changes. Empty means none.
+	APIKey *string `json:"apiKey,omitempty"`
+
+	// BaseURL Example: https://api.openai.com/v1
+	BaseURL string `json:"baseUrl"`
+
+	// Models The model to use for each kind that the provider serves; at least one.
+	Models ProviderModels `json:"models"`
+}
+
+// Question Answer with `run_action` and one of `choices` as the `actionId`; `cancel` refuses.
+type Question = interaction.Question
 
 // Redirect defines model for Redirect.
 type Redirect struct {
@@ -263,11 +479,49 @@ type Redirect struct {
 	RedirectURI string `json:"redirectUri"`
 }
 
+// ResultCard What a plugin shows of a call. `html` is sanitised: no script, class or input, and images only as
+// `cindy-media://blobs/` URLs. An element with `data-ghost-action` is a button; with `data-ghost-prompt` too, it asks
+// for text first. `href` and `data-ghost-link` are http(s) links.
+type ResultCard struct {
+	CallID    string `json:"callId"`
+	Height    int    `json:"height"`
+	HTML      string `json:"html"`
+	PluginID  string `json:"pluginId"`
+	Revision  int64  `json:"revision"`
+	SessionID string `json:"sessionId,omitempty,omitzero"`
+	State     string `json:"state"`
+}
+
+// ResultCardAction defines model for ResultCardAction.
+type ResultCardAction struct {
+	ActionID string `json:"actionId"`
+	Prompt   string `json:"prompt,omitempty,omitzero"`
+}
+
 // Review defines model for Review.
 type Review = plugin.Review
 
 // Role defines model for Role.
 type Role = permission.Role
+
+// RootRequest defines model for RootRequest.
+type RootRequest struct {
+	Path string `json:"path"`
+}
+
+// Roster defines model for Roster.
+type Roster struct {
+	Ok bool `json:"ok"`
+
+	// Roster Empty when the session can use no plugin.
+	Roster string `json:"roster"`
+}
+
+// SavedConnection defines model for SavedConnection.
+type SavedConnection struct {
+	Connection Connection `json:"connection"`
+	Ok         bool       `json:"ok"`
+}
 
 // SecretList defines model for SecretList.
 type SecretList struct {
@@ -327,9 +581,36 @@ type SignInLink struct {
 	URL string `json:"url"`
 }
 
+// SignInLinkRequest defines model for SignInLinkRequest.
+type SignInLinkRequest struct {
+	// Role Default: owner.
+	Role permission.Role `json:"role,omitempty,omitzero"`
+}
+
 // SignInRequest defines model for SignInRequest.
 type SignInRequest struct {
 	Code string `json:"code"`
+}
+
+// SkillList defines model for SkillList.
+type SkillList struct {
+	Ok     bool `json:"ok"`
+	Skills []struct {
+		Description string `json:"description"`
+		ID          string `json:"id"`
+		Name        string `json:"name"`
+		PluginID    string `json:"pluginId"`
+	} `json:"skills"`
+}
+
+// SkillText defines model for SkillText.
+type SkillText struct {
+	Content string `json:"content"`
+
+	// Files The other text files of the skill.
+	Files []string `json:"files,omitempty,omitzero"`
+	ID    string   `json:"id"`
+	Ok    bool     `json:"ok"`
 }
 
 // Step Steps with one `groupId` are alternatives.
@@ -364,6 +645,14 @@ type TokenRequest struct {
 
 // Tool defines model for Tool.
 type Tool = plugin.Tool
+
+// UIState defines model for UIState.
+type UIState struct {
+	Badges []Badge `json:"badges"`
+
+	// Cards Oldest first.
+	Cards []ResultCard `json:"cards"`
+}
 
 // Unavailable Something that the plugin declares and this host does not provide.
 type Unavailable = plugin.Unavailable
@@ -410,14 +699,52 @@ type GetAgentPluginParams struct {
 	SessionID SessionQuery `form:"session_id,omitempty" json:"session_id,omitempty,omitzero"`
 }
 
+// ReadManualParams defines parameters for ReadManual.
+type ReadManualParams struct {
+	// SessionID Default: the token's own session.
+	SessionID SessionQuery `form:"session_id,omitempty" json:"session_id,omitempty,omitzero"`
+	Path      *string      `form:"path,omitempty" json:"path,omitempty"`
+}
+
+// GetRosterParams defines parameters for GetRoster.
+type GetRosterParams struct {
+	// SessionID Default: the token's own session.
+	SessionID SessionQuery `form:"session_id,omitempty" json:"session_id,omitempty,omitzero"`
+}
+
+// ListSkillsParams defines parameters for ListSkills.
+type ListSkillsParams struct {
+	// SessionID Default: the token's own session.
+	SessionID SessionQuery `form:"session_id,omitempty" json:"session_id,omitempty,omitzero"`
+}
+
+// ReadSkillParams defines parameters for ReadSkill.
+type ReadSkillParams struct {
+	// SessionID Default: the token's own session.
+	SessionID SessionQuery `form:"session_id,omitempty" json:"session_id,omitempty,omitzero"`
+
+	// Path A text file in the skill's folder. Default: SKILL.md.
+	Path string `form:"path,omitempty" json:"path,omitempty,omitzero"`
+}
+
+// ListDirectoriesParams defines parameters for ListDirectories.
+type ListDirectoriesParams struct {
+	// Path Default: the home directory.
+	Path string `form:"path,omitempty" json:"path,omitempty,omitzero"`
+}
+
 // InstallPackageParams defines parameters for InstallPackage.
 type InstallPackageParams struct {
-	Digest  string `form:"digest,omitempty" json:"digest,omitempty,omitzero"`
-	Replace bool   `form:"replace,omitempty" json:"replace,omitempty,omitzero"`
+	Digest   string   `form:"digest,omitempty" json:"digest,omitempty,omitzero"`
+	Replace  bool     `form:"replace,omitempty" json:"replace,omitempty,omitzero"`
+	Approval Approval `form:"approval,omitempty" json:"approval,omitempty,omitzero"`
 }
 
 // SaveKvJSONBody defines body for SaveKv for application/json ContentType.
 type SaveKvJSONBody map[string]any
+
+// UseMediaJSONRequestBody defines body for UseMedia for application/json ContentType.
+type UseMediaJSONRequestBody = MediaRequest
 
 // ResolveInteractionJSONRequestBody defines body for ResolveInteraction for application/json ContentType.
 type ResolveInteractionJSONRequestBody = InteractionCommand
@@ -425,8 +752,23 @@ type ResolveInteractionJSONRequestBody = InteractionCommand
 // SubmitInteractionSecretJSONRequestBody defines body for SubmitInteractionSecret for application/json ContentType.
 type SubmitInteractionSecretJSONRequestBody = InteractionSecret
 
+// PasteCallbackJSONRequestBody defines body for PasteCallback for application/json ContentType.
+type PasteCallbackJSONRequestBody = PastedCallback
+
 // InstallPluginJSONRequestBody defines body for InstallPlugin for application/json ContentType.
 type InstallPluginJSONRequestBody = InstallRequest
+
+// OpenApprovalJSONRequestBody defines body for OpenApproval for application/json ContentType.
+type OpenApprovalJSONRequestBody = ApprovalRequest
+
+// SaveConnectionJSONRequestBody defines body for SaveConnection for application/json ContentType.
+type SaveConnectionJSONRequestBody = ConnectionRequest
+
+// SetDefaultConnectionJSONRequestBody defines body for SetDefaultConnection for application/json ContentType.
+type SetDefaultConnectionJSONRequestBody = DefaultConnection
+
+// AllowHostJSONRequestBody defines body for AllowHost for application/json ContentType.
+type AllowHostJSONRequestBody = HostRequest
 
 // SaveKvJSONRequestBody defines body for SaveKv for application/json ContentType.
 type SaveKvJSONRequestBody SaveKvJSONBody
@@ -440,8 +782,20 @@ type SetDefaultAccountJSONRequestBody = DefaultAccount
 // SaveRedirectJSONRequestBody defines body for SaveRedirect for application/json ContentType.
 type SaveRedirectJSONRequestBody = Redirect
 
+// OpenPageJSONRequestBody defines body for OpenPage for application/json ContentType.
+type OpenPageJSONRequestBody = PageRequest
+
+// UpdatePolicyJSONRequestBody defines body for UpdatePolicy for application/json ContentType.
+type UpdatePolicyJSONRequestBody = PolicyUpdate
+
 // SaveSecretJSONRequestBody defines body for SaveSecret for application/json ContentType.
 type SaveSecretJSONRequestBody = SecretValue
+
+// SaveProviderJSONRequestBody defines body for SaveProvider for application/json ContentType.
+type SaveProviderJSONRequestBody = ProviderRequest
+
+// ApproveRootJSONRequestBody defines body for ApproveRoot for application/json ContentType.
+type ApproveRootJSONRequestBody = RootRequest
 
 // CreateSessionJSONRequestBody defines body for CreateSession for application/json ContentType.
 type CreateSessionJSONRequestBody = SessionSettings
@@ -452,8 +806,136 @@ type UpdateSessionJSONRequestBody = SessionSettings
 // SignInJSONRequestBody defines body for SignIn for application/json ContentType.
 type SignInJSONRequestBody = SignInRequest
 
+// CreateSignInLinkJSONRequestBody defines body for CreateSignInLink for application/json ContentType.
+type CreateSignInLinkJSONRequestBody = SignInLinkRequest
+
 // CreateTokenJSONRequestBody defines body for CreateToken for application/json ContentType.
 type CreateTokenJSONRequestBody = TokenRequest
+
+// RunResultCardActionJSONRequestBody defines body for RunResultCardAction for application/json ContentType.
+type RunResultCardActionJSONRequestBody = ResultCardAction
+
+// Getter for additional properties for MediaResult. Returns the specified
+// element and whether it was found
+func (a MediaResult) Get(fieldName string) (value any, found bool) {
+	if a.AdditionalProperties != nil {
+		value, found = a.AdditionalProperties[fieldName]
+	}
+	return
+}
+
+// Setter for additional properties for MediaResult
+func (a *MediaResult) Set(fieldName string, value any) {
+	if a.AdditionalProperties == nil {
+		a.AdditionalProperties = make(map[string]any)
+	}
+	a.AdditionalProperties[fieldName] = value
+}
+
+// Override default JSON handling for MediaResult to handle AdditionalProperties
+func (a *MediaResult) UnmarshalJSON(b []byte) error {
+	object := make(map[string]json.RawMessage)
+	err := runtime.JSONUnmarshal(b, &object)
+	if err != nil {
+		return err
+	}
+
+	if raw, found := object["invocation_id"]; found {
+		err = runtime.JSONUnmarshal(raw, &a.InvocationID)
+		if err != nil {
+			return fmt.Errorf("error reading 'invocation_id': %w", err)
+		}
+		delete(object, "invocation_id")
+	}
+
+	if raw, found := object["models"]; found {
+		err = runtime.JSONUnmarshal(raw, &a.Models)
+		if err != nil {
+			return fmt.Errorf("error reading 'models': %w", err)
+		}
+		delete(object, "models")
+	}
+
+	if raw, found := object["ok"]; found {
+		err = runtime.JSONUnmarshal(raw, &a.Ok)
+		if err != nil {
+			return fmt.Errorf("error reading 'ok': %w", err)
+		}
+		delete(object, "ok")
+	}
+
+	if raw, found := object["status"]; found {
+		err = runtime.JSONUnmarshal(raw, &a.Status)
+		if err != nil {
+			return fmt.Errorf("error reading 'status': %w", err)
+		}
+		delete(object, "status")
+	}
+
+	if raw, found := object["xdt_image_urls"]; found {
+		err = runtime.JSONUnmarshal(raw, &a.XdtImageUrls)
+		if err != nil {
+			return fmt.Errorf("error reading 'xdt_image_urls': %w", err)
+		}
+		delete(object, "xdt_image_urls")
+	}
+
+	if len(object) != 0 {
+		a.AdditionalProperties = make(map[string]any)
+		for fieldName, fieldBuf := range object {
+			var fieldVal any
+			err := runtime.JSONUnmarshal(fieldBuf, &fieldVal)
+			if err != nil {
+				return fmt.Errorf("error unmarshaling field %s: %w", fieldName, err)
+			}
+			a.AdditionalProperties[fieldName] = fieldVal
+		}
+	}
+	return nil
+}
+
+// Override default JSON handling for MediaResult to handle AdditionalProperties
+func (a MediaResult) MarshalJSON() ([]byte, error) {
+	var err error
+	object := make(map[string]json.RawMessage)
+
+	object["invocation_id"], err = runtime.JSONMarshal(a.InvocationID)
+	if err != nil {
+		return nil, fmt.Errorf("error marshaling 'invocation_id': %w", err)
+	}
+
+	if a.Models != nil {
+		object["models"], err = runtime.JSONMarshal(a.Models)
+		if err != nil {
+			return nil, fmt.Errorf("error marshaling 'models': %w", err)
+		}
+	}
+
+	object["ok"], err = runtime.JSONMarshal(a.Ok)
+	if err != nil {
+		return nil, fmt.Errorf("error marshaling 'ok': %w", err)
+	}
+
+	object["status"], err = runtime.JSONMarshal(a.Status)
+	if err != nil {
+		return nil, fmt.Errorf("error marshaling 'status': %w", err)
+	}
+
+	if a.XdtImageUrls != nil {
+		object["xdt_image_urls"], err = runtime.JSONMarshal(a.XdtImageUrls)
+		if err != nil {
+			return nil, fmt.Errorf("error marshaling 'xdt_image_urls': %w", err)
+		}
+	}
+
+	for fieldName, field := range a.AdditionalProperties {
+		object[fieldName], err = runtime.JSONMarshal(field)
+		if err != nil {
+			return nil, fmt.Errorf("error marshaling '%s': %w", fieldName, err)
+		}
+	}
+	return runtime.JSONMarshal(object)
+}
 
 // ServerInterface represents all server handlers.
 type ServerInterface interface {
@@ -463,15 +945,39 @@ type ServerInterface interface {
 	// GetOpenAPI Get this document; /docs shows it as a page
 	// (GET /openapi.yaml)
 	GetOpenAPI(w http.ResponseWriter, r *http.Request)
+	// UseMedia Make or edit an image with a configured provider (media)
+	// (POST /v1/agent/media)
+	UseMedia(w http.ResponseWriter, r *http.Request)
 	// ListAgentPlugins List the plugins that a session can call (ghost_list)
 	// (GET /v1/agent/plugins)
 	ListAgentPlugins(w http.ResponseWriter, r *http.Request, params ListAgentPluginsParams)
 	// GetAgentPlugin Describe one plugin (ghost_info)
 	// (GET /v1/agent/plugins/{id})
 	GetAgentPlugin(w http.ResponseWriter, r *http.Request, id ID, params GetAgentPluginParams)
+	// ReadManual Read a page of a plugin's manual (ghost_manual)
+	// (GET /v1/agent/plugins/{id}/manual)
+	ReadManual(w http.ResponseWriter, r *http.Request, id ID, params ReadManualParams)
+	// GetRoster Get the text that tells a model which plugins and skills exist
+	// (GET /v1/agent/roster)
+	GetRoster(w http.ResponseWriter, r *http.Request, params GetRosterParams)
+	// ListSkills List the skills that plugins bring
+	// (GET /v1/agent/skills)
+	ListSkills(w http.ResponseWriter, r *http.Request, params ListSkillsParams)
+	// ReadSkill Read a skill, or a file beside it (skill)
+	// (GET /v1/agent/skills/{id})
+	ReadSkill(w http.ResponseWriter, r *http.Request, id ID, params ReadSkillParams)
+	// ListDirectories List the folders in a folder of the host's machine, for a picker
+	// (GET /v1/directories)
+	ListDirectories(w http.ResponseWriter, r *http.Request, params ListDirectoriesParams)
 	// ListExamples List the bundled plugins, each with its review
 	// (GET /v1/examples)
 	ListExamples(w http.ResponseWriter, r *http.Request)
+	// ListGrants List the lasting approvals
+	// (GET /v1/grants)
+	ListGrants(w http.ResponseWriter, r *http.Request)
+	// RevokeGrant Take an approval back
+	// (DELETE /v1/grants/{id})
+	RevokeGrant(w http.ResponseWriter, r *http.Request, id ID)
 	// GetHost Describe the host and the caller's token
 	// (GET /v1/host)
 	GetHost(w http.ResponseWriter, r *http.Request)
@@ -484,6 +990,12 @@ type ServerInterface interface {
 	// SubmitInteractionSecret Save the secret that a card asks for
 	// (POST /v1/interactions/{requestId}/secret)
 	SubmitInteractionSecret(w http.ResponseWriter, r *http.Request, requestID RequestID)
+	// GetMedia Get stored media
+	// (GET /v1/media/{name})
+	GetMedia(w http.ResponseWriter, r *http.Request, name string)
+	// PasteCallback Finish a sign-in with the address that the browser ended at
+	// (POST /v1/oauth/callback)
+	PasteCallback(w http.ResponseWriter, r *http.Request)
 	// InstallPackage Install or update from an uploaded package
 	// (POST /v1/packages)
 	InstallPackage(w http.ResponseWriter, r *http.Request, params InstallPackageParams)
@@ -499,12 +1011,30 @@ type ServerInterface interface {
 	// GetPlugin Get a plugin with its tools, access and assessment
 	// (GET /v1/plugins/{id})
 	GetPlugin(w http.ResponseWriter, r *http.Request, id ID)
+	// OpenApproval Open an approval card with no call behind it
+	// (POST /v1/plugins/{id}/approval)
+	OpenApproval(w http.ResponseWriter, r *http.Request, id ID)
+	// ListConnections List the hosts that the user has connected
+	// (GET /v1/plugins/{id}/connections)
+	ListConnections(w http.ResponseWriter, r *http.Request, id ID)
+	// SaveConnection Add a host with its token, or renew one
+	// (POST /v1/plugins/{id}/connections/{key})
+	SaveConnection(w http.ResponseWriter, r *http.Request, id ID, key Key)
+	// SetDefaultConnection Choose the default connection
+	// (POST /v1/plugins/{id}/connections/{key}/default)
+	SetDefaultConnection(w http.ResponseWriter, r *http.Request, id ID, key Key)
+	// DeleteConnection Forget a connection
+	// (DELETE /v1/plugins/{id}/connections/{key}/{connectionId})
+	DeleteConnection(w http.ResponseWriter, r *http.Request, id ID, key Key, connectionID string)
 	// DisablePlugin Disable a plugin and stop its process
 	// (POST /v1/plugins/{id}/disable)
 	DisablePlugin(w http.ResponseWriter, r *http.Request, id ID)
 	// EnablePlugin Enable a plugin, or reset one that crashed too often
 	// (POST /v1/plugins/{id}/enable)
 	EnablePlugin(w http.ResponseWriter, r *http.Request, id ID)
+	// AllowHost Let a plugin fetch from a host that it does not declare
+	// (POST /v1/plugins/{id}/hosts)
+	AllowHost(w http.ResponseWriter, r *http.Request, id ID)
 	// GetPluginIcon Get a plugin's icon
 	// (GET /v1/plugins/{id}/icon)
 	GetPluginIcon(w http.ResponseWriter, r *http.Request, id ID)
@@ -538,6 +1068,12 @@ type ServerInterface interface {
 	// SaveRedirect Set the exact redirect URI that the provider accepts
 	// (PUT /v1/plugins/{id}/oauth/{key}/redirect)
 	SaveRedirect(w http.ResponseWriter, r *http.Request, id ID, key Key)
+	// OpenPage Get the address of a plugin's own page, for a sandboxed frame
+	// (POST /v1/plugins/{id}/pages)
+	OpenPage(w http.ResponseWriter, r *http.Request, id ID)
+	// UpdatePolicy Change when a plugin asks, and where it is switched off
+	// (PATCH /v1/plugins/{id}/policy)
+	UpdatePolicy(w http.ResponseWriter, r *http.Request, id ID)
 	// ListSecrets See which secrets are saved
 	// (GET /v1/plugins/{id}/secrets)
 	ListSecrets(w http.ResponseWriter, r *http.Request, id ID)
@@ -550,6 +1086,18 @@ type ServerInterface interface {
 	// OpenSetup Open a card with no call behind it
 	// (POST /v1/plugins/{id}/setup)
 	OpenSetup(w http.ResponseWriter, r *http.Request, id ID)
+	// ListProviders List the model providers
+	// (GET /v1/providers)
+	ListProviders(w http.ResponseWriter, r *http.Request)
+	// DeleteProvider Remove a model provider
+	// (DELETE /v1/providers/{id})
+	DeleteProvider(w http.ResponseWriter, r *http.Request, id ID)
+	// SaveProvider Add or change an OpenAI-compatible model provider
+	// (PUT /v1/providers/{id})
+	SaveProvider(w http.ResponseWriter, r *http.Request, id ID)
+	// ApproveRoot Approve a folder, with all below it, as agents' working directory
+	// (POST /v1/roots)
+	ApproveRoot(w http.ResponseWriter, r *http.Request)
 	// ListSessions List sessions
 	// (GET /v1/sessions)
 	ListSessions(w http.ResponseWriter, r *http.Request)
@@ -565,7 +1113,7 @@ type ServerInterface interface {
 	// UpdateSession Change a session
 	// (PATCH /v1/sessions/{id})
 	UpdateSession(w http.ResponseWriter, r *http.Request, id ID)
-	// SignIn Trade a sign-in link's code for an owner token
+	// SignIn Trade a sign-in link's code for a token
 	// (POST /v1/sign-in)
 	SignIn(w http.ResponseWriter, r *http.Request)
 	// CreateSignInLink Make a link that signs one browser in
@@ -580,6 +1128,18 @@ type ServerInterface interface {
 	// RevokeToken Revoke a token and end its sessions
 	// (DELETE /v1/tokens/{id})
 	RevokeToken(w http.ResponseWriter, r *http.Request, id ID)
+	// GetUI Get the badges and result cards that plugins are showing
+	// (GET /v1/ui)
+	GetUI(w http.ResponseWriter, r *http.Request)
+	// ClearBadge Clear a plugin's badge
+	// (DELETE /v1/ui/badges/{id})
+	ClearBadge(w http.ResponseWriter, r *http.Request, id ID)
+	// CloseResultCard Close a result card, by its call id
+	// (DELETE /v1/ui/cards/{id})
+	CloseResultCard(w http.ResponseWriter, r *http.Request, id ID)
+	// RunResultCardAction Tell the plugin that a button of its result card was pressed
+	// (POST /v1/ui/cards/{id}/actions)
+	RunResultCardAction(w http.ResponseWriter, r *http.Request, id ID)
 }
 
 // Unimplemented server implementation that returns http.StatusNotImplemented for each endpoint.
@@ -597,6 +1157,12 @@ func (_ Unimplemented) GetOpenAPI(w http.ResponseWriter, r *http.Request) {
 	w.WriteHeader(http.StatusNotImplemented)
 }
 
+// UseMedia Make or edit an image with a configured provider (media)
+// (POST /v1/agent/media)
+func (_ Unimplemented) UseMedia(w http.ResponseWriter, r *http.Request) {
+	w.WriteHeader(http.StatusNotImplemented)
+}
+
 // ListAgentPlugins List the plugins that a session can call (ghost_list)
 // (GET /v1/agent/plugins)
 func (_ Unimplemented) ListAgentPlugins(w http.ResponseWriter, r *http.Request, params ListAgentPluginsParams) {
@@ -609,9 +1175,51 @@ func (_ Unimplemented) GetAgentPlugin(w http.ResponseWriter, r *http.Request, id
 	w.WriteHeader(http.StatusNotImplemented)
 }
 
+// ReadManual Read a page of a plugin's manual (ghost_manual)
+// (GET /v1/agent/plugins/{id}/manual)
+func (_ Unimplemented) ReadManual(w http.ResponseWriter, r *http.Request, id ID, params ReadManualParams) {
+	w.WriteHeader(http.StatusNotImplemented)
+}
+
+// GetRoster Get the text that tells a model which plugins and skills exist
+// (GET /v1/agent/roster)
+func (_ Unimplemented) GetRoster(w http.ResponseWriter, r *http.Request, params GetRosterParams) {
+	w.WriteHeader(http.StatusNotImplemented)
+}
+
+// ListSkills List the skills that plugins bring
+// (GET /v1/agent/skills)
+func (_ Unimplemented) ListSkills(w http.ResponseWriter, r *http.Request, params ListSkillsParams) {
+	w.WriteHeader(http.StatusNotImplemented)
+}
+
+// ReadSkill Read a skill, or a file beside it (skill)
+// (GET /v1/agent/skills/{id})
+func (_ Unimplemented) ReadSkill(w http.ResponseWriter, r *http.Request, id ID, params ReadSkillParams) {
+	w.WriteHeader(http.StatusNotImplemented)
+}
+
+// ListDirectories List the folders in a folder of the host's machine, for a picker
+// (GET /v1/directories)
+func (_ Unimplemented) ListDirectories(w http.ResponseWriter, r *http.Request, params ListDirectoriesParams) {
+	w.WriteHeader(http.StatusNotImplemented)
+}
+
 // ListExamples List the bundled plugins, each with its review
 // (GET /v1/examples)
 func (_ Unimplemented) ListExamples(w http.ResponseWriter, r *http.Request) {
+	w.WriteHeader(http.StatusNotImplemented)
+}
+
+// ListGrants List the lasting approvals
+// (GET /v1/grants)
+func (_ Unimplemented) ListGrants(w http.ResponseWriter, r *http.Request) {
+	w.WriteHeader(http.StatusNotImplemented)
+}
+
+// RevokeGrant Take an approval back
+// (DELETE /v1/grants/{id})
+func (_ Unimplemented) RevokeGrant(w http.ResponseWriter, r *http.Request, id ID) {
 	w.WriteHeader(http.StatusNotImplemented)
 }
 
@@ -636,6 +1244,18 @@ func (_ Unimplemented) ResolveInteraction(w http.ResponseWriter, r *http.Request
 // SubmitInteractionSecret Save the secret that a card asks for
 // (POST /v1/interactions/{requestId}/secret)
 func (_ Unimplemented) SubmitInteractionSecret(w http.ResponseWriter, r *http.Request, requestID RequestID) {
+	w.WriteHeader(http.StatusNotImplemented)
+}
+
+// GetMedia Get stored media
+// (GET /v1/media/{name})
+func (_ Unimplemented) GetMedia(w http.ResponseWriter, r *http.Request, name string) {
+	w.WriteHeader(http.StatusNotImplemented)
+}
+
+// PasteCallback Finish a sign-in with the address that the browser ended at
+// (POST /v1/oauth/callback)
+func (_ Unimplemented) PasteCallback(w http.ResponseWriter, r *http.Request) {
 	w.WriteHeader(http.StatusNotImplemented)
 }
 
@@ -669,6 +1289,36 @@ func (_ Unimplemented) GetPlugin(w http.ResponseWriter, r *http.Request, id ID) 
 	w.WriteHeader(http.StatusNotImplemented)
 }
 
+// OpenApproval Open an approval card with no call behind it
+// (POST /v1/plugins/{id}/approval)
+func (_ Unimplemented) OpenApproval(w http.ResponseWriter, r *http.Request, id ID) {
+	w.WriteHeader(http.StatusNotImplemented)
+}
+
+// ListConnections List the hosts that the user has connected
+// (GET /v1/plugins/{id}/connections)
+func (_ Unimplemented) ListConnections(w http.ResponseWriter, r *http.Request, id ID) {
+	w.WriteHeader(http.StatusNotImplemented)
+}
+
+// SaveConnection Add a host with its token, or renew one
+// (POST /v1/plugins/{id}/connections/{key})
+func (_ Unimplemented) SaveConnection(w http.ResponseWriter, r *http.Request, id ID, key Key) {
+	w.WriteHeader(http.StatusNotImplemented)
+}
+
+// SetDefaultConnection Choose the default connection
+// (POST /v1/plugins/{id}/connections/{key}/default)
+func (_ Unimplemented) SetDefaultConnection(w http.ResponseWriter, r *http.Request, id ID, key Key) {
+	w.WriteHeader(http.StatusNotImplemented)
+}
+
+// DeleteConnection Forget a connection
+// (DELETE /v1/plugins/{id}/connections/{key}/{connectionId})
+func (_ Unimplemented) DeleteConnection(w http.ResponseWriter, r *http.Request, id ID, key Key, connectionID string) {
+	w.WriteHeader(http.StatusNotImplemented)
+}
+
 // DisablePlugin Disable a plugin and stop its process
 // (POST /v1/plugins/{id}/disable)
 func (_ Unimplemented) DisablePlugin(w http.ResponseWriter, r *http.Request, id ID) {
@@ -678,6 +1328,12 @@ func (_ Unimplemented) DisablePlugin(w http.ResponseWriter, r *http.Request, id 
 // EnablePlugin Enable a plugin, or reset one that crashed too often
 // (POST /v1/plugins/{id}/enable)
 func (_ Unimplemented) EnablePlugin(w http.ResponseWriter, r *http.Request, id ID) {
+	w.WriteHeader(http.StatusNotImplemented)
+}
+
+// AllowHost Let a plugin fetch from a host that it does not declare
+// (POST /v1/plugins/{id}/hosts)
+func (_ Unimplemented) AllowHost(w http.ResponseWriter, r *http.Request, id ID) {
 	w.WriteHeader(http.StatusNotImplemented)
 }
 
@@ -747,6 +1403,18 @@ func (_ Unimplemented) SaveRedirect(w http.ResponseWriter, r *http.Request, id I
 	w.WriteHeader(http.StatusNotImplemented)
 }
 
+// OpenPage Get the address of a plugin's own page, for a sandboxed frame
+// (POST /v1/plugins/{id}/pages)
+func (_ Unimplemented) OpenPage(w http.ResponseWriter, r *http.Request, id ID) {
+	w.WriteHeader(http.StatusNotImplemented)
+}
+
+// UpdatePolicy Change when a plugin asks, and where it is switched off
+// (PATCH /v1/plugins/{id}/policy)
+func (_ Unimplemented) UpdatePolicy(w http.ResponseWriter, r *http.Request, id ID) {
+	w.WriteHeader(http.StatusNotImplemented)
+}
+
 // ListSecrets See which secrets are saved
 // (GET /v1/plugins/{id}/secrets)
 func (_ Unimplemented) ListSecrets(w http.ResponseWriter, r *http.Request, id ID) {
@@ -768,6 +1436,30 @@ func (_ Unimplemented) SaveSecret(w http.ResponseWriter, r *http.Request, id ID,
 // OpenSetup Open a card with no call behind it
 // (POST /v1/plugins/{id}/setup)
 func (_ Unimplemented) OpenSetup(w http.ResponseWriter, r *http.Request, id ID) {
+	w.WriteHeader(http.StatusNotImplemented)
+}
+
+// ListProviders List the model providers
+// (GET /v1/providers)
+func (_ Unimplemented) ListProviders(w http.ResponseWriter, r *http.Request) {
+	w.WriteHeader(http.StatusNotImplemented)
+}
+
+// DeleteProvider Remove a model provider
+// (DELETE /v1/providers/{id})
+func (_ Unimplemented) DeleteProvider(w http.ResponseWriter, r *http.Request, id ID) {
+	w.WriteHeader(http.StatusNotImplemented)
+}
+
+// SaveProvider Add or change an OpenAI-compatible model provider
+// (PUT /v1/providers/{id})
+func (_ Unimplemented) SaveProvider(w http.ResponseWriter, r *http.Request, id ID) {
+	w.WriteHeader(http.StatusNotImplemented)
+}
+
+// ApproveRoot Approve a folder, with all below it, as agents' working directory
+// (POST /v1/roots)
+func (_ Unimplemented) ApproveRoot(w http.ResponseWriter, r *http.Request) {
 	w.WriteHeader(http.StatusNotImplemented)
 }
 
@@ -801,7 +1493,7 @@ func (_ Unimplemented) UpdateSession(w http.ResponseWriter, r *http.Request, id 
 	w.WriteHeader(http.StatusNotImplemented)
 }
 
-// SignIn Trade a sign-in link's code for an owner token
+// SignIn Trade a sign-in link's code for a token
 // (POST /v1/sign-in)
 func (_ Unimplemented) SignIn(w http.ResponseWriter, r *http.Request) {
 	w.WriteHeader(http.StatusNotImplemented)
@@ -828,6 +1520,30 @@ func (_ Unimplemented) CreateToken(w http.ResponseWriter, r *http.Request) {
 // RevokeToken Revoke a token and end its sessions
 // (DELETE /v1/tokens/{id})
 func (_ Unimplemented) RevokeToken(w http.ResponseWriter, r *http.Request, id ID) {
+	w.WriteHeader(http.StatusNotImplemented)
+}
+
+// GetUI Get the badges and result cards that plugins are showing
+// (GET /v1/ui)
+func (_ Unimplemented) GetUI(w http.ResponseWriter, r *http.Request) {
+	w.WriteHeader(http.StatusNotImplemented)
+}
+
+// ClearBadge Clear a plugin's badge
+// (DELETE /v1/ui/badges/{id})
+func (_ Unimplemented) ClearBadge(w http.ResponseWriter, r *http.Request, id ID) {
+	w.WriteHeader(http.StatusNotImplemented)
+}
+
+// CloseResultCard Close a result card, by its call id
+// (DELETE /v1/ui/cards/{id})
+func (_ Unimplemented) CloseResultCard(w http.ResponseWriter, r *http.Request, id ID) {
+	w.WriteHeader(http.StatusNotImplemented)
+}
+
+// RunResultCardAction Tell the plugin that a button of its result card was pressed
+// (POST /v1/ui/cards/{id}/actions)
+func (_ Unimplemented) RunResultCardAction(w http.ResponseWriter, r *http.Request, id ID) {
 	w.WriteHeader(http.StatusNotImplemented)
 }
 
@@ -859,6 +1575,20 @@ func (siw *ServerInterfaceWrapper) GetOpenAPI(w http.ResponseWriter, r *http.Req
 
 	handler := http.Handler(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		siw.Handler.GetOpenAPI(w, r)
+	}))
+
+	for _, middleware := range siw.HandlerMiddlewares {
+		handler = middleware(handler)
+	}
+
+	handler.ServeHTTP(w, r)
+}
+
+// UseMedia operation middleware
+func (siw *ServerInterfaceWrapper) UseMedia(w http.ResponseWriter, r *http.Request) {
+
+	handler := http.Handler(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		siw.Handler.UseMedia(w, r)
 	}))
 
 	for _, middleware := range siw.HandlerMiddlewares {
@@ -943,11 +1673,260 @@ func (siw *ServerInterfaceWrapper) GetAgentPlugin(w http.ResponseWriter, r *http
 	handler.ServeHTTP(w, r)
 }
 
+// ReadManual operation middleware
+func (siw *ServerInterfaceWrapper) ReadManual(w http.ResponseWriter, r *http.Request) {
+
+	var err error
+	_ = err
+
+	// ------------- Path parameter "id" -------------
+	var id ID
+
+	err = runtime.BindStyledParameterWithOptions("simple", "id", chi.URLParam(r, "id"), &id, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationPath, Explode: false, Required: true, Type: "string", Format: "", ValueIsUnescaped: r.URL.RawPath == ""})
+	if err != nil {
+		siw.ErrorHandlerFunc(w, r, &InvalidParamFormatError{ParamName: "id", Err: err})
+		return
+	}
+
+	// Parameter object where we will unmarshal all parameters from the context
+	var params ReadManualParams
+
+	// ------------- Optional query parameter "session_id" -------------
+
+	err = runtime.BindQueryParameterWithOptions("form", true, false, "session_id", r.URL.Query(), &params.SessionID, runtime.BindQueryParameterOptions{Type: "string", Format: ""})
+	if err != nil {
+		var requiredError *runtime.RequiredParameterError
+		if errors.As(err, &requiredError) {
+			siw.ErrorHandlerFunc(w, r, &RequiredParamError{ParamName: "session_id"})
+		} else {
+			siw.ErrorHandlerFunc(w, r, &InvalidParamFormatError{ParamName: "session_id", Err: err})
+		}
+		return
+	}
+
+	// ------------- Optional query parameter "path" -------------
+
+	err = runtime.BindQueryParameterWithOptions("form", true, false, "path", r.URL.Query(), &params.Path, runtime.BindQueryParameterOptions{Type: "string", Format: ""})
+	if err != nil {
+		var requiredError *runtime.RequiredParameterError
+		if errors.As(err, &requiredError) {
+			siw.ErrorHandlerFunc(w, r, &RequiredParamError{ParamName: "path"})
+		} else {
+			siw.ErrorHandlerFunc(w, r, &InvalidParamFormatError{ParamName: "path", Err: err})
+		}
+		return
+	}
+
+	handler := http.Handler(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		siw.Handler.ReadManual(w, r, id, params)
+	}))
+
+	for _, middleware := range siw.HandlerMiddlewares {
+		handler = middleware(handler)
+	}
+
+	handler.ServeHTTP(w, r)
+}
+
+// GetRoster operation middleware
+func (siw *ServerInterfaceWrapper) GetRoster(w http.ResponseWriter, r *http.Request) {
+
+	var err error
+	_ = err
+
+	// Parameter object where we will unmarshal all parameters from the context
+	var params GetRosterParams
+
+	// ------------- Optional query parameter "session_id" -------------
+
+	err = runtime.BindQueryParameterWithOptions("form", true, false, "session_id", r.URL.Query(), &params.SessionID, runtime.BindQueryParameterOptions{Type: "string", Format: ""})
+	if err != nil {
+		var requiredError *runtime.RequiredParameterError
+		if errors.As(err, &requiredError) {
+			siw.ErrorHandlerFunc(w, r, &RequiredParamError{ParamName: "session_id"})
+		} else {
+			siw.ErrorHandlerFunc(w, r, &InvalidParamFormatError{ParamName: "session_id", Err: err})
+		}
+		return
+	}
+
+	handler := http.Handler(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		siw.Handler.GetRoster(w, r, params)
+	}))
+
+	for _, middleware := range siw.HandlerMiddlewares {
+		handler = middleware(handler)
+	}
+
+	handler.ServeHTTP(w, r)
+}
+
+// ListSkills operation middleware
+func (siw *ServerInterfaceWrapper) ListSkills(w http.ResponseWriter, r *http.Request) {
+
+	var err error
+	_ = err
+
+	// Parameter object where we will unmarshal all parameters from the context
+	var params ListSkillsParams
+
+	// ------------- Optional query parameter "session_id" -------------
+
+	err = runtime.BindQueryParameterWithOptions("form", true, false, "session_id", r.URL.Query(), &params.SessionID, runtime.BindQueryParameterOptions{Type: "string", Format: ""})
+	if err != nil {
+		var requiredError *runtime.RequiredParameterError
+		if errors.As(err, &requiredError) {
+			siw.ErrorHandlerFunc(w, r, &RequiredParamError{ParamName: "session_id"})
+		} else {
+			siw.ErrorHandlerFunc(w, r, &InvalidParamFormatError{ParamName: "session_id", Err: err})
+		}
+		return
+	}
+
+	handler := http.Handler(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		siw.Handler.ListSkills(w, r, params)
+	}))
+
+	for _, middleware := range siw.HandlerMiddlewares {
+		handler = middleware(handler)
+	}
+
+	handler.ServeHTTP(w, r)
+}
+
+// ReadSkill operation middleware
+func (siw *ServerInterfaceWrapper) ReadSkill(w http.ResponseWriter, r *http.Request) {
+
+	var err error
+	_ = err
+
+	// ------------- Path parameter "id" -------------
+	var id ID
+
+	err = runtime.BindStyledParameterWithOptions("simple", "id", chi.URLParam(r, "id"), &id, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationPath, Explode: false, Required: true, Type: "string", Format: "", ValueIsUnescaped: r.URL.RawPath == ""})
+	if err != nil {
+		siw.ErrorHandlerFunc(w, r, &InvalidParamFormatError{ParamName: "id", Err: err})
+		return
+	}
+
+	// Parameter object where we will unmarshal all parameters from the context
+	var params ReadSkillParams
+
+	// ------------- Optional query parameter "session_id" -------------
+
+	err = runtime.BindQueryParameterWithOptions("form", true, false, "session_id", r.URL.Query(), &params.SessionID, runtime.BindQueryParameterOptions{Type: "string", Format: ""})
+	if err != nil {
+		var requiredError *runtime.RequiredParameterError
+		if errors.As(err, &requiredError) {
+			siw.ErrorHandlerFunc(w, r, &RequiredParamError{ParamName: "session_id"})
+		} else {
+			siw.ErrorHandlerFunc(w, r, &InvalidParamFormatError{ParamName: "session_id", Err: err})
+		}
+		return
+	}
+
+	// ------------- Optional query parameter "path" -------------
+
+	err = runtime.BindQueryParameterWithOptions("form", true, false, "path", r.URL.Query(), &params.Path, runtime.BindQueryParameterOptions{Type: "string", Format: ""})
+	if err != nil {
+		var requiredError *runtime.RequiredParameterError
+		if errors.As(err, &requiredError) {
+			siw.ErrorHandlerFunc(w, r, &RequiredParamError{ParamName: "path"})
+		} else {
+			siw.ErrorHandlerFunc(w, r, &InvalidParamFormatError{ParamName: "path", Err: err})
+		}
+		return
+	}
+
+	handler := http.Handler(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		siw.Handler.ReadSkill(w, r, id, params)
+	}))
+
+	for _, middleware := range siw.HandlerMiddlewares {
+		handler = middleware(handler)
+	}
+
+	handler.ServeHTTP(w, r)
+}
+
+// ListDirectories operation middleware
+func (siw *ServerInterfaceWrapper) ListDirectories(w http.ResponseWriter, r *http.Request) {
+
+	var err error
+	_ = err
+
+	// Parameter object where we will unmarshal all parameters from the context
+	var params ListDirectoriesParams
+
+	// ------------- Optional query parameter "path" -------------
+
+	err = runtime.BindQueryParameterWithOptions("form", true, false, "path", r.URL.Query(), &params.Path, runtime.BindQueryParameterOptions{Type: "string", Format: ""})
+	if err != nil {
+		var requiredError *runtime.RequiredParameterError
+		if errors.As(err, &requiredError) {
+			siw.ErrorHandlerFunc(w, r, &RequiredParamError{ParamName: "path"})
+		} else {
+			siw.ErrorHandlerFunc(w, r, &InvalidParamFormatError{ParamName: "path", Err: err})
+		}
+		return
+	}
+
+	handler := http.Handler(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		siw.Handler.ListDirectories(w, r, params)
+	}))
+
+	for _, middleware := range siw.HandlerMiddlewares {
+		handler = middleware(handler)
+	}
+
+	handler.ServeHTTP(w, r)
+}
+
 // ListExamples operation middleware
 func (siw *ServerInterfaceWrapper) ListExamples(w http.ResponseWriter, r *http.Request) {
 
 	handler := http.Handler(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		siw.Handler.ListExamples(w, r)
+	}))
+
+	for _, middleware := range siw.HandlerMiddlewares {
+		handler = middleware(handler)
+	}
+
+	handler.ServeHTTP(w, r)
+}
+
+// ListGrants operation middleware
+func (siw *ServerInterfaceWrapper) ListGrants(w http.ResponseWriter, r *http.Request) {
+
+	handler := http.Handler(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		siw.Handler.ListGrants(w, r)
+	}))
+
+	for _, middleware := range siw.HandlerMiddlewares {
+		handler = middleware(handler)
+	}
+
+	handler.ServeHTTP(w, r)
+}
+
+// RevokeGrant operation middleware
+func (siw *ServerInterfaceWrapper) RevokeGrant(w http.ResponseWriter, r *http.Request) {
+
+	var err error
+	_ = err
+
+	// ------------- Path parameter "id" -------------
+	var id ID
+
+	err = runtime.BindStyledParameterWithOptions("simple", "id", chi.URLParam(r, "id"), &id, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationPath, Explode: false, Required: true, Type: "string", Format: "", ValueIsUnescaped: r.URL.RawPath == ""})
+	if err != nil {
+		siw.ErrorHandlerFunc(w, r, &InvalidParamFormatError{ParamName: "id", Err: err})
+		return
+	}
+
+	handler := http.Handler(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		siw.Handler.RevokeGrant(w, r, id)
 	}))
 
 	for _, middleware := range siw.HandlerMiddlewares {
@@ -1037,6 +2016,46 @@ func (siw *ServerInterfaceWrapper) SubmitInteractionSecret(w http.ResponseWriter
 	handler.ServeHTTP(w, r)
 }
 
+// GetMedia operation middleware
+func (siw *ServerInterfaceWrapper) GetMedia(w http.ResponseWriter, r *http.Request) {
+
+	var err error
+	_ = err
+
+	// ------------- Path parameter "name" -------------
+	var name string
+
+	err = runtime.BindStyledParameterWithOptions("simple", "name", chi.URLParam(r, "name"), &name, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationPath, Explode: false, Required: true, Type: "string", Format: "", ValueIsUnescaped: r.URL.RawPath == ""})
+	if err != nil {
+		siw.ErrorHandlerFunc(w, r, &InvalidParamFormatError{ParamName: "name", Err: err})
+		return
+	}
+
+	handler := http.Handler(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		siw.Handler.GetMedia(w, r, name)
+	}))
+
+	for _, middleware := range siw.HandlerMiddlewares {
+		handler = middleware(handler)
+	}
+
+	handler.ServeHTTP(w, r)
+}
+
+// PasteCallback operation middleware
+func (siw *ServerInterfaceWrapper) PasteCallback(w http.ResponseWriter, r *http.Request) {
+
+	handler := http.Handler(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		siw.Handler.PasteCallback(w, r)
+	}))
+
+	for _, middleware := range siw.HandlerMiddlewares {
+		handler = middleware(handler)
+	}
+
+	handler.ServeHTTP(w, r)
+}
+
 // InstallPackage operation middleware
 func (siw *ServerInterfaceWrapper) InstallPackage(w http.ResponseWriter, r *http.Request) {
 
@@ -1068,6 +2087,19 @@ func (siw *ServerInterfaceWrapper) InstallPackage(w http.ResponseWriter, r *http
 			siw.ErrorHandlerFunc(w, r, &RequiredParamError{ParamName: "replace"})
 		} else {
 			siw.ErrorHandlerFunc(w, r, &InvalidParamFormatError{ParamName: "replace", Err: err})
+		}
+		return
+	}
+
+	// ------------- Optional query parameter "approval" -------------
+
+	err = runtime.BindQueryParameterWithOptions("form", true, false, "approval", r.URL.Query(), &params.Approval, runtime.BindQueryParameterOptions{Type: "string", Format: ""})
+	if err != nil {
+		var requiredError *runtime.RequiredParameterError
+		if errors.As(err, &requiredError) {
+			siw.ErrorHandlerFunc(w, r, &RequiredParamError{ParamName: "approval"})
+		} else {
+			siw.ErrorHandlerFunc(w, r, &InvalidParamFormatError{ParamName: "approval", Err: err})
 		}
 		return
 	}
@@ -1163,6 +2195,172 @@ func (siw *ServerInterfaceWrapper) GetPlugin(w http.ResponseWriter, r *http.Requ
 	handler.ServeHTTP(w, r)
 }
 
+// OpenApproval operation middleware
+func (siw *ServerInterfaceWrapper) OpenApproval(w http.ResponseWriter, r *http.Request) {
+
+	var err error
+	_ = err
+
+	// ------------- Path parameter "id" -------------
+	var id ID
+
+	err = runtime.BindStyledParameterWithOptions("simple", "id", chi.URLParam(r, "id"), &id, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationPath, Explode: false, Required: true, Type: "string", Format: "", ValueIsUnescaped: r.URL.RawPath == ""})
+	if err != nil {
+		siw.ErrorHandlerFunc(w, r, &InvalidParamFormatError{ParamName: "id", Err: err})
+		return
+	}
+
+	handler := http.Handler(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		siw.Handler.OpenApproval(w, r, id)
+	}))
+
+	for _, middleware := range siw.HandlerMiddlewares {
+		handler = middleware(handler)
+	}
+
+	handler.ServeHTTP(w, r)
+}
+
+// ListConnections operation middleware
+func (siw *ServerInterfaceWrapper) ListConnections(w http.ResponseWriter, r *http.Request) {
+
+	var err error
+	_ = err
+
+	// ------------- Path parameter "id" -------------
+	var id ID
+
+	err = runtime.BindStyledParameterWithOptions("simple", "id", chi.URLParam(r, "id"), &id, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationPath, Explode: false, Required: true, Type: "string", Format: "", ValueIsUnescaped: r.URL.RawPath == ""})
+	if err != nil {
+		siw.ErrorHandlerFunc(w, r, &InvalidParamFormatError{ParamName: "id", Err: err})
+		return
+	}
+
+	handler := http.Handler(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		siw.Handler.ListConnections(w, r, id)
+	}))
+
+	for _, middleware := range siw.HandlerMiddlewares {
+		handler = middleware(handler)
+	}
+
+	handler.ServeHTTP(w, r)
+}
+
+// SaveConnection operation middleware
+func (siw *ServerInterfaceWrapper) SaveConnection(w http.ResponseWriter, r *http.Request) {
+
+	var err error
+	_ = err
+
+	// ------------- Path parameter "id" -------------
+	var id ID
+
+	err = runtime.BindStyledParameterWithOptions("simple", "id", chi.URLParam(r, "id"), &id, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationPath, Explode: false, Required: true, Type: "string", Format: "", ValueIsUnescaped: r.URL.RawPath == ""})
+	if err != nil {
+		siw.ErrorHandlerFunc(w, r, &InvalidParamFormatError{ParamName: "id", Err: err})
+		return
+	}
+
+	// ------------- Path parameter "key" -------------
+	var key Key
+
+	err = runtime.BindStyledParameterWithOptions("simple", "key", chi.URLParam(r, "key"), &key, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationPath, Explode: false, Required: true, Type: "string", Format: "", ValueIsUnescaped: r.URL.RawPath == ""})
+	if err != nil {
+		siw.ErrorHandlerFunc(w, r, &InvalidParamFormatError{ParamName: "key", Err: err})
+		return
+	}
+
+	handler := http.Handler(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		siw.Handler.SaveConnection(w, r, id, key)
+	}))
+
+	for _, middleware := range siw.HandlerMiddlewares {
+		handler = middleware(handler)
+	}
+
+	handler.ServeHTTP(w, r)
+}
+
+// SetDefaultConnection operation middleware
+func (siw *ServerInterfaceWrapper) SetDefaultConnection(w http.ResponseWriter, r *http.Request) {
+
+	var err error
+	_ = err
+
+	// ------------- Path parameter "id" -------------
+	var id ID
+
+	err = runtime.BindStyledParameterWithOptions("simple", "id", chi.URLParam(r, "id"), &id, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationPath, Explode: false, Required: true, Type: "string", Format: "", ValueIsUnescaped: r.URL.RawPath == ""})
+	if err != nil {
+		siw.ErrorHandlerFunc(w, r, &InvalidParamFormatError{ParamName: "id", Err: err})
+		return
+	}
+
+	// ------------- Path parameter "key" -------------
+	var key Key
+
+	err = runtime.BindStyledParameterWithOptions("simple", "key", chi.URLParam(r, "key"), &key, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationPath, Explode: false, Required: true, Type: "string", Format: "", ValueIsUnescaped: r.URL.RawPath == ""})
+	if err != nil {
+		siw.ErrorHandlerFunc(w, r, &InvalidParamFormatError{ParamName: "key", Err: err})
+		return
+	}
+
+	handler := http.Handler(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		siw.Handler.SetDefaultConnection(w, r, id, key)
+	}))
+
+	for _, middleware := range siw.HandlerMiddlewares {
+		handler = middleware(handler)
+	}
+
+	handler.ServeHTTP(w, r)
+}
+
+// DeleteConnection operation middleware
+func (siw *ServerInterfaceWrapper) DeleteConnection(w http.ResponseWriter, r *http.Request) {
+
+	var err error
+	_ = err
+
+	// ------------- Path parameter "id" -------------
+	var id ID
+
+	err = runtime.BindStyledParameterWithOptions("simple", "id", chi.URLParam(r, "id"), &id, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationPath, Explode: false, Required: true, Type: "string", Format: "", ValueIsUnescaped: r.URL.RawPath == ""})
+	if err != nil {
+		siw.ErrorHandlerFunc(w, r, &InvalidParamFormatError{ParamName: "id", Err: err})
+		return
+	}
+
+	// ------------- Path parameter "key" -------------
+	var key Key
+
+	err = runtime.BindStyledParameterWithOptions("simple", "key", chi.URLParam(r, "key"), &key, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationPath, Explode: false, Required: true, Type: "string", Format: "", ValueIsUnescaped: r.URL.RawPath == ""})
+	if err != nil {
+		siw.ErrorHandlerFunc(w, r, &InvalidParamFormatError{ParamName: "key", Err: err})
+		return
+	}
+
+	// ------------- Path parameter "connectionId" -------------
+	var connectionID string
+
+	err = runtime.BindStyledParameterWithOptions("simple", "connectionId", chi.URLParam(r, "connectionId"), &connectionID, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationPath, Explode: false, Required: true, Type: "string", Format: "", ValueIsUnescaped: r.URL.RawPath == ""})
+	if err != nil {
+		siw.ErrorHandlerFunc(w, r, &InvalidParamFormatError{ParamName: "connectionId", Err: err})
+		return
+	}
+
+	handler := http.Handler(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		siw.Handler.DeleteConnection(w, r, id, key, connectionID)
+	}))
+
+	for _, middleware := range siw.HandlerMiddlewares {
+		handler = middleware(handler)
+	}
+
+	handler.ServeHTTP(w, r)
+}
+
 // DisablePlugin operation middleware
 func (siw *ServerInterfaceWrapper) DisablePlugin(w http.ResponseWriter, r *http.Request) {
 
@@ -1206,6 +2404,32 @@ func (siw *ServerInterfaceWrapper) EnablePlugin(w http.ResponseWriter, r *http.R
 
 	handler := http.Handler(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		siw.Handler.EnablePlugin(w, r, id)
+	}))
+
+	for _, middleware := range siw.HandlerMiddlewares {
+		handler = middleware(handler)
+	}
+
+	handler.ServeHTTP(w, r)
+}
+
+// AllowHost operation middleware
+func (siw *ServerInterfaceWrapper) AllowHost(w http.ResponseWriter, r *http.Request) {
+
+	var err error
+	_ = err
+
+	// ------------- Path parameter "id" -------------
+	var id ID
+
+	err = runtime.BindStyledParameterWithOptions("simple", "id", chi.URLParam(r, "id"), &id, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationPath, Explode: false, Required: true, Type: "string", Format: "", ValueIsUnescaped: r.URL.RawPath == ""})
+	if err != nil {
+		siw.ErrorHandlerFunc(w, r, &InvalidParamFormatError{ParamName: "id", Err: err})
+		return
+	}
+
+	handler := http.Handler(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		siw.Handler.AllowHost(w, r, id)
 	}))
 
 	for _, middleware := range siw.HandlerMiddlewares {
@@ -1573,6 +2797,58 @@ func (siw *ServerInterfaceWrapper) SaveRedirect(w http.ResponseWriter, r *http.R
 	handler.ServeHTTP(w, r)
 }
 
+// OpenPage operation middleware
+func (siw *ServerInterfaceWrapper) OpenPage(w http.ResponseWriter, r *http.Request) {
+
+	var err error
+	_ = err
+
+	// ------------- Path parameter "id" -------------
+	var id ID
+
+	err = runtime.BindStyledParameterWithOptions("simple", "id", chi.URLParam(r, "id"), &id, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationPath, Explode: false, Required: true, Type: "string", Format: "", ValueIsUnescaped: r.URL.RawPath == ""})
+	if err != nil {
+		siw.ErrorHandlerFunc(w, r, &InvalidParamFormatError{ParamName: "id", Err: err})
+		return
+	}
+
+	handler := http.Handler(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		siw.Handler.OpenPage(w, r, id)
+	}))
+
+	for _, middleware := range siw.HandlerMiddlewares {
+		handler = middleware(handler)
+	}
+
+	handler.ServeHTTP(w, r)
+}
+
+// UpdatePolicy operation middleware
+func (siw *ServerInterfaceWrapper) UpdatePolicy(w http.ResponseWriter, r *http.Request) {
+
+	var err error
+	_ = err
+
+	// ------------- Path parameter "id" -------------
+	var id ID
+
+	err = runtime.BindStyledParameterWithOptions("simple", "id", chi.URLParam(r, "id"), &id, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationPath, Explode: false, Required: true, Type: "string", Format: "", ValueIsUnescaped: r.URL.RawPath == ""})
+	if err != nil {
+		siw.ErrorHandlerFunc(w, r, &InvalidParamFormatError{ParamName: "id", Err: err})
+		return
+	}
+
+	handler := http.Handler(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		siw.Handler.UpdatePolicy(w, r, id)
+	}))
+
+	for _, middleware := range siw.HandlerMiddlewares {
+		handler = middleware(handler)
+	}
+
+	handler.ServeHTTP(w, r)
+}
+
 // ListSecrets operation middleware
 func (siw *ServerInterfaceWrapper) ListSecrets(w http.ResponseWriter, r *http.Request) {
 
@@ -1686,6 +2962,86 @@ func (siw *ServerInterfaceWrapper) OpenSetup(w http.ResponseWriter, r *http.Requ
 
 	handler := http.Handler(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		siw.Handler.OpenSetup(w, r, id)
+	}))
+
+	for _, middleware := range siw.HandlerMiddlewares {
+		handler = middleware(handler)
+	}
+
+	handler.ServeHTTP(w, r)
+}
+
+// ListProviders operation middleware
+func (siw *ServerInterfaceWrapper) ListProviders(w http.ResponseWriter, r *http.Request) {
+
+	handler := http.Handler(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		siw.Handler.ListProviders(w, r)
+	}))
+
+	for _, middleware := range siw.HandlerMiddlewares {
+		handler = middleware(handler)
+	}
+
+	handler.ServeHTTP(w, r)
+}
+
+// DeleteProvider operation middleware
+func (siw *ServerInterfaceWrapper) DeleteProvider(w http.ResponseWriter, r *http.Request) {
+
+	var err error
+	_ = err
+
+	// ------------- Path parameter "id" -------------
+	var id ID
+
+	err = runtime.BindStyledParameterWithOptions("simple", "id", chi.URLParam(r, "id"), &id, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationPath, Explode: false, Required: true, Type: "string", Format: "", ValueIsUnescaped: r.URL.RawPath == ""})
+	if err != nil {
+		siw.ErrorHandlerFunc(w, r, &InvalidParamFormatError{ParamName: "id", Err: err})
+		return
+	}
+
+	handler := http.Handler(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		siw.Handler.DeleteProvider(w, r, id)
+	}))
+
+	for _, middleware := range siw.HandlerMiddlewares {
+		handler = middleware(handler)
+	}
+
+	handler.ServeHTTP(w, r)
+}
+
+// SaveProvider operation middleware
+func (siw *ServerInterfaceWrapper) SaveProvider(w http.ResponseWriter, r *http.Request) {
+
+	var err error
+	_ = err
+
+	// ------------- Path parameter "id" -------------
+	var id ID
+
+	err = runtime.BindStyledParameterWithOptions("simple", "id", chi.URLParam(r, "id"), &id, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationPath, Explode: false, Required: true, Type: "string", Format: "", ValueIsUnescaped: r.URL.RawPath == ""})
+	if err != nil {
+		siw.ErrorHandlerFunc(w, r, &InvalidParamFormatError{ParamName: "id", Err: err})
+		return
+	}
+
+	handler := http.Handler(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		siw.Handler.SaveProvider(w, r, id)
+	}))
+
+	for _, middleware := range siw.HandlerMiddlewares {
+		handler = middleware(handler)
+	}
+
+	handler.ServeHTTP(w, r)
+}
+
+// ApproveRoot operation middleware
+func (siw *ServerInterfaceWrapper) ApproveRoot(w http.ResponseWriter, r *http.Request) {
+
+	handler := http.Handler(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		siw.Handler.ApproveRoot(w, r)
 	}))
 
 	for _, middleware := range siw.HandlerMiddlewares {
@@ -1883,6 +3239,98 @@ func (siw *ServerInterfaceWrapper) RevokeToken(w http.ResponseWriter, r *http.Re
 	handler.ServeHTTP(w, r)
 }
 
+// GetUI operation middleware
+func (siw *ServerInterfaceWrapper) GetUI(w http.ResponseWriter, r *http.Request) {
+
+	handler := http.Handler(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		siw.Handler.GetUI(w, r)
+	}))
+
+	for _, middleware := range siw.HandlerMiddlewares {
+		handler = middleware(handler)
+	}
+
+	handler.ServeHTTP(w, r)
+}
+
+// ClearBadge operation middleware
+func (siw *ServerInterfaceWrapper) ClearBadge(w http.ResponseWriter, r *http.Request) {
+
+	var err error
+	_ = err
+
+	// ------------- Path parameter "id" -------------
+	var id ID
+
+	err = runtime.BindStyledParameterWithOptions("simple", "id", chi.URLParam(r, "id"), &id, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationPath, Explode: false, Required: true, Type: "string", Format: "", ValueIsUnescaped: r.URL.RawPath == ""})
+	if err != nil {
+		siw.ErrorHandlerFunc(w, r, &InvalidParamFormatError{ParamName: "id", Err: err})
+		return
+	}
+
+	handler := http.Handler(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		siw.Handler.ClearBadge(w, r, id)
+	}))
+
+	for _, middleware := range siw.HandlerMiddlewares {
+		handler = middleware(handler)
+	}
+
+	handler.ServeHTTP(w, r)
+}
+
+// CloseResultCard operation middleware
+func (siw *ServerInterfaceWrapper) CloseResultCard(w http.ResponseWriter, r *http.Request) {
+
+	var err error
+	_ = err
+
+	// ------------- Path parameter "id" -------------
+	var id ID
+
+	err = runtime.BindStyledParameterWithOptions("simple", "id", chi.URLParam(r, "id"), &id, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationPath, Explode: false, Required: true, Type: "string", Format: "", ValueIsUnescaped: r.URL.RawPath == ""})
+	if err != nil {
+		siw.ErrorHandlerFunc(w, r, &InvalidParamFormatError{ParamName: "id", Err: err})
+		return
+	}
+
+	handler := http.Handler(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		siw.Handler.CloseResultCard(w, r, id)
+	}))
+
+	for _, middleware := range siw.HandlerMiddlewares {
+		handler = middleware(handler)
+	}
+
+	handler.ServeHTTP(w, r)
+}
+
+// RunResultCardAction operation middleware
+func (siw *ServerInterfaceWrapper) RunResultCardAction(w http.ResponseWriter, r *http.Request) {
+
+	var err error
+	_ = err
+
+	// ------------- Path parameter "id" -------------
+	var id ID
+
+	err = runtime.BindStyledParameterWithOptions("simple", "id", chi.URLParam(r, "id"), &id, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationPath, Explode: false, Required: true, Type: "string", Format: "", ValueIsUnescaped: r.URL.RawPath == ""})
+	if err != nil {
+		siw.ErrorHandlerFunc(w, r, &InvalidParamFormatError{ParamName: "id", Err: err})
+		return
+	}
+
+	handler := http.Handler(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		siw.Handler.RunResultCardAction(w, r, id)
+	}))
+
+	for _, middleware := range siw.HandlerMiddlewares {
+		handler = middleware(handler)
+	}
+
+	handler.ServeHTTP(w, r)
+}
+
 type UnescapedCookieParamError struct {
 	ParamName string
 	Err       error
@@ -2004,6 +3452,24 @@ func HandlerWithOptions(si ServerInterface, options ChiServerOptions) http.Handl
 		r.Get(options.BaseURL+"/v1/agent/plugins/{id}", wrapper.GetAgentPlugin)
 	})
 	r.Group(func(r chi.Router) {
+		r.Get(options.BaseURL+"/v1/agent/plugins/{id}/manual", wrapper.ReadManual)
+	})
+	r.Group(func(r chi.Router) {
+		r.Get(options.BaseURL+"/v1/agent/roster", wrapper.GetRoster)
+	})
+	r.Group(func(r chi.Router) {
+		r.Get(options.BaseURL+"/v1/agent/skills", wrapper.ListSkills)
+	})
+	r.Group(func(r chi.Router) {
+		r.Get(options.BaseURL+"/v1/agent/skills/{id}", wrapper.ReadSkill)
+	})
+	r.Group(func(r chi.Router) {
+		r.Post(options.BaseURL+"/v1/agent/media", wrapper.UseMedia)
+	})
+	r.Group(func(r chi.Router) {
+		r.Get(options.BaseURL+"/v1/media/{name}", wrapper.GetMedia)
+	})
+	r.Group(func(r chi.Router) {
 		r.Get(options.BaseURL+"/v1/sessions", wrapper.ListSessions)
 	})
 	r.Group(func(r chi.Router) {
@@ -2029,6 +3495,9 @@ func HandlerWithOptions(si ServerInterface, options ChiServerOptions) http.Handl
 	})
 	r.Group(func(r chi.Router) {
 		r.Post(options.BaseURL+"/v1/plugins/{id}/setup", wrapper.OpenSetup)
+	})
+	r.Group(func(r chi.Router) {
+		r.Post(options.BaseURL+"/v1/plugins/{id}/approval", wrapper.OpenApproval)
 	})
 	r.Group(func(r chi.Router) {
 		r.Get(options.BaseURL+"/v1/plugins/{id}/secrets", wrapper.ListSecrets)
@@ -2070,6 +3539,30 @@ func HandlerWithOptions(si ServerInterface, options ChiServerOptions) http.Handl
 		r.Put(options.BaseURL+"/v1/plugins/{id}/oauth/{key}/redirect", wrapper.SaveRedirect)
 	})
 	r.Group(func(r chi.Router) {
+		r.Get(options.BaseURL+"/v1/plugins/{id}/connections", wrapper.ListConnections)
+	})
+	r.Group(func(r chi.Router) {
+		r.Post(options.BaseURL+"/v1/plugins/{id}/connections/{key}", wrapper.SaveConnection)
+	})
+	r.Group(func(r chi.Router) {
+		r.Post(options.BaseURL+"/v1/plugins/{id}/connections/{key}/default", wrapper.SetDefaultConnection)
+	})
+	r.Group(func(r chi.Router) {
+		r.Delete(options.BaseURL+"/v1/plugins/{id}/connections/{key}/{connectionId}", wrapper.DeleteConnection)
+	})
+	r.Group(func(r chi.Router) {
+		r.Get(options.BaseURL+"/v1/providers", wrapper.ListProviders)
+	})
+	r.Group(func(r chi.Router) {
+		r.Delete(options.BaseURL+"/v1/providers/{id}", wrapper.DeleteProvider)
+	})
+	r.Group(func(r chi.Router) {
+		r.Put(options.BaseURL+"/v1/providers/{id}", wrapper.SaveProvider)
+	})
+	r.Group(func(r chi.Router) {
+		r.Post(options.BaseURL+"/v1/oauth/callback", wrapper.PasteCallback)
+	})
+	r.Group(func(r chi.Router) {
 		r.Get(options.BaseURL+"/v1/plugins", wrapper.ListPlugins)
 	})
 	r.Group(func(r chi.Router) {
@@ -2092,6 +3585,39 @@ func HandlerWithOptions(si ServerInterface, options ChiServerOptions) http.Handl
 	})
 	r.Group(func(r chi.Router) {
 		r.Get(options.BaseURL+"/v1/plugins/{id}/icon", wrapper.GetPluginIcon)
+	})
+	r.Group(func(r chi.Router) {
+		r.Patch(options.BaseURL+"/v1/plugins/{id}/policy", wrapper.UpdatePolicy)
+	})
+	r.Group(func(r chi.Router) {
+		r.Post(options.BaseURL+"/v1/plugins/{id}/hosts", wrapper.AllowHost)
+	})
+	r.Group(func(r chi.Router) {
+		r.Post(options.BaseURL+"/v1/plugins/{id}/pages", wrapper.OpenPage)
+	})
+	r.Group(func(r chi.Router) {
+		r.Get(options.BaseURL+"/v1/grants", wrapper.ListGrants)
+	})
+	r.Group(func(r chi.Router) {
+		r.Delete(options.BaseURL+"/v1/grants/{id}", wrapper.RevokeGrant)
+	})
+	r.Group(func(r chi.Router) {
+		r.Post(options.BaseURL+"/v1/roots", wrapper.ApproveRoot)
+	})
+	r.Group(func(r chi.Router) {
+		r.Get(options.BaseURL+"/v1/directories", wrapper.ListDirectories)
+	})
+	r.Group(func(r chi.Router) {
+		r.Get(options.BaseURL+"/v1/ui", wrapper.GetUI)
+	})
+	r.Group(func(r chi.Router) {
+		r.Delete(options.BaseURL+"/v1/ui/badges/{id}", wrapper.ClearBadge)
+	})
+	r.Group(func(r chi.Router) {
+		r.Delete(options.BaseURL+"/v1/ui/cards/{id}", wrapper.CloseResultCard)
+	})
+	r.Group(func(r chi.Router) {
+		r.Post(options.BaseURL+"/v1/ui/cards/{id}/actions", wrapper.RunResultCardAction)
 	})
 	r.Group(func(r chi.Router) {
 		r.Get(options.BaseURL+"/v1/examples", wrapper.ListExamples)

@@ -11,17 +11,29 @@ import (
 
 	"plughost"
 	"plughost/domain/call"
+	"plughost/domain/files"
 	"plughost/domain/interaction"
+	"plughost/domain/media"
+	"plughost/domain/models"
 	"plughost/domain/permission"
 	"plughost/domain/plugin"
 	"plughost/domain/registry"
 	"plughost/domain/setup"
+	"plughost/domain/ui"
 	"plughost/handlers/edge"
+	"plughost/handlers/pages"
 )
 
 // API implements ServerInterface.
 type API struct {
 	*edge.Edge
+	pendingOperations
+	Grants      *permission.Grants
+	Files       *files.Service
+	Media       *media.Library
+	Models      *models.Service
+	UI          *ui.Service
+	Sites       *pages.Sites
 	Gate        *call.Gate
 	Registry    *registry.Registry
 	Instances   *registry.Instances
@@ -37,6 +49,8 @@ type API struct {
 
 	contract func() (*openapi3.T, error)
 }
+
+type pendingOperations = Unimplemented
 
 // Mount adds the routes.
 func (a *API) Mount(router chi.Router) {

@@ -14,15 +14,15 @@ func (a *API) callTool(w http.ResponseWriter, r *http.Request) {
 		a.Fail(w, err)
 		return
 	}
-	result, err := a.Gate.Call(r.Context(), request)
+	outcome, err := a.Gate.Call(r.Context(), request)
 	if err != nil {
 		a.Fail(w, err)
 		return
 	}
 	reply := edge.Buffer()
 	defer edge.Recycle(reply)
-	reply.Grow(len(result) + call.EnvelopeOverhead)
-	edge.WriteJSON(w, http.StatusOK, call.AppendSuccess(reply.AvailableBuffer(), result))
+	reply.Grow(outcome.Size())
+	edge.WriteJSON(w, http.StatusOK, outcome.Append(reply.AvailableBuffer()))
 }
 
 func (a *API) readCall(w http.ResponseWriter, r *http.Request) (call.Request, error) {

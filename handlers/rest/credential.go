@@ -99,3 +99,8 @@ func (a *API) DeleteRedirect(w http.ResponseWriter, r *http.Request, id ID, key 
 		return done(a.Accounts.SaveRedirect(r.Context(), scope, key, ""))
 	})
 }
+
+// PasteCallback implements ServerInterface.
+func (a *API) PasteCallback(w http.ResponseWriter, r *http.Request) {
+	withBody(a, w, r, http.StatusOK, func(body PastedCallback) (any, error) { return done(a.Accounts.CompletePasted(r.Context(), body.URL)) })
+}

@@ -6,6 +6,7 @@ import (
 	"net/http"
 	"os"
 	"path/filepath"
+	"slices"
 
 	"plughost/domain/format"
 	"plughost/domain/plugin"
@@ -16,7 +17,7 @@ import (
 // InstallPlugin implements ServerInterface.
 func (a *API) InstallPlugin(w http.ResponseWriter, r *http.Request) {
 	withBody(a, w, r, http.StatusOK, func(body InstallRequest) (any, error) {
-		install := registry.Install{Source: registry.SourceLocal, Digest: body.Digest, Replace: body.Replace}
+		install := registry.Install{Source: registry.SourceLocal, Digest: body.Digest, Replace: body.Replace, Approval: body.Approval}
 		var err error
 		switch {
 		case (body.Path == "") == (body.Example == ""):
@@ -42,6 +43,9 @@ func (a *API) InstallPlugin(w http.ResponseWriter, r *http.Request) {
 // InstallPackage implements ServerInterface.
 func (a *API) InstallPackage(w http.ResponseWriter, r *http.Request, params InstallPackageParams) {
 	withBody(a, w, r, http.StatusOK, func(none) (any, error) {
+		if !slices.Contains([]Approval{"", plugin.ApprovalAllow, plugin.ApprovalAsk}, params.Approval) {
+			return nil, plugin.Errorf(plugin.CodeInvalidRequest, "approval must be allow or ask.")
+		}
 		if err := edge.Limit(w, r, format.MaxArchiveBytes); err != nil {
 			return nil, err
 		}
@@ -59,7 +63,9 @@ func (a *API) InstallPackage(w http.ResponseWriter, r *http.Request, params Inst
 		if err != nil {
 			return nil, err
 		}
-		return a.install(r, registry.Install{Package: pkg, Source: registry.SourceLocal, Digest: params.Digest, Replace: params.Replace})
+		return a.install(r, registry.Install{
+			Package: pkg, Source: registry.SourceLocal, Digest: params.Digest, Replace: params.Replace, Approval: params.Approval,
+		})
 	})
 }
 

@@ -4,19 +4,25 @@ import (
 	"net/http"
 
 	"plughost/domain/interaction"
+	"plughost/domain/permission"
 	"plughost/domain/setup"
 )
 
 // ListInteractions implements ServerInterface.
 func (a *API) ListInteractions(w http.ResponseWriter, r *http.Request) {
-	a.JSON(w, http.StatusOK, a.Board.Pending(tokenOf(r).User))
+	pending := a.Board.Pending(tokenOf(r).User)
+	if tokenOf(r).Role == permission.Viewer {
+		a.JSON(w, http.StatusOK, pending.ForViewer())
+		return
+	}
+	a.JSON(w, http.StatusOK, pending)
 }
 
 // ResolveInteraction implements ServerInterface.
 func (a *API) ResolveInteraction(w http.ResponseWriter, r *http.Request, requestID RequestID) {
 	withBody(a, w, r, http.StatusOK, func(body InteractionCommand) (any, error) {
 		openURL, err := a.Board.Resolve(r.Context(), tokenOf(r).User, requestID, interaction.Command{
-			Kind: body.Kind, ActionID: body.ActionID, ExpectedRevision: body.ExpectedRevision,
+			Kind: body.Kind, ActionID: body.ActionID, ExpectedRevision: body.ExpectedRevision, Value: body.Value,
 		})
 		return ActionResult{Ok: true, OpenURL: openURL}, err
 	})
@@ -26,7 +32,7 @@ func (a *API) ResolveInteraction(w http.ResponseWriter, r *http.Request, request
 func (a *API) SubmitInteractionSecret(w http.ResponseWriter, r *http.Request, requestID RequestID) {
 	withBody(a, w, r, http.StatusOK, func(body InteractionSecret) (any, error) {
 		_, err := a.Board.Resolve(r.Context(), tokenOf(r).User, requestID, interaction.Command{
-			Kind: interaction.SubmitSecret, ActionID: body.ActionID, ExpectedRevision: body.ExpectedRevision, Secret: body.Value,
+			Kind: interaction.SubmitSecret, ActionID: body.ActionID, ExpectedRevision: body.ExpectedRevision, Value: body.Value,
 		})
 		return done(err)
 	})
@@ -36,7 +42,7 @@ func (a *API) SubmitInteractionSecret(w http.ResponseWriter, r *http.Request, re
 func (a *API) OpenSetup(w http.ResponseWriter, r *http.Request, id ID) {
 	withScope(a, w, r, id, func(scope setup.Scope, _ none) (any, error) {
 		// For its renewal of tokens: a grant that has died unnoticed gets its card.
-		if _, err := a.Accounts.Unmet(r.Context(), scope); err != nil {
+		if _, err := a.Accounts.Judge(r.Context(), scope); err != nil {
 			return nil, err
 		}
 		card, err := a.Coordinator.Open(scope.User, id)
@@ -48,5 +54,13 @@ func (a *API) OpenSetup(w http.ResponseWriter, r *http.Request, id ID) {
 			return nil, err
 		}
 		return OpenedSetup{Ok: true, Setup: *assessment, Interaction: card}, nil
+	})
+}
+
+// OpenApproval implements ServerInterface.
+func (a *API) OpenApproval(w http.ResponseWriter, r *http.Request, id ID) {
+	withScope(a, w, r, id, func(scope setup.Scope, body ApprovalRequest) (any, error) {
+		card, err := a.Gate.OfferApproval(scope, body.Tool, body.Session)
+		return OpenedApproval{Ok: true, Interaction: card}, err
 	})
 }

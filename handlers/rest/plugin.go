@@ -3,6 +3,7 @@ package rest
 import (
 	"net/http"
 
+	"plughost/domain/permission"
 	"plughost/domain/plugin"
 	"plughost/domain/setup"
 )
@@ -20,6 +21,9 @@ func (a *API) summarize(r *http.Request, p *plugin.Plugin) (PluginSummary, *plug
 		a.Log.Error("could not assess a plugin", "plugin", p.ID, "error", err)
 		summary.Error = "Its saved credentials cannot be read. The host's log has the cause."
 	}
+	if tokenOf(r).Role == permission.Viewer {
+		summary.Error = ""
+	}
 	summary.NeedsSetup = err != nil || assessment.State != plugin.Ready
 	return summary, assessment
 }
@@ -34,7 +38,16 @@ func (a *API) detail(r *http.Request, p *plugin.Plugin, err error) (any, error) 
 		Source: s.Source, Digest: s.Digest, Enabled: s.Enabled, HasIcon: s.HasIcon, State: s.State, Error: s.Error,
 		NeedsSetup: s.NeedsSetup, Setup: assessment, Tools: p.Manifest.Tools, Access: p.Manifest.Access(),
 		Unavailable: a.Registry.Unavailable(p.Manifest), InstalledAt: p.InstalledAt, UpdatedAt: p.UpdatedAt,
+		Approval: p.Approval, DisabledIn: a.Grants.Subjects(tokenOf(r).User, p.Installation, permission.GrantDisabledIn),
+		Manuals: p.Manifest.Manuals, SettingsPage: pageInfo(p.Manifest.SettingsPage), Panel: pageInfo(p.Manifest.Panel),
 	}, nil
+}
+
+func pageInfo(page *plugin.Page) *PageInfo {
+	if page == nil {
+		return nil
+	}
+	return &PageInfo{Title: page.Title}
 }
 
 // ListPlugins implements ServerInterface.

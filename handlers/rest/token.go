@@ -1,6 +1,7 @@
 package rest
 
 import (
+	"cmp"
 	"net/http"
 
 	"plughost/domain/permission"
@@ -40,7 +41,9 @@ func (a *API) RevokeToken(w http.ResponseWriter, r *http.Request, id ID) {
 
 // CreateSignInLink implements ServerInterface.
 func (a *API) CreateSignInLink(w http.ResponseWriter, r *http.Request) {
-	a.JSON(w, http.StatusCreated, SignInLink{URL: a.SignInLink(tokenOf(r).User)})
+	withBody(a, w, r, http.StatusCreated, func(body SignInLinkRequest) (any, error) {
+		return SignInLink{URL: a.SignInLink(tokenOf(r).User, cmp.Or(body.Role, permission.Owner))}, nil
+	})
 }
 
 // SignIn implements ServerInterface.

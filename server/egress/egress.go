@@ -14,6 +14,7 @@ import (
 	"os"
 	"strings"
 	"sync"
+	"syscall"
 	"time"
 
 	"code.dny.dev/ssrf"
@@ -40,6 +41,8 @@ type Client struct {
 
 type transports struct {
 	direct *http.Transport
+	// named dials what the owner named. Its connections are never reused for anyone else's request.
+	named *http.Transport
 	// proxied dials only the owner's proxy, which may well be private.
 	proxied *http.Transport
 }
@@ -60,11 +63,25 @@ func New(userAgent string) *Client {
 		}
 		return &transports{
 			direct:  build(&net.Dialer{Timeout: dialTimeout, Control: c.guardian.Safe}, nil),
+			named:   build(&net.Dialer{Timeout: dialTimeout, Control: refuseLinkLocal}, nil),
 			proxied: build(&net.Dialer{Timeout: dialTimeout}, http.ProxyFromEnvironment),
 		}, nil
 	})
 	return c
 }
+
+// refuseLinkLocal keeps a name that the owner trusted from being pointed at a cloud's metadata service.
+func refuseLinkLocal(_, address string, _ syscall.RawConn) error {
+	if dialled, err := netip.ParseAddrPort(address); err != nil || dialled.Addr().Unmap().IsLinkLocalUnicast() {
+		return ssrf.ErrProhibitedIP
+	}
+	return nil
+}
+
+type namedKey struct{}
+
+// Named marks the requests under ctx as being for a host and port that the owner named, which may be private.
+func Named(ctx context.Context) context.Context { return context.WithValue(ctx, namedKey{}, true) }
 
 // trustedRoots adds SSL_CERT_FILE on every system; Go itself reads it only on some.
 func trustedRoots() (*x509.CertPool, error) {
@@ -99,7 +116,8 @@ func (c *Client) RoundTrip(request *http.Request) (*http.Response, error) {
 }
 
 func (c *Client) route(request *http.Request) (*http.Transport, error) {
-	if c.namesPrivateHost(request.URL.Hostname()) {
+	named := request.Context().Value(namedKey{}) != nil
+	if !named && c.namesPrivateHost(request.URL.Hostname()) {
 		return nil, errPrivate
 	}
 	t, err := c.transports()
@@ -108,6 +126,9 @@ func (c *Client) route(request *http.Request) (*http.Transport, error) {
 	}
 	if proxy, err := http.ProxyFromEnvironment(request); proxy != nil || err != nil {
 		return t.proxied, nil
+	}
+	if named {
+		return t.named, nil
 	}
 	return t.direct, nil
 }
@@ -125,6 +146,9 @@ func (c *Client) namesPrivateHost(host string) bool {
 
 // Send implements broker.Transport.
 func (c *Client) Send(ctx context.Context, r broker.Request) (*broker.Response, error) {
+	if r.Named {
+		ctx = Named(ctx)
+	}
 	request, err := http.NewRequestWithContext(ctx, r.Method, r.URL.String(), strings.NewReader(r.Body))
 	if err != nil {
 		return nil, fmt.Errorf("build a request: %w", err)

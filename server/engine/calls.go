@@ -19,7 +19,7 @@ var hostCodes = []plugin.Code{
 	plugin.CodeToolNotFound, plugin.CodeAttachmentInvalid, plugin.CodeDirInvalid,
 	plugin.CodeGhostCrashed, plugin.CodeTimeout, plugin.CodeInternal,
 	// These promise that nothing ran, and some send the user to a link.
-	plugin.CodeSetupRequired, plugin.CodeSetupCancelled, plugin.CodeApprovalRequired, plugin.CodeDisabledInPlan,
+	plugin.CodeSetupRequired, plugin.CodeSetupCancelled, plugin.CodeApprovalRequired, plugin.CodeDisabledInPlan, plugin.CodeToolDenied,
 }
 
 // calls are the tool calls that wait for a worker's answer.

@@ -132,15 +132,35 @@ func (p *Provider) Identify(ctx context.Context, identityURL, accessToken string
 		return nil, err
 	}
 	request.Header.Set("Authorization", "Bearer "+accessToken)
+	_, profile, err := p.send(request)
+	return profile, err
+}
+
+// Trade implements setup.Provider.
+func (p *Provider) Trade(ctx context.Context, endpoint, contentType, body string) (jsontext.Value, error) {
+	request, err := http.NewRequestWithContext(ctx, http.MethodPost, endpoint, strings.NewReader(body))
+	if err != nil {
+		return nil, err
+	}
+	request.Header.Set("Content-Type", contentType)
+	status, reply, err := p.send(request)
+	if status == http.StatusBadRequest || status == http.StatusUnauthorized || status == http.StatusForbidden {
+		return nil, setup.ErrValueRefused
+	}
+	return reply, err
+}
+
+func (p *Provider) send(request *http.Request) (status int, reply []byte, err error) {
 	response, err := p.client.Do(request)
 	if err != nil {
-		return nil, explain(err, nil)
+		return 0, nil, explain(err, nil)
 	}
 	defer response.Body.Close()
-	if response.StatusCode != http.StatusOK {
-		return nil, fmt.Errorf("the provider answered with status %d", response.StatusCode)
+	if response.StatusCode >= http.StatusMultipleChoices {
+		return response.StatusCode, nil, fmt.Errorf("the service answered with status %d", response.StatusCode)
 	}
-	return io.ReadAll(response.Body)
+	reply, err = io.ReadAll(response.Body)
+	return response.StatusCode, reply, err
 }
 
 // asJSON asks for JSON, and labels each reply by what it is: x/oauth2 trusts the label, and

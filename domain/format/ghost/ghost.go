@@ -75,7 +75,7 @@ func read(fsys fs.FS, locale string) (*reader, error) {
 	if r.schema == 0 {
 		return nil, r.err()
 	}
-	r.m = plugin.Manifest{Format: "ghost", Runtime: plugin.Runtime{
+	r.m = plugin.Manifest{Format: "ghost", DefaultApproval: plugin.ApprovalAllow, AsksForHosts: r.schema >= 3, Runtime: plugin.Runtime{
 		Facade: "cindy", CallTimeout: callTimeout, CallLimit: callLimit,
 		TimeoutCode: plugin.CodeTimeout, CrashCode: plugin.CodeGhostCrashed,
 	}}

@@ -60,6 +60,117 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/v1/agent/plugins/{id}/manual": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Read a page of a plugin's manual (ghost_manual)
+         * @description Without `path`, the index. It never starts the plugin and needs no setup. A failure also has `manual` and `content`.
+         */
+        get: operations["readManual"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/agent/roster": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Get the text that tells a model which plugins and skills exist
+         * @description It is fixed for a session, so that it can stand in a cached prompt.
+         */
+        get: operations["getRoster"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/agent/skills": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List the skills that plugins bring */
+        get: operations["listSkills"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/agent/skills/{id}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Read a skill, or a file beside it (skill) */
+        get: operations["readSkill"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/agent/media": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Make or edit an image with a configured provider (media) */
+        post: operations["useMedia"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/media/{name}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Get stored media
+         * @description `cindy-media://blobs/<name>` names the same bytes.
+         */
+        get: operations["getMedia"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/v1/sessions": {
         parameters: {
             query?: never;
@@ -184,6 +295,27 @@ export interface paths {
          * @description A plugin that already has a card gets no second one, and a plugin that is ready gets none.
          */
         post: operations["openSetup"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/plugins/{id}/approval": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Open an approval card with no call behind it
+         * @description What an `approvalUrl` (`/approve/<plugin id>?tool=&session=`) leads to. It offers `session` and `always`.
+         *     A tool that needs no approval gets no card.
+         */
+        post: operations["openApproval"];
         delete?: never;
         options?: never;
         head?: never;
@@ -370,6 +502,135 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/v1/plugins/{id}/connections": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List the hosts that the user has connected */
+        get: operations["listConnections"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/plugins/{id}/connections/{key}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Add a host with its token, or renew one
+         * @description The plugin may then reach that host and port, even at a private address, and only that host gets the token.
+         */
+        post: operations["saveConnection"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/plugins/{id}/connections/{key}/default": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Choose the default connection */
+        post: operations["setDefaultConnection"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/plugins/{id}/connections/{key}/{connectionId}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        post?: never;
+        /** Forget a connection */
+        delete: operations["deleteConnection"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/providers": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List the model providers */
+        get: operations["listProviders"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/providers/{id}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        /**
+         * Add or change an OpenAI-compatible model provider
+         * @description Calls that wait for a model of its kinds resume. The endpoint may be private.
+         */
+        put: operations["saveProvider"];
+        post?: never;
+        /** Remove a model provider */
+        delete: operations["deleteProvider"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/oauth/callback": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Finish a sign-in with the address that the browser ended at
+         * @description For a browser that cannot reach the redirect URI, as when the host is on another machine.
+         */
+        post: operations["pasteCallback"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/callback": {
         parameters: {
             query?: never;
@@ -500,6 +761,205 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/v1/plugins/{id}/policy": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        /** Change when a plugin asks, and where it is switched off */
+        patch: operations["updatePolicy"];
+        trace?: never;
+    };
+    "/v1/plugins/{id}/hosts": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Let a plugin fetch from a host that it does not declare
+         * @description It gets no credential there.
+         */
+        post: operations["allowHost"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/plugins/{id}/pages": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Get the address of a plugin's own page, for a sandboxed frame
+         * @description The page is on an origin of its own. The address carries a short-lived capability for that origin alone.
+         */
+        post: operations["openPage"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/grants": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List the lasting approvals */
+        get: operations["listGrants"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/grants/{id}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        post?: never;
+        /** Take an approval back */
+        delete: operations["revokeGrant"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/roots": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Approve a folder, with all below it, as agents' working directory
+         * @description The home directory and its ancestors, the data directory and credential folders are refused.
+         */
+        post: operations["approveRoot"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/directories": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List the folders in a folder of the host's machine, for a picker */
+        get: operations["listDirectories"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/ui": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Get the badges and result cards that plugins are showing
+         * @description The `ui.*` events keep it current.
+         */
+        get: operations["getUI"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/ui/badges/{id}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        post?: never;
+        /** Clear a plugin's badge */
+        delete: operations["clearBadge"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/ui/cards/{id}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        post?: never;
+        /** Close a result card, by its call id */
+        delete: operations["closeResultCard"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/ui/cards/{id}/actions": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Tell the plugin that a button of its result card was pressed */
+        post: operations["runResultCardAction"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/v1/examples": {
         parameters: {
             query?: never;
@@ -606,7 +1066,7 @@ export interface paths {
         };
         get?: never;
         put?: never;
-        /** Trade a sign-in link's code for an owner token */
+        /** Trade a sign-in link's code for a token */
         post: operations["signIn"];
         delete?: never;
         options?: never;
@@ -684,6 +1144,14 @@ export interface components {
             setupUrl?: string;
             review?: components["schemas"]["Review"];
             interaction?: components["schemas"]["Card"];
+            /** @description Opens an approval card in the console. It is no credential. */
+            approvalUrl?: string;
+            /** @description For the `im` surface: words for the user that are safe to post in a chat. */
+            guidance?: string;
+            /** @description Why the host showed its own plan instead of the agent's. */
+            setupPlanReplaced?: string;
+            manual?: components["schemas"]["Document"][];
+            content?: string;
         };
         Problem: {
             file: string;
@@ -706,13 +1174,92 @@ export interface components {
             args?: {
                 [key: string]: unknown;
             };
+            /** @description Up to 4 images, videos or sounds, as absolute paths or `cindy-media://` URLs. The plugin gets their hashes. */
+            attachments?: string[];
+            /** @description An absolute folder or file that the plugin may upload once. */
+            dir?: string;
+            /** @description An absolute folder in which the plugin may save new files. */
+            save_dir?: string;
+            /** @description Hand over up to 32 attachments, and run no tool. */
+            grant_only?: boolean;
+            /** @description The agent's wording and order for the setup card. An invalid plan is replaced by the host's. */
+            setup_plan?: {
+                assessment_revision?: number;
+                intro?: string;
+                steps?: {
+                    id?: string;
+                    requirement_refs?: string[];
+                    title?: string;
+                    description?: string;
+                    action_id?: string;
+                }[];
+            };
             /** @description Default: the token's own session. */
             session_id?: string;
         };
         CallResult: {
             ok: boolean;
-            /** @description Any JSON value. */
+            /** @description Any JSON value. Its `xdt_` fields are repeated beside it. */
             result: unknown;
+            setup?: components["schemas"]["Assessment"];
+            /** @description Why the host showed its own plan instead of the agent's. */
+            setupPlanReplaced?: string;
+            hint?: string;
+        };
+        Document: {
+            name: string;
+            description: string;
+        };
+        ManualPage: {
+            ok: boolean;
+            manual: components["schemas"]["Document"][];
+            content: string;
+        };
+        Roster: {
+            ok: boolean;
+            /** @description Empty when the session can use no plugin. */
+            roster: string;
+        };
+        SkillList: {
+            ok: boolean;
+            skills: {
+                id: string;
+                pluginId: string;
+                name: string;
+                description: string;
+            }[];
+        };
+        SkillText: {
+            ok: boolean;
+            id: string;
+            content: string;
+            /** @description The other text files of the skill. */
+            files?: string[];
+        };
+        /** @description `list_models`; then `prepare`, which says what `body` takes; then `request`, which runs once. */
+        MediaRequest: {
+            /** @enum {string} */
+            action: "list_models" | "prepare" | "request" | "poll";
+            /** @example image.generate */
+            capability?: string;
+            model_id?: string;
+            provider_id?: string;
+            invocation_id?: string;
+            body?: {
+                [key: string]: unknown;
+            };
+            session_id?: string;
+        };
+        MediaResult: {
+            ok: boolean;
+            models?: {
+                [key: string]: unknown;
+            }[];
+            invocation_id?: string;
+            status?: string;
+            xdt_image_urls?: string[];
+        } & {
+            [key: string]: unknown;
         };
         AgentPlugin: {
             id: string;
@@ -720,6 +1267,7 @@ export interface components {
             command?: string;
             /** @description When to use the plugin. */
             recall?: string;
+            manual?: components["schemas"]["Document"][];
             setup?: components["schemas"]["Assessment"];
             tools: components["schemas"]["Tool"][];
         };
@@ -773,6 +1321,19 @@ export interface components {
             state: "ready" | "required";
             /** Format: int64 */
             revision: number;
+            /** @description The plugin is ready, but its default account lacks declared scopes. A `setup_plan` asks for them. */
+            reauthSuggest?: {
+                ghostId: string;
+                secretKey: string;
+                missingScopes: string[];
+                missingScopeCount: number;
+                requirement: {
+                    ref: string;
+                    kind: string;
+                    label: string;
+                    action: components["schemas"]["Action"];
+                };
+            };
             groups: {
                 id: string;
                 /** @enum {string} */
@@ -819,7 +1380,7 @@ export interface components {
         };
         /** @description A whole snapshot. Ignore one whose revision is not above the one that you hold. */
         Card: {
-            /** @description `plugin_setup`. Show a kind that you do not know as a plain waiting line. */
+            /** @description `plugin_setup` has `steps`; `approval`, `plugin_confirm` and `directory_pick` have a `question`. Show a kind that you do not know as a plain waiting line. */
             kind: string;
             requestId: string;
             sessionId?: string;
@@ -839,11 +1400,44 @@ export interface components {
                 name: string;
                 iconDataUrl?: string;
             };
+            /** @description The agent's words. */
             intro?: string;
+            /** @description The steps' titles and descriptions are the agent's words too. */
+            planned?: boolean;
             steps?: components["schemas"]["Step"][];
+            /** @description The console's page for the plugin's own settings, if it has some. */
+            settingsUrl?: string;
+            question?: components["schemas"]["Question"];
+            /** @description A viewer's copy: no links, actions, arguments or words of an agent or plugin. */
+            readOnly?: boolean;
+            /** @description On a viewer's copy: where to finish. */
+            notice?: string;
+        };
+        /** @description Answer with `run_action` and one of `choices` as the `actionId`; `cancel` refuses. */
+        Question: {
+            /**
+             * @description `tool`: may the card's tool run? `root`: may agents work in this folder? `attachments`, `dir`: may the plugin
+             *     read these paths? `save_dir`, `write`: may it write here? `connection`: add this host, with a token that the
+             *     plugin's page took? `host`: may it fetch from this undeclared host? `confirm`: the plugin's own question.
+             *     `pick`: choose a folder, and send it as `value`.
+             * @enum {string}
+             */
+            topic: "tool" | "root" | "attachments" | "dir" | "save_dir" | "write" | "connection" | "host" | "confirm" | "pick";
+            /** @description The paths or the host in question. */
+            subjects?: string[];
+            /** @description The call's arguments as JSON text. */
+            arguments?: string;
+            /** @description Only the first 256 KiB are shown. */
+            argumentsCut?: boolean;
+            /** @description The plugin's own words. */
+            text?: string;
+            confirmText?: string;
+            cancelText?: string;
+            danger?: boolean;
+            choices: ("once" | "session" | "always" | "allow" | "deny")[];
         };
         /** @enum {string} */
-        Outcome: "ready" | "cancelled" | "unavailable" | "timeout";
+        Outcome: "ready" | "allowed" | "denied" | "cancelled" | "unavailable" | "timeout";
         /** @description Steps with one `groupId` are alternatives. */
         Step: {
             id: string;
@@ -855,6 +1449,8 @@ export interface components {
             /** @enum {string} */
             phase: "pending" | "action_running" | "waiting_external" | "verifying" | "satisfied" | "failed" | "cancelled";
             state: components["schemas"]["ItemState"];
+            /** @description The manifest's name for what the step sets up. */
+            label?: string;
             destination?: components["schemas"]["Destination"];
             action?: components["schemas"]["Action"];
             /** @enum {string} */
@@ -870,6 +1466,8 @@ export interface components {
             actionId?: string;
             /** Format: int64 */
             expectedRevision: number;
+            /** @description The folder that answers a `pick`. */
+            value?: string;
         };
         InteractionSecret: {
             actionId: string;
@@ -879,7 +1477,20 @@ export interface components {
         };
         ActionResult: {
             ok: boolean;
+            /**
+             * @description A provider's sign-in page, or a page of the console: `/plugins/<id>/settings`, `/plugins/<id>/credentials`
+             *     (an OAuth client or a connection) or `/settings/providers`.
+             */
             openUrl?: string;
+        };
+        ApprovalRequest: {
+            tool: string;
+            /** @description From the `approvalUrl`. Without it, only `always` is offered. */
+            session?: string;
+        };
+        OpenedApproval: {
+            ok: boolean;
+            interaction?: components["schemas"]["Card"];
         };
         OpenedSetup: {
             ok: boolean;
@@ -942,6 +1553,149 @@ export interface components {
              */
             redirectUri: string;
         };
+        PastedCallback: {
+            url: string;
+        };
+        ConnectionList: {
+            connections: components["schemas"]["ConnectionsStatus"][];
+        };
+        ConnectionsStatus: {
+            key: string;
+            label: string;
+            hint?: string;
+            maxConnections: number;
+            connections: components["schemas"]["Connection"][];
+        };
+        Connection: {
+            id: string;
+            /** @description With its port unless that is 443. */
+            host: string;
+            label: string | null;
+            isDefault: boolean;
+            tail: string | null;
+            /** @description The service refused its token. */
+            expired?: boolean;
+        };
+        ConnectionRequest: {
+            /** @example gitlab.example.com:8443 */
+            host: string;
+            token: string;
+            label?: string;
+        };
+        SavedConnection: {
+            ok: boolean;
+            connection: components["schemas"]["Connection"];
+        };
+        DefaultConnection: {
+            connectionId: string;
+        };
+        /** @description The model to use for each kind that the provider serves; at least one. */
+        ProviderModels: {
+            text?: string;
+            image?: string;
+            embedding?: string;
+        };
+        ProviderRequest: {
+            /** @example https://api.openai.com/v1 */
+            baseUrl: string;
+            /** @description Left out, the saved key stays unless `baseUrl` changes. Empty means none. */
+            apiKey?: string;
+            models: components["schemas"]["ProviderModels"];
+        };
+        Provider: {
+            id: string;
+            baseUrl: string;
+            keySaved: boolean;
+            /** @description The provider refused the key. */
+            expired?: boolean;
+            models: components["schemas"]["ProviderModels"];
+        };
+        ProviderList: {
+            providers: components["schemas"]["Provider"][];
+        };
+        /**
+         * @description `ask` holds each call of a tool that is not low risk until the user approves. Ghosts default to `allow`.
+         * @enum {string}
+         */
+        Approval: "allow" | "ask";
+        PolicyUpdate: {
+            approval?: components["schemas"]["Approval"];
+            /** @description The absolute folders in and below which the plugin is switched off. Replaces the list. */
+            disabledIn?: string[];
+        };
+        HostRequest: {
+            host: string;
+        };
+        RootRequest: {
+            path: string;
+        };
+        GrantInfo: {
+            id: string;
+            /** @enum {string} */
+            kind: "tool" | "root" | "attachment" | "host" | "disabled_in";
+            /** @description Absent for a root. */
+            pluginId?: string;
+            /** @description The tool, folder, content hash or host. */
+            subject: string;
+            /** Format: date-time */
+            createdAt: string;
+        };
+        GrantList: {
+            grants: components["schemas"]["GrantInfo"][];
+        };
+        DirectoryList: {
+            path: string;
+            parent?: string;
+            /** @description Their absolute paths. */
+            directories: string[];
+            truncated?: boolean;
+        };
+        PageRequest: {
+            /** @enum {string} */
+            page: "settings" | "panel";
+            /** @enum {string} */
+            theme?: "light" | "dark";
+        };
+        OpenedPage: {
+            url: string;
+            /** Format: date-time */
+            expiresAt: string;
+            /** @description In pixels. Absent: fit to content. */
+            height?: number;
+        };
+        PageInfo: {
+            title?: string;
+        };
+        Badge: {
+            pluginId: string;
+            unread: boolean;
+            summary?: string;
+        };
+        /**
+         * @description What a plugin shows of a call. `html` is sanitised: no script, class or input, and images only as
+         *     `cindy-media://blobs/` URLs. An element with `data-ghost-action` is a button; with `data-ghost-prompt` too, it asks
+         *     for text first. `href` and `data-ghost-link` are http(s) links.
+         */
+        ResultCard: {
+            callId: string;
+            pluginId: string;
+            sessionId?: string;
+            html: string;
+            height: number;
+            /** @enum {string} */
+            state: "working" | "done";
+            /** Format: int64 */
+            revision: number;
+        };
+        ResultCardAction: {
+            actionId: string;
+            prompt?: string;
+        };
+        UIState: {
+            badges: components["schemas"]["Badge"][];
+            /** @description Oldest first. */
+            cards: components["schemas"]["ResultCard"][];
+        };
         /** @description Give `path` or `example`. */
         InstallRequest: {
             /** @description An absolute path of a folder or package on the host's machine. */
@@ -952,6 +1706,7 @@ export interface components {
             digest?: string;
             /** @description Replace a plugin of the same id from another source, erasing its credentials. */
             replace?: boolean;
+            approval?: components["schemas"]["Approval"];
         };
         Access: {
             permissions: string[];
@@ -1020,6 +1775,11 @@ export interface components {
             access: components["schemas"]["Access"];
             unavailable: components["schemas"]["Unavailable"][];
             setup?: components["schemas"]["Assessment"];
+            approval: components["schemas"]["Approval"];
+            disabledIn: string[];
+            manuals: components["schemas"]["Document"][];
+            settingsPage?: components["schemas"]["PageInfo"];
+            panel?: components["schemas"]["PageInfo"];
             /** Format: date-time */
             installedAt: string;
             /** Format: date-time */
@@ -1029,7 +1789,7 @@ export interface components {
             plugins: components["schemas"]["PluginSummary"][];
         };
         /** @enum {string} */
-        Role: "owner" | "agent";
+        Role: "owner" | "agent" | "viewer";
         /** @description The most that an agent token's sessions may do. */
         Ceiling: {
             /** @description Plugin ids. Default: all. */
@@ -1056,6 +1816,13 @@ export interface components {
         TokenList: {
             tokens: components["schemas"]["TokenInfo"][];
         };
+        SignInLinkRequest: {
+            /**
+             * @description Default: owner.
+             * @enum {string}
+             */
+            role?: "owner" | "viewer";
+        };
         SignInLink: {
             url: string;
         };
@@ -1069,7 +1836,7 @@ export interface components {
             locale: "en" | "zh-CN" | "ja" | "ko";
             token: components["schemas"]["TokenInfo"];
         };
-        /** @description Ignore a type that you do not know. */
+        /** @description Ignore a type that you do not know. A viewer gets only the snapshot, `interaction.*` and `plugin.changed`. */
         Event: {
             /** @enum {string} */
             type: "snapshot";
@@ -1093,8 +1860,51 @@ export interface components {
                  * @description `setup`: a credential or setting was saved, deleted or refused.
                  * @enum {string}
                  */
-                reason: "install" | "update" | "enable" | "disable" | "uninstall" | "start" | "stop" | "crash" | "setup";
+                reason: "install" | "update" | "enable" | "disable" | "uninstall" | "start" | "stop" | "crash" | "setup" | "policy";
                 pluginId: string;
+            };
+        } | {
+            /** @enum {string} */
+            type: "plugin.permissionRequired";
+            data: {
+                pluginId: string;
+                /** @description An undeclared host that the plugin asked for. */
+                host: string;
+            };
+        } | {
+            /** @enum {string} */
+            type: "providers.changed" | "grants.changed";
+            data: Record<string, never>;
+        } | {
+            /** @enum {string} */
+            type: "ui.notify";
+            data: {
+                pluginId: string;
+                text: string;
+                /** @enum {string} */
+                tone: "info" | "success" | "warning" | "error";
+            };
+        } | {
+            /** @enum {string} */
+            type: "ui.preview";
+            data: {
+                pluginId: string;
+                /** @description A page that the plugin offers to show. */
+                url: string;
+            };
+        } | {
+            /** @enum {string} */
+            type: "ui.badge";
+            data: components["schemas"]["Badge"];
+        } | {
+            /** @enum {string} */
+            type: "ui.card";
+            data: components["schemas"]["ResultCard"];
+        } | {
+            /** @enum {string} */
+            type: "ui.cardClosed";
+            data: {
+                callId: string;
             };
         };
     };
@@ -1245,6 +2055,158 @@ export interface operations {
                         ok: boolean;
                         ghost: components["schemas"]["AgentPlugin"];
                     };
+                };
+            };
+            default: components["responses"]["Error"];
+        };
+    };
+    readManual: {
+        parameters: {
+            query?: {
+                /** @description Default: the token's own session. */
+                session_id?: components["parameters"]["SessionQuery"];
+                path?: string;
+            };
+            header?: never;
+            path: {
+                id: components["parameters"]["Id"];
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description The index or the page. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ManualPage"];
+                };
+            };
+            default: components["responses"]["Error"];
+        };
+    };
+    getRoster: {
+        parameters: {
+            query?: {
+                /** @description Default: the token's own session. */
+                session_id?: components["parameters"]["SessionQuery"];
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description The roster. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Roster"];
+                };
+            };
+            default: components["responses"]["Error"];
+        };
+    };
+    listSkills: {
+        parameters: {
+            query?: {
+                /** @description Default: the token's own session. */
+                session_id?: components["parameters"]["SessionQuery"];
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description The skills, by id. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["SkillList"];
+                };
+            };
+            default: components["responses"]["Error"];
+        };
+    };
+    readSkill: {
+        parameters: {
+            query?: {
+                /** @description Default: the token's own session. */
+                session_id?: components["parameters"]["SessionQuery"];
+                /** @description A text file in the skill's folder. Default: SKILL.md. */
+                path?: string;
+            };
+            header?: never;
+            path: {
+                id: components["parameters"]["Id"];
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description The text. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["SkillText"];
+                };
+            };
+            default: components["responses"]["Error"];
+        };
+    };
+    useMedia: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["MediaRequest"];
+            };
+        };
+        responses: {
+            /** @description What the action gives. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["MediaResult"];
+                };
+            };
+            default: components["responses"]["Error"];
+        };
+    };
+    getMedia: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                /** @description `<hash>.<ext>` */
+                name: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description The bytes. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "*/*": unknown;
                 };
             };
             default: components["responses"]["Error"];
@@ -1414,6 +2376,33 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["OpenedSetup"];
+                };
+            };
+            default: components["responses"]["Error"];
+        };
+    };
+    openApproval: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: components["parameters"]["Id"];
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["ApprovalRequest"];
+            };
+        };
+        responses: {
+            /** @description The card, if one is needed. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["OpenedApproval"];
                 };
             };
             default: components["responses"]["Error"];
@@ -1682,6 +2671,177 @@ export interface operations {
             default: components["responses"]["Error"];
         };
     };
+    listConnections: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: components["parameters"]["Id"];
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description One entry for each declared kind of connection. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ConnectionList"];
+                };
+            };
+            default: components["responses"]["Error"];
+        };
+    };
+    saveConnection: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: components["parameters"]["Id"];
+                /** @description The key that the manifest declares. */
+                key: components["parameters"]["Key"];
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["ConnectionRequest"];
+            };
+        };
+        responses: {
+            /** @description The connection. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["SavedConnection"];
+                };
+            };
+            default: components["responses"]["Error"];
+        };
+    };
+    setDefaultConnection: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: components["parameters"]["Id"];
+                /** @description The key that the manifest declares. */
+                key: components["parameters"]["Key"];
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["DefaultConnection"];
+            };
+        };
+        responses: {
+            200: components["responses"]["Ok"];
+            default: components["responses"]["Error"];
+        };
+    };
+    deleteConnection: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: components["parameters"]["Id"];
+                /** @description The key that the manifest declares. */
+                key: components["parameters"]["Key"];
+                connectionId: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: components["responses"]["Ok"];
+            default: components["responses"]["Error"];
+        };
+    };
+    listProviders: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description The providers, oldest first. The first that has a model of a kind serves that kind. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ProviderList"];
+                };
+            };
+            default: components["responses"]["Error"];
+        };
+    };
+    saveProvider: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: components["parameters"]["Id"];
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["ProviderRequest"];
+            };
+        };
+        responses: {
+            /** @description The provider. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Provider"];
+                };
+            };
+            default: components["responses"]["Error"];
+        };
+    };
+    deleteProvider: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: components["parameters"]["Id"];
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: components["responses"]["Ok"];
+            default: components["responses"]["Error"];
+        };
+    };
+    pasteCallback: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["PastedCallback"];
+            };
+        };
+        responses: {
+            200: components["responses"]["Ok"];
+            default: components["responses"]["Error"];
+        };
+    };
     oauthCallback: {
         parameters: {
             query?: {
@@ -1750,6 +2910,7 @@ export interface operations {
             query?: {
                 digest?: string;
                 replace?: boolean;
+                approval?: components["schemas"]["Approval"];
             };
             header?: never;
             path?: never;
@@ -1845,6 +3006,218 @@ export interface operations {
                     "image/*": unknown;
                 };
             };
+            default: components["responses"]["Error"];
+        };
+    };
+    updatePolicy: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: components["parameters"]["Id"];
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["PolicyUpdate"];
+            };
+        };
+        responses: {
+            200: components["responses"]["Plugin"];
+            default: components["responses"]["Error"];
+        };
+    };
+    allowHost: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: components["parameters"]["Id"];
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["HostRequest"];
+            };
+        };
+        responses: {
+            200: components["responses"]["Ok"];
+            default: components["responses"]["Error"];
+        };
+    };
+    openPage: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: components["parameters"]["Id"];
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["PageRequest"];
+            };
+        };
+        responses: {
+            /** @description The page. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["OpenedPage"];
+                };
+            };
+            default: components["responses"]["Error"];
+        };
+    };
+    listGrants: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description The grants, oldest first. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["GrantList"];
+                };
+            };
+            default: components["responses"]["Error"];
+        };
+    };
+    revokeGrant: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: components["parameters"]["Id"];
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: components["responses"]["Ok"];
+            default: components["responses"]["Error"];
+        };
+    };
+    approveRoot: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["RootRequest"];
+            };
+        };
+        responses: {
+            200: components["responses"]["Ok"];
+            default: components["responses"]["Error"];
+        };
+    };
+    listDirectories: {
+        parameters: {
+            query?: {
+                /** @description Default: the home directory. */
+                path?: string;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description The folder. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["DirectoryList"];
+                };
+            };
+            default: components["responses"]["Error"];
+        };
+    };
+    getUI: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description What is showing. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["UIState"];
+                };
+            };
+            default: components["responses"]["Error"];
+        };
+    };
+    clearBadge: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: components["parameters"]["Id"];
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: components["responses"]["Ok"];
+            default: components["responses"]["Error"];
+        };
+    };
+    closeResultCard: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: components["parameters"]["Id"];
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: components["responses"]["Ok"];
+            default: components["responses"]["Error"];
+        };
+    };
+    runResultCardAction: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: components["parameters"]["Id"];
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["ResultCardAction"];
+            };
+        };
+        responses: {
+            200: components["responses"]["Ok"];
             default: components["responses"]["Error"];
         };
     };
@@ -1950,7 +3323,11 @@ export interface operations {
             path?: never;
             cookie?: never;
         };
-        requestBody?: never;
+        requestBody?: {
+            content: {
+                "application/json": components["schemas"]["SignInLinkRequest"];
+            };
+        };
         responses: {
             /** @description The link. */
             201: {

@@ -1,0 +1,100 @@
+package broker
+
+import (
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"plughost/domain/interaction"
+	"plughost/domain/permission"
+	"plughost/domain/plugin"
+)
+
+// cardGrace is how long after its call a plugin may still show a first card.
+const cardGrace = 10 * time.Second
+
+// Calls knows the dispatched calls, whose ids plugins name to act on their behalf. The zero value is ready.
+type Calls struct {
+	mu   sync.Mutex
+	byID map[string]*RunningCall
+}
+
+// RunningCall is a dispatched call.
+type RunningCall struct {
+	ID     string
+	Caller permission.Caller
+	Tool   string
+
+	plugin  *plugin.Plugin
+	ended   atomic.Bool
+	hasCard atomic.Bool
+}
+
+// Begin notes a call that is about to be dispatched. End must follow.
+func (c *Calls) Begin(id string, caller permission.Caller, p *plugin.Plugin, tool string) *RunningCall {
+	call := &RunningCall{ID: id, Caller: caller, Tool: tool, plugin: p}
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.byID == nil {
+		c.byID = map[string]*RunningCall{}
+	}
+	c.byID[id] = call
+	return call
+}
+
+// End notes that a call has been answered.
+func (c *Calls) End(call *RunningCall) {
+	call.ended.Store(true)
+	if call.plugin.Manifest.Has(plugin.PermissionCards) {
+		time.AfterFunc(cardGrace, func() { c.forget(call) })
+	} else {
+		c.forget(call)
+	}
+}
+
+func (c *Calls) forget(call *RunningCall) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	delete(c.byID, call.ID)
+}
+
+// CardID is the id of the call's result card, or "" if it has none.
+func (r *RunningCall) CardID() string {
+	if r.hasCard.Load() {
+		return r.ID
+	}
+	return ""
+}
+
+// recentCall returns this plugin's own call with that id if it is running or, for a plugin with cards, has just ended.
+func (h *host) recentCall(id string) *RunningCall {
+	h.Calls.mu.Lock()
+	defer h.Calls.mu.Unlock()
+	if call := h.Calls.byID[id]; call != nil && call.Caller.Token.User == h.scope.User && call.plugin.Installation == h.scope.Plugin.Installation {
+		return call
+	}
+	return nil
+}
+
+// sessionOf returns, as it now is, the session of this plugin's own running call.
+func (h *host) sessionOf(callID string) (permission.Session, error) {
+	call := h.recentCall(callID)
+	if call == nil || call.ended.Load() {
+		return permission.Session{}, plugin.Errorf(plugin.CodePermissionDenied, "callId must name a call of this plugin that is still running.")
+	}
+	return h.Authority.Resolve(call.Caller)
+}
+
+// audience is who answers a plugin's question: the person behind its running call or, without one, whoever has the console open.
+func (h *host) audience(callID string) interaction.Audience {
+	a := interaction.Audience{Board: h.Board, User: h.scope.User, Plugin: h.scope.Plugin, Present: h.Board.Watched(h.scope.User)}
+	call := h.recentCall(callID)
+	if session, err := h.sessionOf(callID); call != nil && err == nil {
+		a.SessionID, a.Tool, a.Present = session.ID, call.Tool, session.Waits(h.Board.Watched)
+		a.Check = func() error {
+			_, err := h.sessionOf(callID)
+			return err
+		}
+	}
+	return a
+}

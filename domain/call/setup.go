@@ -1,0 +1,88 @@
+package call
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"net/url"
+
+	"plughost/domain/interaction"
+	"plughost/domain/permission"
+	"plughost/domain/plugin"
+	"plughost/domain/setup"
+)
+
+// requireSetup returns nil if the plugin is ready, and errAgain once a wait has made it so.
+func (c *passage) requireSetup(ctx context.Context) (err error) {
+	if c.assessment, err = c.Accounts.Judge(ctx, setup.Scope{User: c.session.User, Plugin: c.plugin}); err != nil {
+		return err
+	}
+	ready := c.assessment.State == plugin.Ready
+	if ready && (c.assessment.Reauth == nil || c.Plan == nil) {
+		return nil
+	}
+	plan := c.takePlan()
+	waits := c.session.Waits(c.Board.Watched)
+	switch {
+	case ready && !waits:
+		return nil // More scopes are only a suggestion.
+	case !waits:
+		return c.setupRequired(c.assessment)
+	}
+
+	subject := c.subject()
+	waiter := setup.Waiter{
+		User: c.session.User, PluginID: c.PluginID, SessionID: c.session.ID, Tool: cmp.Or(subject.tool, "grant_only"),
+		Admit: subject.stillAdmitted, Deadline: c.began.Add(c.Coordinator.Timeout), Hold: c.holdEnds(), Plan: plan,
+	}
+	if ready {
+		waiter = waiter.Reconnecting(c.assessment.Reauth.Key)
+	}
+	ended := c.wait("Waiting for the user to set up " + c.plugin.Manifest.Name + " at " + c.setupURL())
+	err = c.Coordinator.Wait(ctx, waiter)
+	ended()
+	if !errors.Is(err, interaction.ErrHoldEnded) && plugin.CodeOf(err) != plugin.CodeSetupRequired {
+		return cmp.Or(err, errAgain)
+	}
+	if c.plugin, err = c.Registry.Get(c.PluginID); err != nil {
+		return err
+	}
+	current, err := c.Store.Assess(ctx, setup.Scope{User: c.session.User, Plugin: c.plugin})
+	if err != nil {
+		return err
+	}
+	return c.setupRequired(current)
+}
+
+// takePlan returns the agent's plan if it can be used, and nil for the host's own. A plan is for one card.
+func (c *passage) takePlan() *setup.Plan {
+	if c.Plan == nil {
+		return nil
+	}
+	plan, err := setup.ReadPlan(c.Plan, setup.ForReconnecting(c.plugin, c.assessment))
+	if c.Plan = nil; err != nil {
+		c.planReplaced = "The host used its own plan instead of setup_plan: " + err.Error() + "."
+	}
+	return plan
+}
+
+func (c *passage) setupURL() string { return c.ConsoleURL + "/setup/" + url.PathEscape(c.PluginID) }
+
+func (c *passage) setupRequired(assessment *plugin.Assessment) error {
+	err := plugin.Errorf(plugin.CodeSetupRequired,
+		"%s needs to be set up. Ask the user to open %s and finish there; never ask for a key or password in the chat.",
+		c.plugin.Manifest.Name, c.setupURL())
+	err.Setup, err.SetupURL = assessment, c.setupURL()
+	return c.forChat(err, "needs to be set up")
+}
+
+// forChat rewords a refusal for a chat that others may read. The guidance holds no link and no
+// text of the plugin's author: only its id, whose grammar leaves no room for a mention or markup.
+func (c *passage) forChat(err *plugin.Error, need string) error {
+	if c.session.Surface == permission.SurfaceIM {
+		err.Guidance = "The plugin \"" + c.PluginID + "\" " + need + " before it can run. " +
+			"Its owner can do that in the plughost console on their own computer, and then ask again. Never send a key or password in this chat."
+		err.Message = err.Guidance
+	}
+	return err
+}

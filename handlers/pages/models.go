@@ -1,0 +1,3 @@
+package pages
+
+func (e *Endpoints) routeModels() {}

@@ -1,0 +1,5 @@
+package server
+
+import "plughost/domain/ui"
+
+func (h *Host) wireUI() { h.services.ui = &ui.Service{} }

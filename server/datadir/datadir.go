@@ -21,6 +21,8 @@ import (
 const (
 	Database   = "plughost.db"
 	Packages   = "packages"
+	Media      = "media"
+	PluginData = "plugin-data"
 	Temp       = "tmp"
 	VaultKey   = "vault.key"
 	OwnerToken = "owner.token"

@@ -1,0 +1,18 @@
+package rest
+
+import (
+	"net/http"
+
+	"plughost/handlers/pages"
+)
+
+// GetMedia implements ServerInterface.
+func (a *API) GetMedia(w http.ResponseWriter, r *http.Request, name string) {
+	blob, content, err := a.Media.Open(r.Context(), tokenOf(r).User, nil, name)
+	if err != nil {
+		a.Fail(w, err)
+		return
+	}
+	defer content.Close()
+	pages.ServeBlob(w, r, blob, content)
+}

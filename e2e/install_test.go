@@ -142,10 +142,12 @@ func TestACallInFlightFinishesOnTheOldVersion(t *testing.T) {
 	call.Wait().Expect(t, "result.status", "200")
 }
 
-// blockAPI holds each request to the API until proceed is closed.
-func blockAPI(h *harness.Host) (arrived, proceed chan struct{}) {
+func blockAPI(h *harness.Host) (arrived, proceed chan struct{}) { return blockHost(h, apiHost) }
+
+// blockHost holds each request to a stand-in until proceed is closed.
+func blockHost(h *harness.Host, host string) (arrived, proceed chan struct{}) {
 	arrived, proceed = make(chan struct{}, 16), make(chan struct{})
-	h.Net.Handle(apiHost, func(_ http.ResponseWriter, r *http.Request) {
+	h.Net.Handle(host, func(_ http.ResponseWriter, r *http.Request) {
 		arrived <- struct{}{}
 		select {
 		case <-proceed:

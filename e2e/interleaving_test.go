@@ -11,7 +11,7 @@ import (
 
 // Calls race with everything that can end or resume them. Each run reports itself to a stand-in,
 // which outlives the plugin's processes and so is the witness of what ran.
-func TestNoInterleavingRunsACallTwiceEarlyOrAfterItsAnswer(t *testing.T) {
+func TestP0NoInterleavingRunsACallTwiceEarlyOrAfterItsAnswer(t *testing.T) {
 	for seed := range uint64(3) {
 		t.Run(fmt.Sprint("seed ", seed), func(t *testing.T) {
 			h, _ := startWithKeyPlugin(t)

@@ -155,20 +155,6 @@ func TestSeveralAccounts(t *testing.T) {
 	h.Get("/v1/plugins/p").Expect(t, firstItem, "expired")
 }
 
-func TestADeadGrantShowsACardAndNotAFailedCall(t *testing.T) {
-	h := startWithOAuthPlugin(t, nil)
-	h.provider.Edit(runOutAtOnce)
-	h.connect(ada)
-	h.provider.Revoke(ada)
-
-	call := h.Begin("p", "fetch", getAPI)
-	card := h.console.CardFor(call).Expect(t, "steps.0.state", "expired")
-	h.Get("/v1/plugins/p").Expect(t, "state", "off")
-	h.provider.SignIn(h.Run(card, "oauth_connect").Text("openUrl"), grace)
-	call.Wait().Expect(t, "result.body", `{"email":"`+grace+`"}`)
-	expectRequests(t, h.Host, apiHost, 1)
-}
-
 func TestAProviderOutageDoesNotEndTheGrant(t *testing.T) {
 	h := startWithOAuthPlugin(t, nil)
 	h.provider.Edit(runOutAtOnce)

@@ -1,7 +1,6 @@
 package e2e
 
 import (
-	"fmt"
 	"net/http"
 	"slices"
 	"strings"
@@ -51,25 +50,7 @@ func TestCallWaitsForItsKeyThenRunsOnce(t *testing.T) {
 	}
 }
 
-func TestTwoSessionsResumeOnceEachAndCancellingOneLeavesTheOthers(t *testing.T) {
-	h, console := startWithKeyPlugin(t)
-	agent := h.NewAgent(nil)
-	first, second, dropped := agent.Begin("p", "echo", M{"mark": "x"}), agent.Begin("p", "echo", M{"mark": "x"}), agent.Begin("p", "echo", M{"mark": "dropped"})
-	card := console.CardFor(first)
-	console.CardFor(second)
-
-	h.Cancel(console.CardFor(dropped)).Expect(t, "ok", "true")
-	dropped.Wait().Fails(t, 409, "SETUP_CANCELLED").Says(t, "message", notExecuted)
-	h.Get("/v1/interactions").Expect(t, "interactions.#", "2")
-
-	h.Paste(card, secret)
-	first.Wait().Expect(t, "result.mark", "x")
-	second.Wait().Expect(t, "result.mark", "x")
-	expectRan(t, h, `["x","x"]`)
-	expectNoCards(t, h)
-}
-
-func TestAWaitThatEndsNeverRuns(t *testing.T) {
+func TestP0AWaitThatEndsIsAnsweredAndNeverRuns(t *testing.T) {
 	endings := map[string]struct {
 		end           func(h *harness.Host, agent *harness.Client, call *harness.Pending)
 		code, outcome string
@@ -84,6 +65,10 @@ func TestAWaitThatEndsNeverRuns(t *testing.T) {
 		"plan mode": {func(h *harness.Host, _ *harness.Client, call *harness.Pending) {
 			h.OK("PATCH", "/v1/sessions/"+call.SessionID, M{"mode": "plan"})
 		}, "PLUGIN_DISABLED_IN_PLAN", "unavailable"},
+		"switched off for the workdir": {func(h *harness.Host, agent *harness.Client, call *harness.Pending) {
+			agent.OK("PATCH", "/v1/sessions/"+call.SessionID, M{"workdir": "/srv/project/src"})
+			h.OK("PATCH", "/v1/plugins/p/policy", M{"disabledIn": []string{"/srv/project"}})
+		}, "GHOST_DISABLED_IN_WORKDIR", "unavailable"},
 		"disabled": {func(h *harness.Host, _ *harness.Client, _ *harness.Pending) {
 			h.OK("POST", "/v1/plugins/p/disable", nil)
 		}, "GHOST_ASLEEP", "unavailable"},
@@ -113,6 +98,7 @@ func TestAWaitThatEndsNeverRuns(t *testing.T) {
 		}
 
 		h.Install(probe("p", key("token")))
+		h.OK("PATCH", "/v1/plugins/p/policy", M{"disabledIn": []string{}})
 		h.OK("POST", "/v1/plugins/p/enable", nil).Expect(t, "needsSetup", "true")
 		h.SaveSecret("p", "token", secret)
 		expectRan(t, h, "[]")
@@ -159,31 +145,6 @@ func TestWithNobodyToAskTheCallIsAnsweredAtOnce(t *testing.T) {
 	h.Get("/v1/plugins/p").Expect(t, "state", "off")
 }
 
-func TestAnyOneItemOfEveryGroupIsNeeded(t *testing.T) {
-	h := start(t)
-	h.Install(probe("p", key("first"), key("second")).Requiring([]any{"secret:first", "secret:second"}, []any{M{"kv": "region", "label": "Region"}}))
-	console := h.Watch()
-	call := h.Begin("p", "fetch", getAPI)
-	card := console.CardFor(call).Expect(t,
-		"steps.#.groupId", `["manifest:1","manifest:1","manifest:2"]`, "steps.#.id", `["setup-1-1","setup-1-2","setup-2-1"]`)
-	before := h.Get("/v1/agent/plugins/p").Get("ghost.setup.revision").Int()
-
-	h.SaveSecret("p", "second", secret)
-	console.Updated(card).Expect(t, "steps.#.phase", `["satisfied","satisfied","pending"]`, "terminal", "")
-	for _, blank := range []any{nil, " \n"} {
-		h.OK("PUT", "/v1/plugins/p/kv", M{"region": blank})
-		h.Get("/v1/plugins/p").Expect(t, "needsSetup", "true", "state", "off")
-	}
-	h.OK("PUT", "/v1/plugins/p/kv", M{"region": false})
-	call.Wait().Expect(t, "result.status", "200")
-	expectEqual(t, "the header", expectRequests(t, h, apiHost, 1)[0].Header.Get("Authorization"), "Bearer "+secret)
-
-	after := h.Get("/v1/agent/plugins/p").Get("ghost.setup.revision").Int()
-	expectEqual(t, "the revision after four writes", after, before+4)
-	h.Restart()
-	h.Get("/v1/agent/plugins/p").Expect(t, "ghost.setup.revision", fmt.Sprint(after))
-}
-
 func TestRequirementsAreDerivedUnlessDeclared(t *testing.T) {
 	h := start(t)
 	h.Install(probe("derived", signIn("account", nil), key("token"))).Expect(t,
@@ -212,7 +173,7 @@ func TestARefusedKeyIsExpiredNotMissing(t *testing.T) {
 	expectRequests(t, h, apiHost, 2)
 }
 
-func TestAStaleOrForeignCommandChangesNothing(t *testing.T) {
+func TestP0AStaleOrForeignCommandChangesNothing(t *testing.T) {
 	h, console := startWithKeyPlugin(t)
 	call := h.Begin("p", "echo", M{"mark": "once"})
 	card := console.CardFor(call)

@@ -87,6 +87,6 @@ func announceSetup(ctx context.Context, c *client, id string) {
 	var host rest.Host
 	if c.do(ctx, http.MethodGet, "/v1/agent/plugins/"+url.PathEscape(id), nil, &info) == nil &&
 		info.Ghost.Setup != nil && info.Ghost.Setup.State == plugin.Required && c.do(ctx, http.MethodGet, "/v1/host", nil, &host) == nil {
-		fmt.Fprintf(os.Stderr, "Waiting for you to set up %s at %s/setup/%s (`plughost open` signs a browser in).\n", oneLine(info.Ghost.Name), host.URL, id)
+		fmt.Fprintf(os.Stderr, "Waiting for you to set up %s at %s/setup/%s or with `plughost setup %[3]s`.\n", oneLine(info.Ghost.Name), host.URL, id)
 	}
 }

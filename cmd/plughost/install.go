@@ -23,7 +23,8 @@ import (
 type installer func(digest string, installed *rest.PluginDetail) error
 
 func installCommand(t *target) *cobra.Command {
-	var yes, replace bool
+	var yes bool
+	var options rest.InstallRequest
 	command := &cobra.Command{
 		Use:   "install SOURCE",
 		Short: "Install or update a plugin, after showing what it may do",
@@ -31,7 +32,7 @@ func installCommand(t *target) *cobra.Command {
 			"Installing the same id again is an update: credentials, settings and the enabled state are kept.",
 		Args: cobra.ExactArgs(1),
 		RunE: t.run(func(ctx context.Context, c *client, args []string) error {
-			send, err := installerFor(ctx, c, args[0], replace)
+			send, err := installerFor(ctx, c, args[0], options)
 			if err != nil {
 				return err
 			}
@@ -42,7 +43,7 @@ func installCommand(t *target) *cobra.Command {
 			}
 			review := refused.failure.Review
 			printReview(review)
-			if review.Replaces && !replace {
+			if review.Replaces && !options.Replace {
 				return fmt.Errorf("%s is installed from another source; --replace removes it, with its credentials and settings", review.ID)
 			}
 			if err := confirm(ctx, yes, "Install "+review.Name+"?"); err != nil {
@@ -54,22 +55,24 @@ func installCommand(t *target) *cobra.Command {
 			}
 			fmt.Printf("Installed %s %s.\n", installed.ID, oneLine(installed.Version))
 			if installed.NeedsSetup {
-				fmt.Println("Its first call will ask you to set it up.")
+				fmt.Println("Its first call will ask you to set it up, or run `plughost setup " + installed.ID + "` now.")
 			}
 			return nil
 		}),
 	}
 	command.Flags().BoolVarP(&yes, "yes", "y", false, "agree to the review without being asked")
-	command.Flags().BoolVar(&replace, "replace", false, "replace a plugin of the same id from another source, erasing its credentials")
+	command.Flags().BoolVar(&options.Replace, "replace", false, "replace a plugin of the same id from another source, erasing its credentials")
+	command.Flags().StringVar((*string)(&options.Approval), "approval", "", "allow, or ask before each call; by default what it was, or the format's default")
 	return command
 }
 
 // installerFor uploads what is on disk, so that a remote host is served like a local one.
-func installerFor(ctx context.Context, c *client, source string, replace bool) (installer, error) {
+func installerFor(ctx context.Context, c *client, source string, options rest.InstallRequest) (installer, error) {
 	_, onDisk := os.Stat(source)
 	if _, bundled := fs.Stat(examples.Files, source); onDisk != nil && bundled == nil {
 		return func(digest string, installed *rest.PluginDetail) error {
-			return c.do(ctx, http.MethodPost, "/v1/plugins", rest.InstallRequest{Example: source, Digest: digest, Replace: replace}, installed)
+			options.Example, options.Digest = source, digest
+			return c.do(ctx, http.MethodPost, "/v1/plugins", options, installed)
 		}, nil
 	}
 	pkg, opened, err := format.OpenPath(source)
@@ -86,7 +89,7 @@ func installerFor(ctx context.Context, c *client, source string, replace bool) (
 		return nil, err
 	}
 	return func(digest string, installed *rest.PluginDetail) error {
-		query := url.Values{"digest": {digest}, "replace": {strconv.FormatBool(replace)}}
+		query := url.Values{"digest": {digest}, "replace": {strconv.FormatBool(options.Replace)}, "approval": {string(options.Approval)}}
 		return c.do(ctx, http.MethodPost, "/v1/packages?"+query.Encode(), bytes.NewReader(archive.Bytes()), installed)
 	}, nil
 }

@@ -56,7 +56,7 @@ func rootCommand() *cobra.Command {
 	flags.StringVar(&t.url, "url", os.Getenv("PLUGHOST_URL"), "reach the host at this URL, with the token in PLUGHOST_TOKEN (PLUGHOST_URL)")
 	root.AddCommand(
 		serveCommand(t), openCommand(t), tokenCommand(t), installCommand(t), listCommand(t), infoCommand(t),
-		switchCommand(t, "enable"), switchCommand(t, "disable"), uninstallCommand(t), callCommand(t), versionCommand(),
+		switchCommand(t, "enable"), switchCommand(t, "disable"), uninstallCommand(t), callCommand(t), setupCommand(t), versionCommand(),
 	)
 	return root
 }

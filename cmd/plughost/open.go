@@ -14,6 +14,7 @@ import (
 	"github.com/pkg/browser"
 	"github.com/spf13/cobra"
 
+	"plughost/domain/permission"
 	"plughost/handlers/rest"
 	"plughost/server/datadir"
 )
@@ -21,7 +22,7 @@ import (
 const startTimeout = 30 * time.Second
 
 func openCommand(t *target) *cobra.Command {
-	var printOnly bool
+	var printOnly, viewer bool
 	command := &cobra.Command{
 		Use: "open", Short: "Sign a browser in to the console, starting the host if need be", Args: cobra.NoArgs,
 		RunE: func(command *cobra.Command, _ []string) error {
@@ -33,8 +34,12 @@ func openCommand(t *target) *cobra.Command {
 			if err != nil {
 				return err
 			}
+			var request rest.SignInLinkRequest
+			if viewer {
+				request.Role, printOnly = permission.Viewer, true
+			}
 			var link rest.SignInLink
-			if err := c.do(ctx, http.MethodPost, "/v1/sign-in-links", nil, &link); err != nil {
+			if err := c.do(ctx, http.MethodPost, "/v1/sign-in-links", request, &link); err != nil {
 				return err
 			}
 			fmt.Println(link.URL)
@@ -49,6 +54,7 @@ func openCommand(t *target) *cobra.Command {
 		},
 	}
 	command.Flags().BoolVar(&printOnly, "print", false, "only print the one-time link")
+	command.Flags().BoolVar(&viewer, "viewer", false, "print a link for a device that may only see what is waiting")
 	return command
 }
 

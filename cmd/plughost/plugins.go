@@ -62,6 +62,10 @@ func infoCommand(t *target) *cobra.Command {
 func printPlugin(p rest.PluginDetail) {
 	printHeading(p.Name, p.Version, p.ID, p.Author, p.Description)
 	rows := [][]string{{"Status", status(p.Enabled, p.NeedsSetup, p.State)}}
+	rows = append(rows, []string{"Approval", string(p.Approval)})
+	if len(p.DisabledIn) > 0 {
+		rows = append(rows, []string{"Off in", list(p.DisabledIn)})
+	}
 	if p.Error != "" {
 		rows = append(rows, []string{"Error", p.Error})
 	}
@@ -76,6 +80,9 @@ func printPlugin(p rest.PluginDetail) {
 	}
 	rows = append(rows, accessRows(p.Access, "")...)
 	rows = append(rows, unavailableRows(p.Unavailable)...)
+	for _, manual := range p.Manuals {
+		rows = append(rows, []string{"Manual", manual.Name + ": " + manual.Description})
+	}
 	for _, tool := range p.Tools {
 		rows = append(rows, []string{"Tool", tool.Name + ": " + tool.Description})
 	}

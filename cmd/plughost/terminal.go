@@ -1,9 +1,6 @@
 package main
 
 import (
-	"bufio"
-	"context"
-	"errors"
 	"fmt"
 	"os"
 	"strings"
@@ -46,35 +43,4 @@ func printJSON(value jsontext.Value) {
 		_ = value.Indent(jsontext.WithIndent("  "))
 	}
 	fmt.Printf("%s\n", value)
-}
-
-// ask prints a prompt and returns the line that the user types.
-func ask(ctx context.Context, prompt string) (string, error) {
-	fmt.Fprint(os.Stderr, prompt)
-	typed := make(chan string, 1)
-	go func() {
-		line, _ := bufio.NewReader(os.Stdin).ReadString('\n')
-		typed <- strings.TrimSpace(line)
-	}()
-	select {
-	case line := <-typed:
-		return line, nil
-	case <-ctx.Done():
-		return "", errors.New("interrupted")
-	}
-}
-
-// confirm asks a question, unless --yes has answered it. With nobody to ask, it refuses.
-func confirm(ctx context.Context, yes bool, question string) error {
-	if yes {
-		return nil
-	}
-	if !isTerminal(os.Stdin) {
-		return errors.New("nothing was changed: there is no terminal to ask in; pass --yes to agree")
-	}
-	answer, err := ask(ctx, oneLine(question)+" [y/N] ")
-	if err == nil && !strings.EqualFold(answer, "y") && !strings.EqualFold(answer, "yes") {
-		return errors.New("nothing was changed")
-	}
-	return err
 }

@@ -23,6 +23,7 @@ func Redact(text string, credentials ...string) string {
 		// The longer forms first, since they may hold a shorter one.
 		forms := []string{
 			strings.ReplaceAll(inJSON, "/", `\/`), inJSON, url.QueryEscape(value), value,
+			strings.ToLower(value), // as in the host name of a redirect
 			base64.RawStdEncoding.EncodeToString([]byte(value)),
 		}
 		for _, form := range slices.Compact(forms) {

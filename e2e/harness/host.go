@@ -112,9 +112,15 @@ type Output struct {
 // CLI runs a command to its end.
 func (h *Host) CLI(args ...string) Output {
 	h.t.Helper()
+	return h.Piped("", args...)
+}
+
+// Piped runs a command to its end, with that on its stdin.
+func (h *Host) Piped(stdin string, args ...string) Output {
+	h.t.Helper()
 	var stdout, stderr strings.Builder
 	command := h.Command(args...)
-	command.Stdout, command.Stderr = &stdout, &stderr
+	command.Stdin, command.Stdout, command.Stderr = strings.NewReader(stdin), &stdout, &stderr
 	if err := command.Run(); command.ProcessState == nil {
 		h.t.Fatal(err)
 	}

@@ -65,10 +65,10 @@ func (w *wizard) run(ctx context.Context, again bool) error {
 		}
 	}
 	for i := 0; i < len(w.plugin.Setup.Groups); i++ {
-		for redo := again; redo || !w.plugin.Setup.Groups[i].Satisfied(); redo = false {
+		for redo := again; redo || !w.plugin.Setup.Groups[i].Satisfied(); {
 			err := w.satisfy(ctx, w.plugin.Setup.Groups[i])
 			// A person can correct what was refused; a pipe would go on with answers meant for other questions.
-			if _, refused := errors.AsType[*refusal](err); refused && isTerminal(os.Stdin) {
+			if _, redo = errors.AsType[*refusal](err); redo && isTerminal(os.Stdin) {
 				say("%v", err)
 			} else if err != nil {
 				return err

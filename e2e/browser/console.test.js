@@ -67,7 +67,7 @@ describe("the console", needsBrowser(), () => {
   it("withdraws a cancelled trial call, which then never runs", async (t) => {
     const { host, openConsole, installExample } = await startWorld(t);
     await installExample("hello");
-    const page = await openConsole({ path: "/?plugin=hello" });
+    const page = await openConsole({ path: "/plugins/hello" });
     await button(page, "Run").click();
     await cardOn(page).waitFor();
     await button(page, "Cancel call").click();
@@ -91,7 +91,7 @@ describe("the console", needsBrowser(), () => {
       };
       manifest.tools[0].parameters = { type: "object", properties, required: ["id"] };
     });
-    const page = await openConsole({ path: "/?plugin=notes" });
+    const page = await openConsole({ path: "/plugins/notes" });
     // A script has only floats, so the answer with the long number has to come from here.
     const sent = [];
     await page.route("**/v1/calls", (route) => {
@@ -128,7 +128,7 @@ describe("the console", needsBrowser(), () => {
     const { host, openConsole, installExample } = await startWorld(t);
     await installExample("github");
     await host.api("PUT", "/v1/plugins/github/secrets/github_token", { value: "token" });
-    const page = await openConsole({ path: "/?plugin=github" });
+    const page = await openConsole({ path: "/plugins/github" });
     await button(page, "Run").click();
     assert.match(await page.locator(".outcome [role=alert]").textContent(), /NOT_FOUND.*does not exist/);
   });
@@ -136,7 +136,7 @@ describe("the console", needsBrowser(), () => {
   it("disables, enables and, after asking, uninstalls", async (t) => {
     const { host, openConsole, installExample } = await startWorld(t);
     await installExample("hello");
-    const page = await openConsole({ path: "/?plugin=hello" });
+    const page = await openConsole({ path: "/plugins/hello" });
     const list = page.getByRole("navigation");
     await list.locator('img[src^="blob:"]').waitFor();
     await page.getByRole("switch", { checked: true }).click();
@@ -156,7 +156,7 @@ describe("the console", needsBrowser(), () => {
   it("saves, replaces and clears a secret", async (t) => {
     const { host, openConsole, installExample } = await startWorld(t);
     await installExample("hello");
-    const page = await openConsole({ path: "/?plugin=hello" });
+    const page = await openConsole({ path: "/plugins/hello" });
     const credentials = region(page, "Credentials");
     for (const [action, tail] of [
       ["Add", "1111"],
@@ -177,7 +177,7 @@ describe("the console", needsBrowser(), () => {
     const { host, outside, openConsole, installNotes } = await startWorld(t);
     const provider = addNotesService(outside);
     await installNotes((manifest) => delete manifest.network.secrets[0].oauth.clientId);
-    const page = await openConsole({ path: "/?plugin=notes" });
+    const page = await openConsole({ path: "/plugins/notes" });
     const account = (email) => page.getByRole("listitem").filter({ hasText: email });
 
     const redirectUri = await region(page, "Credentials").locator(".copyable code").textContent();

@@ -102,7 +102,8 @@ export function testMainJob({ id, install, credential, destination, tool, args, 
 
     assert.equal((await agent.use("ghost_info", { ghost_id: id })).ghost.setup.state, "ready");
     assert.equal((await agent.use("ghost_list", {})).ghosts.length, 1);
-    await page.locator(`nav a[href$="=${id}"]`).click();
+    await page.locator(`nav a[href="/plugins/${id}"]`).click();
+    await page.getByRole("link", { name: "Credentials" }).click();
     await page.getByRole("region", { name: "Credentials" }).waitFor();
     const places = {
       "MCP messages": received.mcp.join(),

@@ -22,7 +22,7 @@ export function ActionStep({ card, commands, step, alone }: StepProps) {
 
   function open({ id, kind }: Action) {
     opening.run(async () => {
-      const url = commands.run(card, id);
+      const url = commands.run(card, id).then((address) => (address && commands.visit(address) ? undefined : address));
       // Only a sign-in is sure to have a page. Any other action would flash a blank tab when it has none.
       if (kind === "oauth_connect" || (await url)) setBlockedUrl(await openInNewTab(url));
     });

@@ -8,6 +8,8 @@ export interface CardCommands {
   run(card: Card, actionId: string): Promise<string | undefined>;
   submitSecret(card: Card, actionId: string, value: string): Promise<void>;
   cancel(card: Card): Promise<void>;
+  /** Shows an address beside the card, if the surroundings can, and reports whether they did. */
+  visit(url: string): boolean;
 }
 
 export interface CardProps {

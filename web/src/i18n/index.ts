@@ -30,6 +30,12 @@ export function formatList(items: string[]): string {
   return lists.format(items);
 }
 
+const dates = new Intl.DateTimeFormat(language, { dateStyle: "medium", timeStyle: "short" });
+
+export function formatDate(timestamp: string): string {
+  return dates.format(new Date(timestamp));
+}
+
 function preferredLanguage(): string {
   const bases = navigator.languages.map((tag) => tag.split("-")[0] ?? tag);
   const base = bases.find((candidate) => ["en", "zh", "ja", "ko"].includes(candidate)) ?? "en";

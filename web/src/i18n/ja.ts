@@ -13,6 +13,9 @@ export const ja: Messages = {
     save: "保存",
     tabBlocked: "新しいタブがブロックされました。ここから続行",
     unreachable: "ホストが応答しません。起動しているか確認してください。",
+    edit: "編集",
+    folder: "フォルダー",
+    absolutePath: "ホスト上の絶対パス",
   },
   signIn: {
     title: "ターミナルからサインイン",
@@ -59,6 +62,7 @@ export const ja: Messages = {
     update: "更新",
     open: "開く",
     asksFor: "必要なもの",
+    manuals: "マニュアル",
   },
   connect: {
     title: "エージェントを接続",
@@ -83,8 +87,20 @@ export const ja: Messages = {
     uninstall: "アンインストール",
     uninstallQuestion: "{{name}} をアンインストールしますか？",
     uninstallConsequence: "認証情報と設定も消去されます。待機中の呼び出しは実行されません。",
-    alreadyReady: "このプラグインは設定済みです。エージェントは再試行できます。",
     notShown: "このプラグインを表示できません",
+    noCardNeeded: {
+      setup: "このプラグインは設定済みです。エージェントは再試行できます。",
+      approval: "このツールは現在、承認が不要です。エージェントは再試行できます。",
+    },
+    tab: {
+      overview: "概要",
+      credentials: "認証情報",
+      settings: "設定",
+      panel: "パネル",
+      policy: "ポリシー",
+    },
+    ownPage: "{{name}} 自身のページです。ここに入力した内容はプラグインが読み取れます。",
+    noSuchPage: "このプラグインにこのページはありません。",
   },
   access: {
     title: "アクセスできる範囲",
@@ -116,6 +132,7 @@ export const ja: Messages = {
     removeQuestion: "{{name}} を削除しますか？",
     removeConsequence:
       "ホストからこのアカウントを削除します。アクセス権の取り消しはプロバイダーの設定で行ってください。",
+    none: "このプラグインに認証情報は不要です。",
   },
   client: {
     title: "リダイレクト URI と OAuth クライアント",
@@ -131,6 +148,9 @@ export const ja: Messages = {
     forget: "自分のクライアントを削除",
     forgetQuestion: "OAuth クライアントを削除しますか？",
     forgetConsequence: "これでサインインしたアカウントは再接続が必要になります。",
+    redirectHint:
+      "決まったアドレスしか受け付けないプロバイダー向けです。http://localhost、127.0.0.1、[::1] のいずれかに、ポートと任意のパスを付けます。",
+    redirectDefault: "既定に戻す",
   },
   try: {
     title: "ツールを試す",
@@ -191,6 +211,8 @@ export const ja: Messages = {
       cancelled: "キャンセルしました。何も実行されていません。",
       unavailable: "プラグインが利用できなくなりました。何も実行されていません。",
       timeout: "設定がタイムアウトしました。何も実行されていません。",
+      allowed: "許可しました。",
+      denied: "拒否しました。",
     },
     error: {
       ACTION_FAILED: "操作に失敗しました。",
@@ -207,5 +229,72 @@ export const ja: Messages = {
       ASSESSMENT_FAILED: "設定を確認できませんでした。",
       TIMEOUT: "時間切れになりました。",
     },
+  },
+  connections: {
+    add: "接続を追加",
+    host: "ホスト名とポート",
+    label: "名前（任意）",
+    token: "トークン",
+    tokenHint:
+      "この接続先にのみ HTTPS で送信されます。プライベートネットワーク上でも、プラグインがアクセスできるようになります。",
+    save: "接続を保存",
+    renew: "トークンを置き換える",
+    full: "接続は {{limit}} 件までです。追加するには 1 件削除してください。",
+    removeConsequence: "トークンは消去され、プラグインはこの接続先にアクセスできなくなります。",
+  },
+  providers: {
+    title: "モデルプロバイダー",
+    lead: "モデルを必要とするプラグインが使う OpenAI 互換のエンドポイントです。種類ごとに、そのモデルを持つ最初のプロバイダーが使われます。",
+    add: "プロバイダーを追加",
+    name: "名前",
+    nameTaken: "同じ名前のプロバイダーがあります。",
+    baseUrl: "ベース URL",
+    key: "API キー",
+    keyOptional: "ベース URL にのみ送信され、再表示されません。ローカルのサーバーでは不要な場合があります。",
+    keyStays: "空欄のままにすると保存済みのキーを使います。",
+    keyGoes: "保存済みのキーは新しいベース URL に引き継がれません。もう一度入力してください。",
+    dropKey: "保存済みのキーを消去する",
+    keySaved: "キー保存済み",
+    noKey: "キーなし",
+    model: {
+      text: "テキストモデル",
+      image: "画像モデル",
+      embedding: "埋め込みモデル",
+    },
+    needsModel: "モデルを 1 つ以上入力してください。",
+    save: "プロバイダーを保存",
+    removeConsequence: "キーは消去されます。そのモデルが必要なプラグインは別のプロバイダーを求めます。",
+  },
+  grants: {
+    title: "アクセス権",
+    lead: "継続して許可している内容です。取り消すと、次回また確認されます。",
+    roots: "承認済みのフォルダー",
+    rootsNote: "エージェントはこれらのフォルダーとその配下で作業できます。",
+    noRoots: "まだありません。エージェントが初めて必要としたときにカードで確認します。",
+    approve: "承認",
+    lasting: "継続中の承認",
+    lastingNote: "ツールの承認は、ツールが変更されたときにも失効します。",
+    none: "まだありません。",
+    revoke: "取り消す",
+    kind: {
+      tool: "{{name}} は確認なしでこのツールを実行します",
+      attachment: "{{name}} はこのハッシュのファイルを読み取れます",
+      host: "{{name}} はこの接続先にアクセスできます",
+    },
+  },
+  policy: {
+    approval: "エージェントがツールを呼び出したとき",
+    allow: {
+      title: "そのまま実行",
+      text: "プラグインが毎回確認すると指定したツールだけが承認を待ちます。",
+    },
+    ask: {
+      title: "先に確認する",
+      text: "カードに引数が表示されます。低リスクのツールとフルアクセスのセッションでは確認しません。",
+    },
+    disabledIn: "無効にするフォルダー",
+    disabledInNote:
+      "これらのフォルダーやその配下で作業するエージェントには、このプラグインは表示されず、呼び出せません。",
+    switchOff: "無効にする",
   },
 };

@@ -1,9 +1,11 @@
 import { token } from "../api/token";
 import { t } from "../i18n";
 import { PluginPage } from "../pages/plugin/PluginPage";
+import { AccessPage } from "../pages/settings/AccessPage";
+import { ProvidersPage } from "../pages/settings/ProvidersPage";
 import { WelcomePage } from "../pages/welcome/WelcomePage";
 import { connection } from "../state/live";
-import { route } from "../state/route";
+import { type Route, route } from "../state/route";
 import { Dock } from "./Dock";
 import { Sidebar } from "./Sidebar";
 import { SignedOut } from "./SignedOut";
@@ -13,7 +15,7 @@ export function App() {
   if (!token.value) return <SignedOut />;
   const current = route.value;
   return (
-    <div class="app">
+    <div class={holdsForm(current) ? "app beside-card" : "app"}>
       <Sidebar />
       <main>
         {connection.value === "reconnecting" && (
@@ -23,10 +25,28 @@ export function App() {
           </p>
         )}
         <div class="page">
-          {current.page === "plugin" ? <PluginPage key={current.pluginId} {...current} /> : <WelcomePage />}
+          <Page current={current} />
         </div>
       </main>
       <Dock />
     </div>
   );
+}
+
+function Page({ current }: { current: Route }) {
+  switch (current.page) {
+    case "welcome":
+      return <WelcomePage />;
+    case "plugin":
+      return <PluginPage key={current.pluginId} {...current} />;
+    case "providers":
+      return <ProvidersPage />;
+    case "access":
+      return <AccessPage />;
+  }
+}
+
+/** Whether a card may lead to the page, which must then be usable with that card in view. */
+function holdsForm(current: Route): boolean {
+  return current.page === "plugin" ? current.tab !== undefined : current.page !== "welcome";
 }

@@ -5,10 +5,12 @@ import { hrefOf, navigate, type Route, route } from "../state/route";
 interface Props {
   to: Route;
   class: string;
+  /** Marks the link as current for pages below its own too. */
+  current?: boolean;
   children: ComponentChildren;
 }
 
-export function RouteLink({ to, class: className, children }: Props) {
+export function RouteLink({ to, class: className, current, children }: Props) {
   const href = hrefOf(to);
 
   function follow(event: MouseEvent) {
@@ -20,7 +22,12 @@ export function RouteLink({ to, class: className, children }: Props) {
   }
 
   return (
-    <a class={className} href={href} aria-current={href === hrefOf(route.value) ? "page" : undefined} onClick={follow}>
+    <a
+      class={className}
+      href={href}
+      aria-current={(current ?? href === hrefOf(route.value)) ? "page" : undefined}
+      onClick={follow}
+    >
       {children}
     </a>
   );

@@ -1,4 +1,4 @@
-import { BookOpen, Compass, LogOut } from "lucide-preact";
+import { BookOpen, Compass, LogOut, ShieldCheck, Sparkles } from "lucide-preact";
 import { useEffect, useRef } from "preact/hooks";
 import { t } from "../i18n";
 import { PluginIcon } from "../pages/plugin/PluginIcon";
@@ -34,7 +34,12 @@ export function Sidebar() {
         <ErrorText>{list?.error}</ErrorText>
         {list?.data?.length === 0 && <p class="nav-empty">{t("shell.noPlugins")}</p>}
         {list?.data?.map((plugin) => (
-          <RouteLink key={plugin.id} class="nav-item" to={{ page: "plugin", pluginId: plugin.id }}>
+          <RouteLink
+            key={plugin.id}
+            class="nav-item"
+            to={{ page: "plugin", pluginId: plugin.id }}
+            current={plugin.id === selectedId.value}
+          >
             <PluginIcon plugin={plugin} />
             <span class="nav-name">{plugin.name}</span>
             <StateChip plugin={plugin} />
@@ -42,6 +47,14 @@ export function Sidebar() {
         ))}
       </nav>
       <div class="sidebar-bottom">
+        <RouteLink class="nav-item" to={{ page: "providers" }}>
+          <Sparkles />
+          <span>{t("providers.title")}</span>
+        </RouteLink>
+        <RouteLink class="nav-item" to={{ page: "access" }}>
+          <ShieldCheck />
+          <span>{t("grants.title")}</span>
+        </RouteLink>
         <a class="nav-item" href="/docs" target="_blank" rel="noopener">
           <BookOpen />
           <span>{t("shell.apiReference")}</span>

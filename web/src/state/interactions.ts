@@ -3,6 +3,7 @@ import { api, unwrap } from "../api/client";
 import { Refusal } from "../api/errors";
 import type { Card } from "../api/types";
 import type { CardCommands } from "../cards/commands";
+import { visit } from "./visit";
 
 const byId = signal<ReadonlyMap<string, Card>>(new Map());
 
@@ -35,6 +36,7 @@ export function removeCard(requestId: string): Card | undefined {
 }
 
 export const cardCommands: CardCommands = {
+  visit,
   async run({ requestId, revision }, actionId) {
     const body = { kind: "run_action", actionId, expectedRevision: revision } as const;
     const request = api.POST("/v1/interactions/{requestId}/resolve", { params: { path: { requestId } }, body });

@@ -1,15 +1,15 @@
 import { signal } from "@preact/signals";
 import { api, unwrap } from "../api/client";
 import { followEvents } from "../api/events";
-import type { Host, HostEvent, Outcome } from "../api/types";
+import type { HostEvent, Outcome } from "../api/types";
 import { t } from "../i18n";
+import { loadHost } from "./host";
 import { putCard, removeCard, replaceCards, updateCard } from "./interactions";
 import { notice } from "./notice";
 import { refreshPlugins, refreshSelected, selectedId } from "./plugins";
+import { grants, providers } from "./settings";
 
 export const connection = signal<"connecting" | "live" | "reconnecting">("connecting");
-
-export const host = signal<Host | null>(null);
 
 /** Keeps the stores current for one token, until the returned function is called. */
 export function goLive(token: string): () => void {
@@ -41,6 +41,8 @@ function apply(event: HostEvent) {
       loadHost();
       refreshPlugins();
       refreshSelected();
+      providers.refresh();
+      grants.refresh();
       break;
     case "interaction.request":
     case "interaction.update":
@@ -49,7 +51,17 @@ function apply(event: HostEvent) {
     case "interaction.dismissed":
       dismiss(event.data.requestId, event.data.reason);
       break;
+    case "providers.changed":
+      providers.refresh();
+      refreshPlugins();
+      refreshSelected();
+      break;
+    case "grants.changed":
+      grants.refresh();
+      refreshSelected();
+      break;
     case "plugin.changed":
+      if (event.data.reason === "uninstall") grants.refresh();
       refreshPlugins();
       if (event.data.pluginId === selectedId.peek()) refreshSelected();
   }
@@ -61,10 +73,6 @@ function dismiss(requestId: string, reason: Outcome) {
   if (card?.waiting && (reason === "timeout" || reason === "unavailable")) {
     notice.value = { tone: "danger", text: `${card.ghost.name}: ${t(`card.outcome.${reason}`)}` };
   }
-}
-
-async function loadHost() {
-  host.value = await unwrap(api.GET("/v1/host")).catch(() => host.peek());
 }
 
 async function recheckCards() {

@@ -1,7 +1,7 @@
 import { computed, signal } from "@preact/signals";
 import { api, unwrap } from "../api/client";
 import { describeError } from "../api/errors";
-import type { OAuthStatus, PluginDetail, PluginSummary, SecretStatus } from "../api/types";
+import type { ConnectionsStatus, OAuthStatus, PluginDetail, PluginSummary, SecretStatus } from "../api/types";
 import { coalesce } from "./coalesce";
 import { route } from "./route";
 
@@ -11,9 +11,14 @@ export interface PluginView {
   plugin: PluginDetail;
   secrets: SecretStatus[];
   oauth: OAuthStatus[];
+  connections: ConnectionsStatus[];
 }
 
 export const plugins = signal<Loaded<PluginSummary[]> | null>(null);
+
+const byId = computed(() => new Map(plugins.value?.data?.map((plugin) => [plugin.id, plugin])));
+
+export const pluginName = (id: string) => byId.value.get(id)?.name ?? id;
 
 export const selectedId = computed(() => (route.value.page === "plugin" ? route.value.pluginId : null));
 
@@ -37,12 +42,13 @@ export const refreshSelected = coalesce(async () => {
   if (!id) return;
   const options = { params: { path: { id } } };
   try {
-    const [plugin, { secrets }, { oauth }] = await Promise.all([
+    const [plugin, { secrets }, { oauth }, { connections }] = await Promise.all([
       unwrap(api.GET("/v1/plugins/{id}", options)),
       unwrap(api.GET("/v1/plugins/{id}/secrets", options)),
       unwrap(api.GET("/v1/plugins/{id}/oauth", options)),
+      unwrap(api.GET("/v1/plugins/{id}/connections", options)),
     ]);
-    lastView.value = { id, data: { plugin, secrets, oauth } };
+    lastView.value = { id, data: { plugin, secrets, oauth, connections } };
   } catch (error) {
     lastView.value = { id, error: describeError(error) };
   }

@@ -1,6 +1,15 @@
 import { signal } from "@preact/signals";
 
-export type Route = { page: "welcome" } | { page: "plugin"; pluginId: string; openSetup?: boolean };
+const pluginTabs = ["credentials", "settings", "panel", "policy"] as const;
+
+export type PluginTab = (typeof pluginTabs)[number];
+
+/** The card that a link from an agent asks for. */
+export type LinkedCard = { kind: "setup" } | { kind: "approval"; tool: string; session?: string };
+
+export type Route =
+  | { page: "welcome" | "providers" | "access" }
+  | { page: "plugin"; pluginId: string; tab?: PluginTab; opens?: LinkedCard };
 
 export const route = signal(currentRoute());
 
@@ -9,18 +18,34 @@ addEventListener("popstate", () => {
 });
 
 export function hrefOf(target: Route): string {
-  return target.page === "plugin" ? `/?${new URLSearchParams({ plugin: target.pluginId })}` : "/";
+  if (target.page === "plugin") return `/plugins/${target.pluginId}${target.tab ? `/${target.tab}` : ""}`;
+  return target.page === "welcome" ? "/" : `/settings/${target.page}`;
 }
 
 export function navigate(target: Route, how: "pushState" | "replaceState" = "pushState") {
-  history[how](null, "", hrefOf(target));
+  const href = hrefOf(target);
+  if (href !== location.pathname) history[how](null, "", href);
   route.value = target;
 }
 
-function currentRoute(): Route {
+export function routeAt({ pathname, searchParams }: URL): Route | undefined {
   // Plugin ids have no character that a path would escape.
-  const setupId = location.pathname.match(/^\/setup\/([^/]+)/)?.[1];
-  if (setupId) return { page: "plugin", pluginId: setupId, openSetup: true };
-  const pluginId = new URLSearchParams(location.search).get("plugin");
-  return pluginId ? { page: "plugin", pluginId } : { page: "welcome" };
+  const [, section, name, tab] = pathname.split("/");
+  if (!name) return undefined;
+  switch (section) {
+    case "settings":
+      return name === "providers" || name === "access" ? { page: name } : undefined;
+    case "plugins":
+      return { page: "plugin", pluginId: name, tab: pluginTabs.find((known) => known === tab) };
+    case "setup":
+      return { page: "plugin", pluginId: name, opens: { kind: "setup" } };
+    case "approve": {
+      const [tool, session] = [searchParams.get("tool") ?? "", searchParams.get("session") || undefined];
+      return { page: "plugin", pluginId: name, opens: { kind: "approval", tool, session } };
+    }
+  }
+}
+
+function currentRoute(): Route {
+  return routeAt(new URL(location.href)) ?? { page: "welcome" };
 }

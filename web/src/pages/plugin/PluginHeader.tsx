@@ -1,9 +1,9 @@
 import { api, unwrap } from "../../api/client";
 import type { PluginDetail } from "../../api/types";
 import { t } from "../../i18n";
+import { openCard } from "../../state/linkedCards";
 import { navigate } from "../../state/route";
 import { forgetRun } from "../../state/runs";
-import { openSetup } from "../../state/setup";
 import { Button } from "../../ui/Button";
 import { Confirm } from "../../ui/Confirm";
 import { ErrorText } from "../../ui/ErrorText";
@@ -36,7 +36,7 @@ export function PluginHeader({ plugin }: { plugin: PluginDetail }) {
         </div>
         <div class="actions">
           {plugin.enabled && plugin.needsSetup && (
-            <Button onClick={() => task.run(() => openSetup(plugin.id))}>{t("plugin.setUp")}</Button>
+            <Button onClick={() => task.run(() => openCard(plugin.id, { kind: "setup" }))}>{t("plugin.setUp")}</Button>
           )}
           {plugin.enabled && plugin.state === "fused" && (
             <Button onClick={() => task.run(enable)}>{t("plugin.reset")}</Button>

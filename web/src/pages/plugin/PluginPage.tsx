@@ -1,28 +1,32 @@
 import { useEffect } from "preact/hooks";
 import { t } from "../../i18n";
 import { RouteLink } from "../../shell/RouteLink";
+import { openCard } from "../../state/linkedCards";
 import { reportError } from "../../state/notice";
-import { selected } from "../../state/plugins";
-import { navigate } from "../../state/route";
-import { openSetup } from "../../state/setup";
+import { type PluginView, selected } from "../../state/plugins";
+import { type LinkedCard, navigate, type PluginTab } from "../../state/route";
 import { Loading } from "../../ui/Loading";
 import { AccessSection, UnavailableSection } from "./AccessSection";
 import { Credentials } from "./credentials/Credentials";
+import { OwnPage } from "./OwnPage";
 import { PluginHeader } from "./PluginHeader";
+import { PluginTabs } from "./PluginTabs";
+import { Policy } from "./Policy";
 import { TryTool } from "./try/TryTool";
 import "./plugin.css";
 
 interface Props {
   pluginId: string;
-  openSetup?: boolean;
+  tab?: PluginTab;
+  opens?: LinkedCard;
 }
 
-export function PluginPage({ pluginId, openSetup: cameForSetup }: Props) {
+export function PluginPage({ pluginId, tab, opens }: Props) {
   useEffect(() => {
-    if (!cameForSetup) return;
+    if (!opens) return;
     // Once the link has done its work, a reload should not bring back a card that the user cancelled.
-    openSetup(pluginId).then(() => navigate({ page: "plugin", pluginId }, "replaceState"), reportError);
-  }, [pluginId, cameForSetup]);
+    openCard(pluginId, opens).then(() => navigate({ page: "plugin", pluginId }, "replaceState"), reportError);
+  }, [pluginId, opens]);
 
   const view = selected.value;
   if (!view) return <Loading />;
@@ -37,12 +41,29 @@ export function PluginPage({ pluginId, openSetup: cameForSetup }: Props) {
       </div>
     );
   }
-  const { plugin } = view.data;
   return (
     <>
-      <PluginHeader plugin={plugin} />
+      <PluginHeader plugin={view.data.plugin} />
+      <PluginTabs plugin={view.data.plugin} />
+      <TabContent view={view.data} tab={tab} />
+    </>
+  );
+}
+
+function TabContent({ view, tab }: { view: PluginView; tab?: PluginTab }) {
+  const { plugin } = view;
+  switch (tab) {
+    case "credentials":
+      return <Credentials {...view} />;
+    case "policy":
+      return <Policy plugin={plugin} />;
+    case "settings":
+    case "panel":
+      return <OwnPage plugin={plugin} page={tab} />;
+  }
+  return (
+    <>
       <TryTool plugin={plugin} />
-      <Credentials {...view.data} />
       <AccessSection access={plugin.access} />
       <UnavailableSection unavailable={plugin.unavailable} />
     </>

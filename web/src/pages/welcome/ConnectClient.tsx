@@ -1,5 +1,5 @@
 import { t } from "../../i18n";
-import { host } from "../../state/live";
+import { host } from "../../state/host";
 import { Copyable } from "../../ui/Copyable";
 import { Section } from "../../ui/Section";
 

@@ -81,6 +81,8 @@ function Example({ review, suggested }: { review: Review; suggested: boolean }) 
       <dl class="review">
         <dt>{t("access.tools")}</dt>
         <dd>{review.tools.length}</dd>
+        <dt>{t("examples.manuals")}</dt>
+        <dd>{review.manualCount}</dd>
         <dt>{t("access.hosts")}</dt>
         <dd>{formatList(access.hosts) || t("access.none")}</dd>
         <dt>{t("examples.asksFor")}</dt>

@@ -1,4 +1,5 @@
 import { t } from "../../i18n";
+import { PageHead } from "../../ui/PageHead";
 import { ConnectClient } from "./ConnectClient";
 import { Examples } from "./Examples";
 import "./welcome.css";
@@ -6,10 +7,7 @@ import "./welcome.css";
 export function WelcomePage() {
   return (
     <>
-      <div class="welcome-head">
-        <h1>{t("welcome.title")}</h1>
-        <p class="muted">{t("welcome.lead")}</p>
-      </div>
+      <PageHead title={t("welcome.title")} lead={t("welcome.lead")} />
       <ol class="tour">
         {(["install", "run", "paste"] as const).map((step) => (
           <li key={step}>

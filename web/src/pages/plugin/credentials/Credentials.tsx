@@ -1,11 +1,12 @@
 import { t } from "../../../i18n";
 import type { PluginView } from "../../../state/plugins";
 import { Section } from "../../../ui/Section";
+import { ConnectionsRow } from "./ConnectionsRow";
 import { OAuthRow } from "./OAuthRow";
 import { SecretRow } from "./SecretRow";
 
-export function Credentials({ plugin, secrets, oauth }: PluginView) {
-  if (secrets.length + oauth.length === 0) return null;
+export function Credentials({ plugin, secrets, oauth, connections }: PluginView) {
+  if (secrets.length + oauth.length + connections.length === 0) return <p class="muted">{t("credentials.none")}</p>;
   const destinationOf = (key: string) => plugin.access.credentials.find((entry) => entry.key === key)?.destination;
   return (
     <Section title={t("credentials.title")} note={t("credentials.note")}>
@@ -15,6 +16,9 @@ export function Credentials({ plugin, secrets, oauth }: PluginView) {
         ))}
         {oauth.map((signIn) => (
           <OAuthRow key={signIn.key} pluginId={plugin.id} signIn={signIn} destination={destinationOf(signIn.key)} />
+        ))}
+        {connections.map((status) => (
+          <ConnectionsRow key={status.key} pluginId={plugin.id} status={status} />
         ))}
       </div>
     </Section>

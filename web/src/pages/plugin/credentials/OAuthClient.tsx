@@ -1,18 +1,16 @@
-import { useId, useState } from "preact/hooks";
+import { useState } from "preact/hooks";
 import { api, unwrap } from "../../../api/client";
 import type { OAuthStatus } from "../../../api/types";
 import { t } from "../../../i18n";
 import { Button } from "../../../ui/Button";
 import { Confirm } from "../../../ui/Confirm";
-import { Copyable } from "../../../ui/Copyable";
 import { ErrorText } from "../../../ui/ErrorText";
-import { ignoreComposingEnter } from "../../../ui/ime";
-import { SecretInput } from "../../../ui/SecretInput";
+import { TextField } from "../../../ui/TextField";
 import { useTask } from "../../../ui/useTask";
+import { RedirectUri } from "./RedirectUri";
 
 /** The redirect URI to register with a provider, and the client that the owner got for it. */
 export function OAuthClient({ pluginId, signIn }: { pluginId: string; signIn: OAuthStatus }) {
-  const id = useId();
   const [clientId, setClientId] = useState("");
   const [clientSecret, setClientSecret] = useState("");
   const [startsOpen] = useState(!signIn.clientConfigured);
@@ -35,26 +33,10 @@ export function OAuthClient({ pluginId, signIn }: { pluginId: string; signIn: OA
       <summary>{t("client.title")}</summary>
       <div class="fields">
         <p class="hint">{t(signIn.clientConfigured ? current : "client.missing")}</p>
-        <div class="field">
-          <h4>{t("client.redirectUri")}</h4>
-          <Copyable text={signIn.redirectUri} />
-        </div>
+        <RedirectUri path={params.path} uri={signIn.redirectUri} />
         <form class="fields" onSubmit={save}>
-          <div class="field">
-            <label for={`${id}-id`}>{t("client.id")}</label>
-            <input
-              id={`${id}-id`}
-              required
-              autocomplete="off"
-              value={clientId}
-              onInput={(event) => setClientId(event.currentTarget.value)}
-              onKeyDown={ignoreComposingEnter}
-            />
-          </div>
-          <div class="field">
-            <label for={`${id}-secret`}>{t("client.secret")}</label>
-            <SecretInput id={`${id}-secret`} value={clientSecret} onChange={setClientSecret} />
-          </div>
+          <TextField label={t("client.id")} value={clientId} onChange={setClientId} required />
+          <TextField label={t("client.secret")} value={clientSecret} onChange={setClientSecret} secret />
           <ErrorText>{saving.error}</ErrorText>
           <div class="actions">
             <Button type="submit" busy={saving.busy}>

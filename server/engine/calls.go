@@ -6,6 +6,7 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
 	"plughost/domain/plugin"
@@ -32,11 +33,14 @@ type calls struct {
 type openCall struct {
 	answer   chan answer
 	progress func()
+	card     <-chan struct{}
 }
 
 type answer struct {
 	result jsontext.Value
 	err    error
+	// card, if the script sent one for the call, closes when the host has served the last of them.
+	card <-chan struct{}
 }
 
 func (c *calls) add(call plugin.Call) (<-chan answer, error) {
@@ -64,7 +68,24 @@ func (c *calls) take(id string) (openCall, bool) {
 // settle drops an answer that is late, repeated or for no call at all.
 func (c *calls) settle(id string, a answer) {
 	if open, found := c.take(id); found {
+		a.card = open.card
 		open.answer <- a
+	}
+}
+
+// awaitCard keeps a call's answer from overtaking its card, which the host names in the result.
+func (c *calls) awaitCard(request jsontext.Value, served <-chan struct{}) {
+	var card struct {
+		CallID string `json:"callId"`
+	}
+	if json.Unmarshal(request, &card, jsontext.AllowInvalidUTF8(true)) != nil {
+		return // the host will refuse it
+	}
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if open, found := c.open[card.CallID]; found {
+		open.card = served
+		c.open[card.CallID] = open
 	}
 }
 

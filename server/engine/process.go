@@ -126,6 +126,12 @@ func (p *process) Call(ctx context.Context, call plugin.Call) (jsontext.Value, e
 	if p.outbox.put(frame, ctx.Done(), p.ctx.Done()) || ctx.Err() == nil {
 		select {
 		case a := <-answer:
+			if a.card != nil {
+				select {
+				case <-a.card:
+				case <-ctx.Done():
+				}
+			}
 			return a.result, a.err
 		case <-ctx.Done():
 		}

@@ -61,6 +61,9 @@ func (p *process) acceptRequest(request wire.Frame) error {
 	if slices.Contains(inOrder, request.Name) {
 		p.requests.last[request.Name] = served
 	}
+	if request.Name == "card" {
+		p.calls.awaitCard(request.Body, served)
+	}
 	p.goroutines.Go(func() {
 		defer close(served)
 		if previous != nil {

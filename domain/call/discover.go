@@ -44,30 +44,43 @@ func (g *Gate) List(ctx context.Context, caller permission.Caller) (*Listing, er
 		return &Listing{OK: true, Hint: errPlanMode.Message}, nil
 	}
 	listing := &Listing{OK: true, Hint: "No plugin is available. The user can install one at " + g.ConsoleURL + "."}
-	for _, installed := range g.Registry.List() {
-		if p, err := g.visible(caller.Token, &session, installed.ID); err == nil {
-			listing.Ghosts = append(listing.Ghosts, g.describe(ctx, session.User, p))
-			listing.Hint = "Call a tool with ghost_call. Call it even if its plugin needs setup: the user is asked, and the call continues."
-		}
+	for _, p := range g.usable(caller.Token, &session) {
+		listing.Ghosts = append(listing.Ghosts, g.describe(ctx, session.User, p))
+		listing.Hint = "Call a tool with ghost_call. Call it even if its plugin needs setup: the user is asked, and the call continues. " +
+			"Read a manual with ghost_manual; the skill tool lists the plugins' skills."
 	}
 	return listing, nil
 }
 
 // Info describes one plugin that the caller can use. It does not start it.
 func (g *Gate) Info(ctx context.Context, caller permission.Caller, pluginID string) (*Description, error) {
-	session, err := g.Authority.Resolve(caller)
+	p, err := g.discover(caller, pluginID)
 	if err != nil {
 		return nil, err
 	}
-	p, err := g.visible(caller.Token, &session, pluginID)
-	if err != nil {
-		return nil, err
-	}
-	if session.Mode == permission.ModePlan {
-		return nil, errPlanMode
-	}
-	return &Description{OK: true, Ghost: g.describe(ctx, session.User, p)}, nil
+	return &Description{OK: true, Ghost: g.describe(ctx, caller.Token.User, p)}, nil
 }
+
+// usable returns, by id, the plugins that a session may know of.
+func (g *Gate) usable(token *permission.Token, session *permission.Session) (plugins []*plugin.Plugin) {
+	if session.Mode == permission.ModePlan {
+		return nil
+	}
+	for _, installed := range g.Registry.List() {
+		if p, err := g.visible(token, session, installed.ID); err == nil {
+			plugins = append(plugins, p)
+		}
+	}
+	return plugins
+}
+
+// discover returns a plugin that the caller may read about, by the same checks that admit a call.
+func (g *Gate) discover(caller permission.Caller, pluginID string) (*plugin.Plugin, error) {
+	_, p, err := subject{gate: g, caller: caller, pluginID: pluginID}.admit()
+	return p, err
+}
+
+func recall(m *plugin.Manifest) string { return cmp.Or(m.WhenToUse, m.Description) }
 
 func (g *Gate) describe(ctx context.Context, user plugin.UserID, p *plugin.Plugin) Info {
 	m := p.Manifest
@@ -75,5 +88,5 @@ func (g *Gate) describe(ctx context.Context, user plugin.UserID, p *plugin.Plugi
 	if err != nil {
 		g.Log.Error("could not assess a plugin", "plugin", p.ID, "error", err)
 	}
-	return Info{ID: p.ID, Name: m.Name, Command: m.Command, Recall: cmp.Or(m.WhenToUse, m.Description), Manual: m.Manuals, Setup: assessment, Tools: m.Tools}
+	return Info{ID: p.ID, Name: m.Name, Command: m.Command, Recall: recall(m), Manual: m.Manuals, Setup: assessment, Tools: m.Tools}
 }

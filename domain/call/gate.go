@@ -43,6 +43,8 @@ type Gate struct {
 	// CallTimeout, if set, replaces the timeout of each plugin's format.
 	CallTimeout time.Duration
 	Log         *slog.Logger
+
+	rosters rosters
 }
 
 // Request is one call. Nothing in it is kept once Gate.Call has returned.

@@ -1,4 +1,4 @@
-// Package manual holds the rules for the Markdown manuals that a plugin bundles for the agent.
+// Package manual holds the rules for the Markdown manuals and the skills that a plugin bundles for the agent.
 package manual
 
 import (
@@ -22,6 +22,8 @@ const (
 	MaxPageBytes = 64 << 10
 	// maxPathChars is the longest path that an agent may ask for, in UTF-16 code units.
 	maxPathChars = 1024
+
+	byteOrderMark = "\uFEFF"
 )
 
 // Validate returns every fault of the unit, whose Dir is a folder of fsys. It follows no link.
@@ -39,7 +41,7 @@ func Validate(fsys fs.FS, unit plugin.Document) []plugin.Problem {
 			err = errUnreadable
 		case !entry.IsDir():
 			hasEntry = hasEntry || name == entryFile
-			err = checkPage(fsys, name, entry.Type(), unit.Name+strings.TrimPrefix(name, unit.Dir))
+			_, err = readPage(fsys, name, entry.Type(), unit.Name+strings.TrimPrefix(name, unit.Dir))
 		}
 		if err != nil {
 			problems = append(problems, plugin.Problem{File: name, Message: err.Error()})
@@ -73,27 +75,55 @@ func checkFolder(fsys fs.FS, dir string) error {
 	return nil
 }
 
-func checkPage(fsys fs.FS, name string, mode fs.FileMode, agentPath string) error {
+// readPage returns a page that passes every rule. Installing and reading both go through it.
+func readPage(fsys fs.FS, name string, mode fs.FileMode, agentPath string) (string, error) {
+	if !mode.IsRegular() {
+		return "", errors.New("is a link or a special file; a manual holds only regular files")
+	}
+	if err := checkPagePath(agentPath); err != nil {
+		return "", err
+	}
+	page, err := readStart(fsys, name)
+	if err != nil {
+		return "", err
+	}
+	return strings.TrimPrefix(page, byteOrderMark), checkText(page)
+}
+
+func checkPagePath(agentPath string) error {
 	switch {
-	case !mode.IsRegular():
-		return errors.New("is a link or a special file; a manual holds only regular files")
-	case !strings.EqualFold(path.Ext(name), ".md"):
+	case !strings.EqualFold(path.Ext(agentPath), ".md"):
 		return errors.New("is not a Markdown page; a manual holds only .md files")
-	case len(utf16.Encode([]rune(agentPath))) > maxPathChars:
+	case Chars(agentPath) > maxPathChars:
 		return fmt.Errorf("has a path longer than %d characters", maxPathChars)
 	case strings.ContainsFunc(agentPath, func(r rune) bool { return r == '\\' || isControl(r) }):
 		return errors.New("has a backslash or a control character in its path")
+	case !fs.ValidPath(agentPath):
+		return errors.New(`has a path that is not UTF-8, or has an empty, "." or ".." segment`)
 	}
+	return nil
+}
+
+// readStart reads enough of a file to tell whether it is larger than a page.
+func readStart(fsys fs.FS, name string) (string, error) {
 	file, err := fsys.Open(name)
 	if err != nil {
-		return errUnreadable
+		return "", errUnreadable
 	}
 	defer file.Close()
-	page, err := io.ReadAll(io.LimitReader(file, MaxPageBytes+1))
+	start, err := io.ReadAll(io.LimitReader(file, MaxPageBytes+1))
 	if err != nil {
-		return errUnreadable
+		return "", errUnreadable
 	}
-	return checkText(string(page))
+	return string(start), nil
+}
+
+// Chars counts text as the format does, in UTF-16 code units.
+func Chars(text string) (count int) {
+	for _, r := range text {
+		count += utf16.RuneLen(r)
+	}
+	return count
 }
 
 func checkText(page string) error {

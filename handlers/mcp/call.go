@@ -2,6 +2,7 @@ package mcp
 
 import (
 	"cmp"
+	"encoding/base64"
 	"net/http"
 	"time"
 
@@ -33,28 +34,31 @@ func (h *Handler) call(w http.ResponseWriter, r *http.Request, from client, m *m
 	scratch := edge.Buffer()
 	defer edge.Recycle(scratch)
 	invocation := invocation{caller: from.caller, input: &m.Params.Arguments, hold: h.holdFor(patient), progress: reply.progress}
-	envelope, err := findTool(m.Params.Name).run(ctx, h.gate, invocation, scratch.AvailableBuffer())
-	if err != nil {
-		envelope = h.appendFailure(scratch.AvailableBuffer(), err)
-	}
+	result := h.use(ctx, findTool(m.Params.Name), invocation, scratch.AvailableBuffer())
 	// Grown afterwards, so that the pool's buffers come to fit the traffic.
-	defer scratch.Grow(len(envelope))
+	defer scratch.Grow(len(result.envelope))
 
 	frame := edge.Buffer()
 	defer edge.Recycle(frame)
-	frame.Grow(len(envelope) + len(envelope)/4 + len(m.ID) + 256)
-	reply.send(appendResult(frame.AvailableBuffer(), m.ID, envelope, err != nil, meta.Version == statelessRevision))
+	frame.Grow(len(result.envelope) + len(result.envelope)/4 + len(m.ID) + 256)
+	reply.send(appendResult(frame.AvailableBuffer(), m.ID, result, meta.Version == statelessRevision))
 }
 
-// appendResult appends the response whose one text block is the envelope.
-func appendResult(frame []byte, id jsontext.Value, envelope []byte, failed, typed bool) []byte {
+// appendResult appends the response whose first block is the envelope.
+func appendResult(frame []byte, id jsontext.Value, result answer, typed bool) []byte {
 	frame = append(frame, `{"jsonrpc":"2.0","id":`...)
 	frame = append(frame, id...)
 	frame = append(frame, `,"result":{"content":[{"type":"text","text":`...)
 	// An error only reports invalid UTF-8, which is replaced.
-	frame, _ = jsontext.AppendQuote(frame, envelope)
+	frame, _ = jsontext.AppendQuote(frame, result.envelope)
+	if image := result.image; image != nil {
+		frame = append(frame, `},{"type":"image","mimeType":`...)
+		frame, _ = jsontext.AppendQuote(frame, image.MIMEType)
+		frame = append(frame, `,"data":"`...)
+		frame = append(base64.StdEncoding.AppendEncode(frame, image.Data), '"')
+	}
 	frame = append(frame, `}]`...)
-	if failed {
+	if result.failed {
 		frame = append(frame, `,"isError":true`...)
 	}
 	if typed {

@@ -44,7 +44,10 @@ func New(e *edge.Edge, gate *call.Gate, models *models.Service, version string, 
 	server := sdk.NewServer(&sdk.Implementation{Name: "plughost", Version: version}, &sdk.ServerOptions{
 		Instructions: instructions,
 		Capabilities: &sdk.ServerCapabilities{Tools: &sdk.ToolCapabilities{}},
+		// What can be cached holds the roster, which is one token's. The protocol's default is "public".
+		SetCacheable: func(_ context.Context, _ sdk.Request, c *sdk.Cacheable) { *c = sdk.Cacheable{CacheScope: "private"} },
 	})
+	server.AddReceivingMiddleware(h.addRoster)
 	for _, t := range tools {
 		server.AddTool(t.definition(), h.callThroughSDK)
 	}
@@ -113,7 +116,8 @@ func (h *Handler) post(w http.ResponseWriter, r *http.Request, from client) {
 	case m.Method == "notifications/cancelled" && from.session != nil:
 		from.session.cancel(m.Params.RequestID)
 	case m.Method == "initialize":
-		w.Header().Set(headerSession, newSessionID(m.Params.ClientInfo.Name))
+		from.caller.Channel = newSessionID(m.Params.ClientInfo.Name)
+		w.Header().Set(headerSession, from.caller.Channel)
 	}
 	r = r.WithContext(context.WithValue(r.Context(), originKey{}, origin{r.Context(), from}))
 	r.Body = io.NopCloser(bytes.NewReader(body.Bytes()))
@@ -132,18 +136,18 @@ type originKey struct{}
 func (h *Handler) callThroughSDK(ctx context.Context, request *sdk.CallToolRequest) (*sdk.CallToolResult, error) {
 	source := ctx.Value(originKey{}).(origin)
 	var input call.Input
-	var envelope []byte
-	var err error
+	var result answer
+	t := findTool(request.Params.Name)
 	if !call.Absent([]byte(request.Params.Arguments)) && edge.Decode(request.Params.Arguments, &input) != nil {
-		err = plugin.Errorf(plugin.CodeInvalidRequest, "arguments must be a JSON object.")
+		result = h.fail(t, plugin.Errorf(plugin.CodeInvalidRequest, "arguments must be a JSON object."), nil)
 	} else {
 		ctx, finish := source.from.track(source.ctx, nil)
 		defer finish()
-		invocation := invocation{caller: source.from.caller, input: &input, hold: h.holdFor(false)}
-		envelope, err = findTool(request.Params.Name).run(ctx, h.gate, invocation, nil)
+		result = h.use(ctx, t, invocation{caller: source.from.caller, input: &input, hold: h.holdFor(false)}, nil)
 	}
-	if err != nil {
-		envelope = h.appendFailure(nil, err)
+	content := []sdk.Content{&sdk.TextContent{Text: string(result.envelope)}}
+	if result.image != nil {
+		content = append(content, result.image)
 	}
-	return &sdk.CallToolResult{Content: []sdk.Content{&sdk.TextContent{Text: string(envelope)}}, IsError: err != nil}, nil
+	return &sdk.CallToolResult{Content: content, IsError: result.failed}, nil
 }

@@ -1,0 +1,34 @@
+package mcp
+
+import "context"
+
+func (h *Handler) readManual(_ context.Context, in invocation, envelope []byte) (answer, error) {
+	id, err := in.input.PluginID()
+	if err != nil {
+		return answer{}, err
+	}
+	var input struct {
+		Path *string `json:"path"`
+	}
+	if err := in.decode(&input); err != nil {
+		return answer{}, err
+	}
+	page, err := h.gate.Manual(in.caller, id, input.Path)
+	return appendJSON(envelope, page, err)
+}
+
+func (h *Handler) readSkill(_ context.Context, in invocation, envelope []byte) (answer, error) {
+	var input struct {
+		ID   string `json:"id"`
+		Path string `json:"path"`
+	}
+	if err := in.decode(&input); err != nil {
+		return answer{}, err
+	}
+	if input.ID == "" {
+		list, err := h.gate.Skills(in.caller)
+		return appendJSON(envelope, list, err)
+	}
+	text, err := h.gate.Skill(in.caller, input.ID, input.Path)
+	return appendJSON(envelope, text, err)
+}

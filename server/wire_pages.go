@@ -7,6 +7,12 @@ import (
 )
 
 func (h *Host) wirePages(listening netip.AddrPort) error {
-	h.services.sites = &pages.Sites{}
+	s := &h.services
+	origins, err := pages.NewOrigins(h.config.PagesDomain, s.edge.PublicURL, listening.Port())
+	if err != nil {
+		return err
+	}
+	s.sites = pages.NewSites(s.origin, s.registry, origins)
+	h.onClose(s.sites.Close)
 	return nil
 }

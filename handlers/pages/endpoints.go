@@ -1,4 +1,4 @@
-// Package pages is a plugin's own origin: the endpoints that its scripts reach with a plain fetch.
+// Package pages is a plugin's own origin: its pages, and the endpoints that they and its entry script reach with a plain fetch.
 package pages
 
 import (
@@ -72,6 +72,10 @@ func (e *Endpoints) Init() {
 	e.handle("GET", "/app-context", func(request) (any, error) {
 		return map[string]any{"ok": true, "context": broker.NewAppContext(e.Locale)}, nil
 	})
+	// Only the entry script gets here, and it is awake. Waiting for its start could be waiting for itself.
+	e.router.HandleFunc("/wake", func(w http.ResponseWriter, _ *http.Request) {
+		e.Edge.JSON(w, http.StatusOK, wakeReply{plugin.StateRunning})
+	})
 	e.routeOAuth()
 	e.routeConnections()
 	e.routeMedia()
@@ -102,6 +106,10 @@ func (e *Endpoints) handle(methods, pattern string, serve endpoint) {
 			}
 		})
 	}
+}
+
+func withScope(ctx context.Context, scope setup.Scope) context.Context {
+	return context.WithValue(ctx, scopeKey{}, scope)
 }
 
 func scopeOf(r *http.Request) setup.Scope { return r.Context().Value(scopeKey{}).(setup.Scope) }
@@ -140,7 +148,7 @@ func servePackageFile(w http.ResponseWriter, r *http.Request) {
 
 // Serve implements broker.Origin: an entry script's request takes the same routes, without a socket.
 func (e *Endpoints) Serve(ctx context.Context, scope setup.Scope, in broker.OriginRequest, body io.Writer) (broker.OriginReply, error) {
-	r, err := http.NewRequestWithContext(context.WithValue(ctx, scopeKey{}, scope), in.Method, in.Path, strings.NewReader(in.Body))
+	r, err := http.NewRequestWithContext(withScope(ctx, scope), in.Method, in.Path, strings.NewReader(in.Body))
 	if err != nil || r.URL.Host != "" {
 		return broker.OriginReply{}, plugin.Errorf(plugin.CodeInvalidRequest, "That is not a request to the plugin's own origin.")
 	}

@@ -1,0 +1,24 @@
+package pages
+
+import (
+	"strings"
+	"testing"
+
+	"pgregory.net/rapid"
+)
+
+func TestInjectAddsOnceAheadOfThePageAndKeepsTheRest(t *testing.T) {
+	const additions = "<!--added-->"
+	pieces := func(texts ...string) *rapid.Generator[string] {
+		return rapid.Map(rapid.SliceOf(rapid.SampledFrom(texts)), func(parts []string) string { return strings.Join(parts, "") })
+	}
+	rapid.Check(t, func(t *rapid.T) {
+		opening := pieces("\uFEFF", "\r\n", "<!DOCTYPE html>", "<!-- <head> -->", `<HTML lang="a>b">`, "<head>").Draw(t, "opening")
+		content := rapid.SampledFrom([]string{"<title>", "<SCRIPT>", "<p>", "</head>", "<meta charset=utf-8>"}).Draw(t, "first") +
+			pieces("<head>", "</script>", "<A HREF='&amp;'>", "&lt;", "\x00", "\xff", "字", "<", "<!--", "<b c=\"", "\r").Draw(t, "rest")
+		var got strings.Builder
+		if err := inject(&got, strings.NewReader(opening+content), additions); err != nil || got.String() != opening+additions+content {
+			t.Fatalf("got %q, %v", got.String(), err)
+		}
+	})
+}

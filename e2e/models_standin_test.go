@@ -91,7 +91,9 @@ func editFormOf(t *testing.T, seen harness.Seen) *multipart.Form {
 	return form
 }
 
-func useMedia(c *harness.Client, input M) harness.Reply { return c.Do("POST", "/v1/agent/media", input) }
+func useMedia(c *harness.Client, input M) harness.Reply {
+	return c.Do("POST", "/v1/agent/media", input)
+}
 
 // prepareImage returns the input of a request for a new invocation.
 func prepareImage(t *testing.T, c *harness.Client, capability string, body M) M {

@@ -2,7 +2,9 @@ package server
 
 import (
 	"context"
+	"os"
 
+	"plughost/domain/event"
 	"plughost/domain/files"
 	"plughost/domain/media"
 	"plughost/server/datadir"
@@ -15,6 +17,33 @@ func (h *Host) wireFiles(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	s.media, s.files = &media.Library{Store: blobs, Grants: s.grants}, &files.Service{}
+	s.media = &media.Library{Store: blobs, Grants: s.grants}
+
+	data, err := storage.OpenPluginData(s.dir.Path(datadir.PluginData), func() (installations []string) {
+		for _, p := range s.registry.List() {
+			installations = append(installations, p.Installation)
+		}
+		return installations
+	})
+	if err != nil {
+		return err
+	}
+	h.closers = append(h.closers, data.Close)
+	s.changes.Subscribe(func(change event.Change) {
+		if change.Reason != event.Uninstall {
+			return
+		}
+		if err := data.Sweep(); err != nil {
+			s.log.Warn("could not erase a plugin's files", "plugin", change.PluginID, "error", err)
+		}
+	})
+
+	// A service's account may have neither.
+	home, _ := os.UserHomeDir()
+	configDir, _ := os.UserConfigDir()
+	s.files = &files.Service{
+		Machine:   files.Machine{Home: home, ConfigDir: configDir, DataDir: string(s.dir)},
+		Authority: s.edge.Authority, Grants: s.grants, Media: s.media, Data: data,
+	}
 	return nil
 }

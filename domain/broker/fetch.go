@@ -12,6 +12,7 @@ import (
 
 	"github.com/go-json-experiment/json/jsontext"
 
+	"plughost/domain/files"
 	"plughost/domain/plugin"
 	"plughost/domain/setup"
 )
@@ -28,6 +29,8 @@ type Request struct {
 	URL    *url.URL
 	Header map[string]string
 	Body   string
+	// Form, if set, is sent in place of Body.
+	Form *Form
 	// Named is set when the owner named this host and port, which may then be private.
 	Named bool
 }
@@ -70,13 +73,27 @@ func (h *host) fetch(whole context.Context, params jsontext.Value, audit *plugin
 		plugin.Errorf(plugin.CodeTimeout, "%s did not answer within %s.", audit.Target, timeout.Round(time.Millisecond)))
 	defer cancel()
 
+	var ticket *files.SaveTicket
+	if input.SaveTo != nil {
+		if ticket, err = h.Files.SaveTicket(h.holder(), input.SaveTo.Token); err != nil {
+			return nil, err
+		}
+	}
 	exchange := exchange{host: h, accountID: input.AuthAccount, callID: input.CallID}
+	if err := exchange.attachForm(ctx, &input, &request); err != nil {
+		return nil, exchange.explain(ctx, err)
+	}
 	response, err := exchange.follow(ctx, request)
 	if err != nil {
 		return nil, exchange.explain(ctx, err)
 	}
 	defer response.Body.Close()
-	reply, err := readText(response, h.newReplyText(whole, ctx), exchange.sent)
+	var reply any
+	if input.downloads() && response.Status/100 == 2 {
+		reply, err = exchange.download(ctx, response, &input, ticket)
+	} else {
+		reply, err = readText(response, h.newReplyText(whole, ctx), exchange.sent)
+	}
 	if err != nil {
 		return nil, exchange.explain(ctx, err)
 	}
@@ -91,6 +108,8 @@ type exchange struct {
 	renewed   bool
 	// sent holds every credential used, which nothing handed to the plugin may repeat.
 	sent []string
+	// answeredBy is the URL of the last hop.
+	answeredBy *url.URL
 }
 
 func (e *exchange) follow(ctx context.Context, request Request) (*Response, error) {
@@ -109,6 +128,7 @@ func (e *exchange) follow(ctx context.Context, request Request) (*Response, erro
 		}
 		location := response.Header["location"]
 		if location == "" || !slices.Contains([]int{301, 302, 303, 307, 308}, response.Status) {
+			e.answeredBy = request.URL
 			return response, nil
 		}
 		_ = response.Body.Close()
@@ -119,7 +139,7 @@ func (e *exchange) follow(ctx context.Context, request Request) (*Response, erro
 			return nil, plugin.Errorf(plugin.CodeNetwork, "The service redirected the request to an invalid URL.")
 		}
 		if response.Status == 303 || (response.Status < 303 && request.Method == "POST") {
-			request.Method, request.Body = "GET", ""
+			request.Method, request.Body, request.Form = "GET", "", nil
 			delete(request.Header, "content-type")
 		}
 	}

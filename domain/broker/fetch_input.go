@@ -7,8 +7,7 @@ import (
 	"strings"
 	"time"
 	"unicode"
-
-	"github.com/go-json-experiment/json/jsontext"
+	"unicode/utf8"
 
 	"plughost/domain/plugin"
 )
@@ -23,6 +22,11 @@ const (
 	minFetchTimeout   = time.Second
 	usualFetchTimeout = 30 * time.Second
 	maxFetchTimeout   = time.Minute
+	// A transfer is an upload or a download.
+	usualTransferTimeout = 2 * time.Minute
+	maxTransferTimeout   = 5 * time.Minute
+	maxFilename          = 128
+	maxLabel             = 200
 )
 
 // hostsOwnHeaders are set by the host or not at all. Compression is among them because a reply
@@ -41,23 +45,38 @@ type fetchInput struct {
 	AuthAccount string            `json:"authAccount"`
 	CallID      string            `json:"callId"`
 	As          string            `json:"as"`
-	Upload      jsontext.Value    `json:"upload"`
-	UploadDir   jsontext.Value    `json:"uploadDir"`
+	Label       string            `json:"label"`
+	SaveTo      *saveToInput      `json:"saveTo"`
+	Upload      *uploadInput      `json:"upload"`
+	UploadDir   *uploadDirInput   `json:"uploadDir"`
 }
 
+type saveToInput struct {
+	Token    string `json:"token"`
+	Filename string `json:"filename"`
+}
+
+func (in *fetchInput) uploads() bool   { return in.Upload != nil || in.UploadDir != nil }
+func (in *fetchInput) downloads() bool { return in.As == "media" || in.As == "file" }
+
 func (in *fetchInput) timeout() time.Duration {
-	if in.TimeoutMs == nil {
-		return usualFetchTimeout
+	usual, longest := usualFetchTimeout, maxFetchTimeout
+	if in.uploads() || in.downloads() {
+		usual, longest = usualTransferTimeout, maxTransferTimeout
 	}
-	milliseconds := min(max(*in.TimeoutMs, float64(minFetchTimeout.Milliseconds())), float64(maxFetchTimeout.Milliseconds()))
+	if in.TimeoutMs == nil {
+		return usual
+	}
+	milliseconds := min(max(*in.TimeoutMs, float64(minFetchTimeout.Milliseconds())), float64(longest.Milliseconds()))
 	return time.Duration(milliseconds) * time.Millisecond
 }
 
 func (in *fetchInput) request(m *plugin.Manifest) (Request, error) {
 	request := Request{Method: cmp.Or(in.Method, "GET"), Header: map[string]string{}}
+	if err := in.checkTransfer(); err != nil {
+		return request, err
+	}
 	switch {
-	case cmp.Or(in.As, "text") != "text" || in.Upload != nil || in.UploadDir != nil:
-		return request, plugin.Errorf(plugin.CodeUnsupported, "This host fetches text only.")
 	case !slices.Contains([]string{"GET", "POST", "PUT", "PATCH", "DELETE"}, request.Method):
 		return request, invalid("method must be GET, POST, PUT, PATCH or DELETE.")
 	case len(in.URL) > maxURLLength*3 || len([]rune(in.URL)) > maxURLLength:
@@ -75,6 +94,7 @@ func (in *fetchInput) request(m *plugin.Manifest) (Request, error) {
 	if request.URL, err = url.Parse(in.URL); err != nil || request.URL.Host == "" {
 		return request, invalid("url is not an absolute URL.")
 	}
+	request.URL.Host = strings.ToLower(request.URL.Host)
 	request.URL.RawQuery = escapeLikeBrowser(request.URL.RawQuery)
 	for name, value := range in.Headers {
 		name = strings.ToLower(name)
@@ -89,6 +109,24 @@ func (in *fetchInput) request(m *plugin.Manifest) (Request, error) {
 		}
 	}
 	return request, nil
+}
+
+func (in *fetchInput) checkTransfer() error {
+	switch {
+	case cmp.Or(in.As, "text") != "text" && !in.downloads():
+		return invalid("as must be text, media or file.")
+	case (in.As == "file") != (in.SaveTo != nil):
+		return invalid(`saveTo and as: "file" go together.`)
+	case in.SaveTo != nil && utf8.RuneCountInString(in.SaveTo.Filename) > maxFilename:
+		return invalid("saveTo.filename is longer than %d characters.", maxFilename)
+	case utf8.RuneCountInString(in.Label) > maxLabel:
+		return invalid("label is longer than %d characters.", maxLabel)
+	case in.uploads() && in.Method != "POST":
+		return invalid("An upload's method must be POST.")
+	case in.uploads() && (in.Body != nil || in.As == "media" || (in.Upload != nil && in.UploadDir != nil)):
+		return invalid(`An upload cannot go with a body, another upload or as: "media".`)
+	}
+	return nil
 }
 
 // escapeLikeBrowser encodes what scripts leave raw in a query; net/url would send it as it is.

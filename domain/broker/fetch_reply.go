@@ -25,7 +25,7 @@ type fetchReply struct {
 }
 
 func readText(response *Response, body *replyText, credentials []string) (*fetchReply, error) {
-	if mediaType := mediaTypeOf(response); !isText(mediaType) {
+	if mediaType := mediaTypeOf(response, credentials); !isText(mediaType) {
 		return nil, plugin.Errorf(plugin.CodeUnsupported, "The reply (status %d) is %s, not text.", response.Status, setup.Clip(mediaType))
 	}
 	if _, err := io.Copy(body, io.LimitReader(response.Body, maxTextReply+1)); err != nil {
@@ -50,8 +50,8 @@ func visibleHeaders(response *Response, credentials []string) map[string]string 
 	return visible
 }
 
-func mediaTypeOf(response *Response) string {
-	mediaType, _, _ := strings.Cut(response.Header["content-type"], ";")
+func mediaTypeOf(response *Response, credentials []string) string {
+	mediaType, _, _ := strings.Cut(setup.Redact(response.Header["content-type"], credentials...), ";")
 	return strings.ToLower(strings.TrimSpace(mediaType))
 }
 

@@ -3,57 +3,113 @@ package files
 
 import (
 	"context"
+	"errors"
 	"path/filepath"
-
-	"github.com/go-json-experiment/json/jsontext"
+	"sync"
+	"time"
 
 	"plughost/domain/interaction"
+	"plughost/domain/media"
 	"plughost/domain/permission"
 	"plughost/domain/plugin"
 )
 
+// patience is how long the user has to answer a question about a handover, or to pick a folder.
+const patience = 9 * time.Minute
+
 // Service holds the rules and the tickets.
-type Service struct{}
+type Service struct {
+	Machine   Machine
+	Authority *permission.Authority
+	Grants    *permission.Grants
+	Media     *media.Library
+	Data      DataStore
 
-// Handover is what an agent gives a plugin with a call.
-type Handover struct {
-	Attachments []string
-	Dir         string
-	SaveDir     string
-	GrantOnly   bool
+	tickets tickets
+	picking sync.Map // of Holder
 }
 
-// Empty reports whether the call hands nothing over.
-func (h Handover) Empty() bool {
-	return len(h.Attachments) == 0 && h.Dir == "" && h.SaveDir == "" && !h.GrantOnly
+// Holder is one user's installation of a plugin: what tickets and private files belong to.
+type Holder struct {
+	User         plugin.UserID
+	Installation string
 }
 
-// Cleared is a Handover that the rules, or the user, have agreed to.
-type Cleared struct{}
+// HolderOf names the user's installation of p.
+func HolderOf(user plugin.UserID, p *plugin.Plugin) Holder { return Holder{user, p.Installation} }
 
-// Handed is what the plugin is given.
-type Handed struct {
-	// Args are set in the call's arguments.
-	Args map[string]any
-	// Receipt is the result of a grant_only call.
-	Receipt jsontext.Value
+func (h Holder) right(kind permission.GrantKind, subject string) permission.Right {
+	return permission.Right{User: h.User, Installation: h.Installation, Kind: kind, Subject: subject}
 }
-
-// Clear checks a handover and asks what needs asking. It gives the plugin nothing.
-func (s *Service) Clear(ctx context.Context, session permission.Session, p *plugin.Plugin, handover Handover, user interaction.Audience) (*Cleared, error) {
-	return nil, plugin.Errorf(plugin.CodeUnsupported, "This host hands no files over.")
-}
-
-// Hand makes the grants and tickets. The gate calls it once it has found itself still open.
-func (s *Service) Hand(ctx context.Context, cleared *Cleared) (*Handed, error) {
-	return nil, plugin.Errorf(plugin.CodeUnsupported, "This host hands no files over.")
-}
-
-// SessionContext is what a plugin that declares it is told of its call's session.
-func (s *Service) SessionContext(session permission.Session) any { return nil }
 
 // Within reports whether path is dir or lies below it, by their text alone.
 func Within(dir, path string) bool {
 	relative, err := filepath.Rel(dir, path)
 	return err == nil && filepath.IsLocal(relative)
+}
+
+// current returns the session as it now is. A token's default session has no record, and never changes.
+func (s *Service) current(session permission.Session) permission.Session {
+	if stored, err := s.Authority.Session(&permission.Token{ID: session.TokenID}, session.ID); err == nil {
+		session.Workdir, session.Mode, session.Prompting = stored.Workdir, stored.Mode, stored.Prompting
+	}
+	return session
+}
+
+func (s *Service) hasFullAccess(session permission.Session) bool {
+	return s.current(session).Prompting == permission.FullAccess
+}
+
+// stillHolds fails if what was decided for the session may not hold for it any more.
+func (s *Service) stillHolds(decidedFor permission.Session) error {
+	now := s.current(decidedFor)
+	if now.Workdir != decidedFor.Workdir || (decidedFor.Prompting == permission.FullAccess && now.Prompting != permission.FullAccess) {
+		return refusal("The session's working directory or access changed meanwhile.")
+	}
+	return nil
+}
+
+// refusedError is a failure of this package's own rules, as against one of the gate's checks.
+type refusedError struct{ cause *plugin.Error }
+
+func (e refusedError) Error() string { return e.cause.Message }
+func (e refusedError) Unwrap() error { return e.cause }
+
+func refuse(code plugin.Code, format string, args ...any) error {
+	return refusedError{plugin.Errorf(code, format, args...)}
+}
+
+func refusal(format string, args ...any) error {
+	return refuse(plugin.CodePermissionDenied, format, args...)
+}
+
+func invalid(format string, args ...any) error {
+	return refuse(plugin.CodeInvalidRequest, format, args...)
+}
+
+// concerning says what a refusal is about. It leaves any other error as it is.
+func concerning(subject string, err error) error {
+	if refused, ok := errors.AsType[refusedError](err); ok {
+		return refuse(refused.cause.Code, "%.300q: %s", subject, refused.cause.Message)
+	}
+	return err
+}
+
+// recode gives a refusal the code that agents know. It leaves any other error as it is.
+func recode(code plugin.Code, err error) error {
+	if refused, ok := errors.AsType[refusedError](err); ok {
+		return plugin.Errorf(code, "%s", refused.cause.Message)
+	}
+	return err
+}
+
+// ask asks the user about what, which starts a sentence.
+func ask(ctx context.Context, user interaction.Audience, what string, q interaction.Question) (interaction.Answer, error) {
+	answer, err := user.Ask(ctx, q)
+	for _, no := range []error{interaction.ErrDenied, interaction.ErrUnanswered, interaction.ErrNobody, interaction.ErrHoldEnded} {
+		if errors.Is(err, no) {
+			return answer, refusal("%s needs the user's approval, but %v.", what, err)
+		}
+	}
+	return answer, err
 }

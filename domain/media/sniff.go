@@ -2,8 +2,10 @@ package media
 
 import (
 	"bytes"
+	"fmt"
 	"io"
 	"slices"
+	"strings"
 
 	"github.com/gabriel-vasile/mimetype"
 
@@ -33,11 +35,12 @@ func Sniff(content io.Reader, declaredType string) (blob Blob, whole io.Reader, 
 			return Blob{Ext: kind.Extension(), MediaType: accepted[i]}, io.MultiReader(bytes.NewReader(head), content), nil
 		}
 	}
-	refusal := plugin.Errorf(plugin.CodeUnsupported, "The content is %s, not a supported image, video or sound.", detected)
+	// Without its parameters, which are quoted from the content.
+	actual, _, _ := strings.Cut(detected.String(), ";")
 	if declaredType != "" && !detected.Is(declaredType) {
-		refusal.Message += " It was declared as another type."
+		actual += fmt.Sprintf(" (declared as %.80q)", declaredType)
 	}
-	return Blob{}, nil, refusal
+	return Blob{}, nil, plugin.Errorf(plugin.CodeUnsupported, "The content is %s, not a supported image, video or sound.", actual)
 }
 
 // Limit reads r, and fails with tooLarge where it goes on past size bytes.

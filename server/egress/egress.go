@@ -7,6 +7,7 @@ import (
 	"crypto/x509"
 	"errors"
 	"fmt"
+	"io"
 	"net"
 	"net/http"
 	"net/netip"
@@ -152,6 +153,10 @@ func (c *Client) Send(ctx context.Context, r broker.Request) (*broker.Response, 
 	request, err := http.NewRequestWithContext(ctx, r.Method, r.URL.String(), strings.NewReader(r.Body))
 	if err != nil {
 		return nil, fmt.Errorf("build a request: %w", err)
+	}
+	if r.Form != nil {
+		request.Body, request.ContentLength = r.Form.Open(), r.Form.Size()
+		request.GetBody = func() (io.ReadCloser, error) { return r.Form.Open(), nil }
 	}
 	for name, value := range r.Header {
 		request.Header.Set(name, value)

@@ -1,0 +1,102 @@
+package files
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"plughost/domain/interaction"
+	"plughost/domain/plugin"
+)
+
+// maxListed is as many folders as a picker can usefully show.
+const maxListed = 1000
+
+// Picked is the folder that the user chose.
+type Picked struct {
+	Name    string     `json:"name"`
+	Path    string     `json:"path,omitzero"`
+	Deposit *DirTicket `json:"dir_deposit,omitzero"`
+}
+
+// Pick asks the user for a folder, and with deposit makes a dir ticket of it. An unfit answer leaves the card open.
+func (s *Service) Pick(ctx context.Context, holder Holder, title string, deposit bool, user interaction.Audience) (*Picked, error) {
+	if _, busy := s.picking.LoadOrStore(holder, true); busy {
+		return nil, plugin.Errorf(plugin.CodeBusy, "The plugin's last picker is still open.")
+	}
+	defer s.picking.Delete(holder)
+	var folder place
+	var contents *Deposit
+	_, err := user.Ask(ctx, interaction.Question{
+		Topic: interaction.TopicPick, Text: title, Timeout: patience,
+		Accept: func(_ context.Context, answer interaction.Answer) (err error) {
+			g := s.Machine.guard()
+			if folder, err = g.locateFolder(answer.Value); err == nil && deposit {
+				contents, err = g.survey(folder.path)
+			}
+			return recode(plugin.CodeInvalidRequest, concerning(answer.Value, err))
+		},
+	})
+	switch {
+	case errors.Is(err, interaction.ErrDenied), errors.Is(err, interaction.ErrUnanswered):
+		return nil, plugin.Errorf(plugin.CodeCancelled, "No folder was picked: %v.", err)
+	case errors.Is(err, interaction.ErrNobody):
+		return nil, plugin.Errorf(plugin.CodeNotAvailable, "No folder was picked: %v.", err)
+	case err != nil:
+		return nil, err
+	}
+	picked := &Picked{Name: filepath.Base(folder.path), Path: folder.path}
+	if deposit {
+		picked.Deposit = s.issueDeposit(holder, contents)
+	}
+	return picked, nil
+}
+
+// Listing is a folder's folders, by their absolute paths.
+type Listing struct {
+	Path string
+	// Parent is empty at the top of a volume.
+	Parent    string
+	Folders   []string
+	Truncated bool
+}
+
+// ListFolders lists, for the owner's picker, a folder or else the home directory. It leaves out what is protected.
+func (s *Service) ListFolders(path string) (Listing, error) {
+	path = cmp.Or(path, s.Machine.Home)
+	listing, err := s.Machine.guard().list(path)
+	return listing, concerning(path, err)
+}
+
+func (g *guard) list(path string) (Listing, error) {
+	found, err := g.locateFolder(path)
+	if err != nil {
+		return Listing{}, err
+	}
+	folder, err := g.openFolder(found)
+	if err != nil {
+		return Listing{}, err
+	}
+	defer folder.Close()
+	names, err := readNames(folder, maxEntriesSeen)
+	slices.Sort(names)
+	listing := Listing{Path: found.path, Truncated: len(names) == maxEntriesSeen}
+	if parent := filepath.Dir(found.path); parent != found.path {
+		listing.Parent = parent
+	}
+	for _, name := range names {
+		entry := filepath.Join(found.path, name)
+		if info, err := os.Stat(entry); err != nil || !info.IsDir() || g.forbids(place{entry, info}) {
+			continue
+		}
+		if len(listing.Folders) == maxListed {
+			listing.Truncated = true
+			break
+		}
+		listing.Folders = append(listing.Folders, entry)
+	}
+	return listing, err
+}

@@ -1,0 +1,74 @@
+package files
+
+import (
+	"context"
+	"slices"
+
+	"plughost/domain/interaction"
+	"plughost/domain/permission"
+	"plughost/domain/plugin"
+)
+
+// root finds a folder that may be a root.
+func (g *guard) root(path string) (place, error) {
+	folder, err := g.locateFolder(path)
+	if err == nil && g.holdsHome(folder) {
+		err = refusal("The home directory and the folders above it cannot be a working directory.")
+	}
+	return folder, err
+}
+
+// ApproveRoot lets agents work in and below a folder.
+func (s *Service) ApproveRoot(ctx context.Context, user plugin.UserID, path string) error {
+	folder, err := s.Machine.guard().root(path)
+	if err != nil {
+		return recode(plugin.CodeInvalidRequest, concerning(path, err))
+	}
+	return s.approveRoot(ctx, user, folder)
+}
+
+func (s *Service) approveRoot(ctx context.Context, user plugin.UserID, folder place) error {
+	return s.Grants.Allow(ctx, "", permission.Right{User: user, Kind: permission.GrantRoot, Subject: folder.path})
+}
+
+// mayWorkIn reports whether the session can use its working directory without asking.
+func (s *Service) mayWorkIn(session permission.Session, workdir place) bool {
+	return session.ByOwner || s.hasFullAccess(session) ||
+		slices.ContainsFunc(s.Grants.Subjects(session.User, "", permission.GrantRoot), func(root string) bool { return Within(root, workdir.path) })
+}
+
+func (s *Service) requireRoot(ctx context.Context, session permission.Session, workdir place, user interaction.Audience) error {
+	if s.mayWorkIn(session, workdir) {
+		return nil
+	}
+	_, err := ask(ctx, user, "The working directory", interaction.Question{
+		Topic: interaction.TopicRoot, Subjects: []string{workdir.path}, Timeout: patience,
+		Settled: func() bool { return s.mayWorkIn(session, workdir) },
+		Accept: func(ctx context.Context, _ interaction.Answer) error {
+			return s.approveRoot(ctx, session.User, workdir)
+		},
+	})
+	return err
+}
+
+type sessionContext struct {
+	SessionID string  `json:"session_id"`
+	Workdir   *string `json:"workdir"`
+	Local     bool    `json:"workdir_is_local"`
+	ReadOnly  bool    `json:"workdir_is_read_only"`
+}
+
+// SessionContext is what a plugin that declares it is told of its call's session. Plugins act on a
+// local working directory, so one that the agent merely names is not reported as local.
+func (s *Service) SessionContext(session permission.Session) any {
+	told := sessionContext{SessionID: session.ID, ReadOnly: true}
+	if session.Workdir == "" {
+		return told
+	}
+	told.Workdir = &session.Workdir
+	if workdir, err := s.Machine.guard().root(session.Workdir); err == nil && s.mayWorkIn(session, workdir) {
+		told.Workdir, told.Local = &workdir.path, true
+		told.ReadOnly = session.Mode == permission.ModePlan || workdir.info.Mode()&0o222 == 0
+	}
+	return told
+}

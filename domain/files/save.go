@@ -1,0 +1,129 @@
+package files
+
+import (
+	"context"
+	"errors"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"sync/atomic"
+
+	"plughost/domain/interaction"
+	"plughost/domain/permission"
+	"plughost/domain/plugin"
+)
+
+const (
+	// The format's limits on a save ticket.
+	maxSaveWrites = 16
+	maxSaveBytes  = 512 << 20
+	// maxNameClashes ends the search for a free name.
+	maxNameClashes = 1000
+)
+
+var (
+	errPlanMode       = refusal("The session is in Plan mode, in which nothing is written.")
+	errSaveTicketUsed = refusal("The save ticket is used up: it allows %d files and %d MiB.", maxSaveWrites, maxSaveBytes>>20)
+)
+
+// SaveTicket lets a plugin add files to one folder.
+type SaveTicket struct {
+	service *Service
+	session permission.Session
+	folder  place
+	// writes and bytes count those under way too. A write that fails gives its share back.
+	writes, bytes atomic.Int64
+}
+
+// SaveTicket returns the holder's ticket, if it can take a file.
+func (s *Service) SaveTicket(holder Holder, token string) (*SaveTicket, error) {
+	t, ok := s.tickets.find(holder, token).(*SaveTicket)
+	switch {
+	case !ok:
+		return nil, refusal("The save ticket is unknown or expired. The agent can hand a folder over with save_dir.")
+	case t.writes.Load() >= maxSaveWrites:
+		return nil, errSaveTicketUsed
+	}
+	return t, s.mayWrite(t.session)
+}
+
+func (s *Service) mayWrite(session permission.Session) error {
+	if s.current(session).Mode == permission.ModePlan {
+		return errPlanMode
+	}
+	return nil
+}
+
+// Save adds a file under a name like the wished one, and never replaces another. If it fails it leaves nothing.
+func (t *SaveTicket) Save(ctx context.Context, wish string, content io.Reader, user interaction.Audience) (name string, size int64, err error) {
+	charged := &chargedReader{Reader: content, ticket: t}
+	defer func() {
+		if err != nil {
+			t.writes.Add(-1)
+			t.bytes.Add(-charged.size)
+		}
+	}()
+	if t.writes.Add(1) > maxSaveWrites {
+		return "", 0, errSaveTicketUsed
+	}
+	name = savedName(wish)
+	g, target := t.service.Machine.guard(), filepath.Join(t.folder.path, name)
+	if g.forbidsPath(target) {
+		return "", 0, errProtected
+	}
+	if steers(target) || steersByLink(t.folder.path, target) || steersByLink(t.session.Workdir, target) {
+		if err := askToSteer(ctx, user, target); err != nil {
+			return "", 0, err
+		}
+	}
+	folder, err := g.openFolder(t.folder)
+	if err != nil {
+		return "", 0, concerning("save_dir", err)
+	}
+	defer folder.Close()
+	staged, err := Stage(folder, charged, 0o666)
+	if err != nil {
+		return "", 0, err
+	}
+	defer staged.Discard()
+	if err := t.service.mayWrite(t.session); err != nil {
+		return "", 0, err
+	}
+	name, err = commitAsNew(folder, staged, name)
+	return name, staged.Size, err
+}
+
+// commitAsNew claims a free name by creating it, which also works where there are no hard links.
+func commitAsNew(folder *os.Root, staged *Staged, wish string) (string, error) {
+	for n := range maxNameClashes {
+		name := numbered(wish, n)
+		claim, err := folder.OpenFile(name, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
+		if errors.Is(err, fs.ErrExist) {
+			continue
+		}
+		if err != nil {
+			return "", plainly(err)
+		}
+		_ = claim.Close()
+		if err = staged.Commit(name); err != nil {
+			_ = folder.Remove(name)
+		}
+		return name, err
+	}
+	return "", refuse(plugin.CodeConflict, "The folder already has %d files of that name.", maxNameClashes)
+}
+
+type chargedReader struct {
+	io.Reader
+	ticket *SaveTicket
+	size   int64
+}
+
+func (r *chargedReader) Read(p []byte) (int, error) {
+	n, err := r.Reader.Read(p)
+	if r.size += int64(n); r.ticket.bytes.Add(int64(n)) > maxSaveBytes {
+		return 0, errSaveTicketUsed
+	}
+	return n, err
+}

@@ -50,7 +50,7 @@ func (e *exchange) download(ctx context.Context, response *Response, in *fetchIn
 	if announced, _ := strconv.ParseInt(response.Header["content-length"], 10, 64); announced > maxDownload {
 		return nil, errDownloadTooLarge
 	}
-	content := media.Limit(newScreen(response.Body, e.sent), maxDownload, errDownloadTooLarge)
+	content := media.Limit(newScreen(ctx, response.Body, e.sent), maxDownload, errDownloadTooLarge)
 	reply := &downloadReply{Status: response.Status, Headers: visibleHeaders(response, e.sent)}
 	mediaType := mediaTypeOf(response, e.sent)
 	if ticket == nil {
@@ -72,6 +72,7 @@ func offeredName(response *Response, from *url.URL) string {
 
 // screen fails a download that repeats a credential. Binary data cannot be edited as text is.
 type screen struct {
+	ctx         context.Context
 	body        io.Reader
 	credentials []string
 	// tail is the last overlap bytes, in which a credential may have begun.
@@ -79,8 +80,8 @@ type screen struct {
 	overlap int
 }
 
-func newScreen(body io.Reader, credentials []string) *screen {
-	s := &screen{body: body, credentials: credentials}
+func newScreen(ctx context.Context, body io.Reader, credentials []string) *screen {
+	s := &screen{ctx: ctx, body: body, credentials: credentials}
 	for _, credential := range credentials {
 		s.overlap = max(s.overlap, len(credential)*longestEscape)
 	}
@@ -89,6 +90,10 @@ func newScreen(body io.Reader, credentials []string) *screen {
 
 func (s *screen) Read(p []byte) (int, error) {
 	n, err := s.body.Read(p)
+	// A service that sees the host hang up may end its reply as if it were whole.
+	if s.ctx.Err() != nil {
+		return 0, context.Cause(s.ctx)
+	}
 	if err != nil && !errors.Is(err, io.EOF) {
 		return 0, plugin.Errorf(plugin.CodeNetwork, "The reply was cut off: %v", err)
 	}

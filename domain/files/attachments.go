@@ -161,7 +161,7 @@ func (c *Cleared) handAttachments(ctx context.Context) (hashes []string, err err
 	}
 	for _, a := range c.attachments {
 		claim := media.Handed
-		if a.blob.Private && s.Grants.Has(c.approval(a), nil) {
+		if a.blob.Private && (!s.hasFullAccess(c.session) || s.Grants.Has(c.approval(a), nil)) {
 			claim = media.Approved
 		}
 		if err := s.Media.Share(ctx, c.holder.User, c.plugin, a.blob, claim); err != nil {

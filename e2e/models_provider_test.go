@@ -4,7 +4,11 @@ import (
 	"fmt"
 	"net/http"
 	"net/http/httptest"
+	"path/filepath"
+	"strings"
 	"testing"
+
+	"github.com/jmoiron/sqlx"
 
 	"plughost/e2e/harness"
 )
@@ -32,7 +36,7 @@ func TestSavingAProviderResumesEveryCallThatWaitsForItsKind(t *testing.T) {
 	h.AssertNoLeak(secret)
 }
 
-func TestTheProvidersRevisionOnlyRises(t *testing.T) {
+func TestEachProviderWriteIsAuditedAndRaisesTheRevision(t *testing.T) {
 	h := start(t)
 	h.Net.Handle(modelsHost, serveModels)
 	h.Install(modelGhost("p", M{"image": []string{"generate"}}))
@@ -55,6 +59,7 @@ func TestTheProvidersRevisionOnlyRises(t *testing.T) {
 	expect("satisfied", false)
 	h.Get("/v1/providers").Expect(t, "providers.#.id", `["z","a"]`)
 	generateImage(t, h.Client).Expect(t, "status", "complete", "model_id", "changed")
+	h.Restart()
 
 	h.OK("DELETE", "/v1/providers/z", nil)
 	h.OK("DELETE", "/v1/providers/a", nil)
@@ -63,6 +68,14 @@ func TestTheProvidersRevisionOnlyRises(t *testing.T) {
 	h.Call("p", "echo", nil).Fails(t, 409, "SETUP_REQUIRED")
 	h.Restart()
 	expect("missing", false)
+
+	h.Stop()
+	db := sqlx.MustOpen("sqlite3", filepath.Join(h.Dir, "plughost.db"))
+	defer db.Close()
+	var audited []string
+	harness.Must(t, db.Select(&audited, `SELECT action || ' ' || target FROM audit WHERE action LIKE 'provider.%' OR action = 'media' ORDER BY id`))
+	expectEqual(t, "the audit log", strings.Join(audited, "; "),
+		"provider.save z; provider.save a; provider.save z; media z/changed; provider.delete z; provider.delete a")
 }
 
 func TestAProviderKeyStaysWithItsBaseURL(t *testing.T) {

@@ -1,6 +1,7 @@
 package e2e
 
 import (
+	"errors"
 	"fmt"
 	"io"
 	"maps"
@@ -33,7 +34,7 @@ func expectParts(t *testing.T, seen harness.Seen, want ...string) {
 	var got []string
 	for form := multipart.NewReader(strings.NewReader(seen.Body), params["boundary"]); ; {
 		part, err := form.NextPart()
-		if err == io.EOF {
+		if errors.Is(err, io.EOF) {
 			break
 		}
 		harness.Must(t, err)

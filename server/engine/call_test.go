@@ -8,6 +8,8 @@ import (
 	"sync"
 	"testing"
 
+	"github.com/go-json-experiment/json/jsontext"
+
 	"plughost/domain/plugin"
 	"plughost/server/engine/wire"
 )
@@ -164,4 +166,27 @@ func TestF18LargeIntegersKeepTheirDigits(t *testing.T) {
 	wantEqual(t, mustCall(t, p, "relay", id), `{"id":9007199254740993,"body":"{\"id\":9007199254740993}"}`)
 	wantEqual(t, mustCall(t, p, "types", `{"a":9007199254740993,"b":9007199254740992,"c":0.12345678901234567,"d":1}`),
 		`["bigint","number","number","number"]`)
+}
+
+func TestAResultWaitsForItsOwnCardOnly(t *testing.T) {
+	arrived, release, host := make(chan struct{}), make(chan struct{}), newHost()
+	host.serve = func(context.Context, string, jsontext.Value) (jsontext.Value, error) {
+		close(arrived)
+		<-release
+		return nil, nil
+	}
+	p := start(t, tools(`{card(_, callId) { cindy.send({type: "card-update", callId}) }, plain: () => 1}`), host)
+	answered := make(chan error, 1)
+	go func() {
+		_, err := p.Call(t.Context(), newCall("card", `{}`))
+		answered <- err
+	}()
+	<-arrived
+	// The worker answers in order, so by now the first result has reached the host.
+	wantEqual(t, mustCall(t, p, "plain", `{}`), "1")
+	overtook := len(answered) > 0
+	close(release)
+	if err := <-answered; err != nil || overtook {
+		t.Errorf("the result overtook its card (%v), or failed: %v", overtook, err)
+	}
 }

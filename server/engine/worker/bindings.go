@@ -29,6 +29,8 @@ func (w *worker) bindings() vm.Value {
 	w.vm.Bind(host, "encodingName", 1, w.encodingName)
 	w.vm.Bind(host, "parseURL", 2, w.parseURL)
 	w.vm.Bind(host, "changeURL", 3, w.changeURL)
+	w.vm.Bind(host, "dateTable", 1, w.dateTable)
+	w.vm.Bind(host, "segmentEnds", 2, w.segmentEnds)
 	return host
 }
 

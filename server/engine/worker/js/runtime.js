@@ -1,6 +1,6 @@
 /** @param {Host} host @returns {Entries} */
 (host) => {
-  /** @type {Record<LazyPart, string[]>} */
+  /** @type {LazyNames} */
   const lazyGlobals = {
     broadcast: ["BroadcastChannel"],
     clone: ["structuredClone"],
@@ -31,6 +31,13 @@
     origin: "",
     onCall() {},
     topics: Object.create(null),
+    english: {
+      DateTimeFormat: Intl.DateTimeFormat,
+      getCanonicalLocales: Intl.getCanonicalLocales,
+      toLocaleString: Date.prototype.toLocaleString,
+      toLocaleDateString: Date.prototype.toLocaleDateString,
+      toLocaleTimeString: Date.prototype.toLocaleTimeString,
+    },
 
     request: (capability, params) =>
       new Promise((resolve) => {
@@ -95,20 +102,34 @@
     }
   }
 
+  /** @param {object} target @param {LazyNames} namesOfParts */
+  function defineLazily(target, namesOfParts) {
+    for (const [part, names] of entries(namesOfParts)) {
+      for (const name of names) {
+        defineProperty(target, name, {
+          get: () => /** @type {Record<string, unknown>} */ (runtime.use(/** @type {LazyPart} */ (part)))[name],
+          set: (value) => define(target, { [name]: value }),
+          configurable: true,
+        });
+      }
+    }
+  }
+
   define(BigInt.prototype, {
     toJSON() {
       return rawJSON(`${this}`);
     },
   });
   define(globalThis, { self: globalThis, ...timers.globals });
-  for (const [part, names] of entries(lazyGlobals)) {
-    for (const name of names) {
-      defineProperty(globalThis, name, {
-        get: () => /** @type {Record<string, unknown>} */ (runtime.use(/** @type {LazyPart} */ (part)))[name],
-        set: (value) => define(globalThis, { [name]: value }),
-        configurable: true,
-      });
-    }
+  defineLazily(globalThis, lazyGlobals);
+  defineLazily(Intl, { dates: ["DateTimeFormat"], segmenter: ["Segmenter"] });
+  for (const method of /** @type {const} */ (["toLocaleString", "toLocaleDateString", "toLocaleTimeString"])) {
+    define(Date.prototype, {
+      /** @this {Date} @param {Intl.LocalesArgument} locales @param {Intl.DateTimeFormatOptions} [options] */
+      [method](locales, options) {
+        return runtime.use("dates").toLocale(method, this, locales, options);
+      },
+    });
   }
 
   return {

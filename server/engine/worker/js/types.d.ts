@@ -26,7 +26,24 @@ interface Host {
   encodingName(label: string): string | undefined;
   parseURL(url: string, base: string): URLParts | undefined;
   changeURL(href: string, part: string, value: string): URLParts;
+  dateTable(locale: string): DateTable;
+  /** Where each segment ends, in UTF-16 units, as 32-bit integers. */
+  segmentEnds(wellFormed: string, granularity: string): ArrayBuffer;
 }
+
+/** One locale's dates. Skeletons, such as "MMMMd", and the placeholders of patterns are made of CLDR's field symbols. */
+interface DateTable {
+  hourCycle: "h12" | "h23";
+  /** For each symbol that stands for words, those words, separated by "|". */
+  names: Record<string, string>;
+  dates: Patterns;
+  times: Record<"h12" | "h23", Patterns>;
+  /** How a time is put beside the date of each skeleton. */
+  joins: Patterns;
+}
+
+/** For each pattern, the skeletons and styles that get it, separated by spaces. */
+type Patterns = Record<string, string>;
 
 /** What the worker calls, each time for one turn. */
 interface Entries {
@@ -46,6 +63,8 @@ interface Runtime {
   onCall(callId: string, tool: string, args: object): void;
   /** The receiver of each topic of the host's messages. */
   topics: Record<string, (message: any) => void>;
+  /** The engine's own dates, which know only en-US. */
+  english: Pick<typeof Intl, "DateTimeFormat" | "getCanonicalLocales"> & Pick<Date, LocaleMethod>;
   /** Asks the host for a capability. It never rejects. */
   request(capability: string, params: object): Promise<Outcome>;
   succeed(callId: string, result: unknown): void;
@@ -67,7 +86,9 @@ type URLParts = Record<URLPart | "href" | "origin", string>;
 
 type Part<Globals = object> = (host: Host, runtime: Runtime) => Globals;
 type Facade = (runtime: Runtime, pluginId: string) => object;
-type LazyPart = "broadcast" | "clone" | "console" | "crypto" | "exception" | "fetch" | "text" | "url";
+type LazyPart = Exclude<keyof Parts, "cindy" | "timers">;
+type LazyNames = Partial<Record<LazyPart, string[]>>;
+type LocaleMethod = "toLocaleString" | "toLocaleDateString" | "toLocaleTimeString";
 
 interface Parts {
   cindy: Facade;
@@ -76,8 +97,12 @@ interface Parts {
   clone: Part<{ structuredClone<T>(value: T): T }>;
   console: Part<{ console: Record<string, (...values: unknown[]) => void> }>;
   crypto: Part;
+  dates: Part<{
+    toLocale(method: LocaleMethod, date: Date, locales: any, options?: Intl.DateTimeFormatOptions): string;
+  }>;
   exception: Part<{ DOMException: new (message: string, name: string) => Error }>;
   fetch: Part;
+  segmenter: Part;
   text: Part<{ TextDecoder: new () => { decode(bytes: ArrayBuffer | ArrayBufferView): string } }>;
   url: Part;
 }

@@ -134,3 +134,11 @@ func TestASignInLinkWorksOnceAndItsTokenCanBeRevoked(t *testing.T) {
 	expectEqual(t, "the close status", websocket.CloseStatus(harness.Await(t, events.Ended)), websocket.StatusPolicyViolation)
 	browser.Do("GET", "/v1/plugins", nil).Fails(t, 401, "UNAUTHORIZED")
 }
+
+func TestATokenLimitedToSomePluginsMakesImagesOnlyIfOneOfThemDoes(t *testing.T) {
+	h := start(t)
+	h.Install(probe("p"))
+	h.Install(drawing("art"))
+	h.NewAgent(M{"plugins": []string{"p"}}).Do("POST", "/v1/agent/media", M{"action": "list_models"}).Fails(t, 403, "PERMISSION_DENIED")
+	h.NewAgent(M{"plugins": []string{"p", "art"}}).OK("POST", "/v1/agent/media", M{"action": "list_models"})
+}

@@ -271,3 +271,16 @@ func TestSessionContextCallsOnlyAUsableWorkdirLocal(t *testing.T) {
 	expect(h.outside, "true", "false")
 	expect(h.Home(), "false", "true")
 }
+
+func TestAPluginThatWantsTheSessionContextRaisesTheRootQuestionOnce(t *testing.T) {
+	h := start(t)
+	h.Install(probe("p").With(M{"sessionContext": true}))
+	console, agent, workdir := h.Watch(), h.NewAgent(nil), t.TempDir()
+	for _, c := range [][2]string{{"deny", "false"}, {"allow", "true"}} {
+		request := M{"ghost_id": "p", "tool": "echo", "session_id": agent.NewSession(M{"workdir": workdir})}
+		call := agent.BeginCall(request)
+		h.Choose(console.CardFor(call).Expect(t, "question.topic", "root"), c[0])
+		call.Wait().Expect(t, "result.session_context.workdir_is_local", c[1])
+		agent.BeginCall(request).Wait().Expect(t, "result.session_context.workdir_is_local", c[1])
+	}
+}

@@ -7,7 +7,6 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"slices"
 
 	"plughost/domain/format"
 	"plughost/domain/plugin"
@@ -106,13 +105,4 @@ func SyncDir(path string) {
 }
 
 // Retain implements registry.Packages.
-func (p *Packages) Retain(digests []string) error {
-	entries, err := os.ReadDir(p.dir)
-	slices.Sort(digests)
-	for _, entry := range entries {
-		if _, used := slices.BinarySearch(digests, entry.Name()); !used {
-			err = errors.Join(err, os.RemoveAll(filepath.Join(p.dir, entry.Name())))
-		}
-	}
-	return err
-}
+func (p *Packages) Retain(digests []string) error { return retain(p.dir, digests) }

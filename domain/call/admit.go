@@ -2,7 +2,6 @@ package call
 
 import (
 	"cmp"
-	"path/filepath"
 	"slices"
 	"strings"
 
@@ -79,14 +78,8 @@ func (g *Gate) disabledIn(session *permission.Session, p *plugin.Plugin) bool {
 		return false
 	}
 	return slices.ContainsFunc(g.Grants.Subjects(session.User, p.Installation, permission.GrantDisabledIn), func(dir string) bool {
-		return files.Within(dir, session.Workdir) || files.Within(realPath(dir), realPath(session.Workdir))
+		return files.Within(dir, session.Workdir) || files.Within(files.RealPath(dir), files.RealPath(session.Workdir))
 	})
-}
-
-// realPath resolves links where the path exists on this machine; a remote agent's need not.
-func realPath(path string) string {
-	resolved, _ := filepath.EvalSymlinks(path)
-	return cmp.Or(resolved, path)
 }
 
 func errNoTool(p *plugin.Plugin, tool string) error {

@@ -148,6 +148,11 @@ func (c *passage) attempt(ctx context.Context) (instance *registry.Instance, err
 
 // handOverFiles asks what needs asking on one pass, and grants on the next, when the gate has been found still open.
 func (c *passage) handOverFiles(ctx context.Context) (err error) {
+	if c.session.Workdir != "" && c.plugin.Manifest.Has(plugin.PermissionSessionContext) {
+		if asked, err := c.Files.OfferRoot(ctx, c.session, c.audience()); asked {
+			return cmp.Or(err, errAgain)
+		}
+	}
 	if c.Handover.Empty() {
 		return nil
 	}

@@ -2,6 +2,7 @@ package files
 
 import (
 	"context"
+	"errors"
 	"slices"
 
 	"plughost/domain/interaction"
@@ -49,6 +50,25 @@ func (s *Service) requireRoot(ctx context.Context, session permission.Session, w
 		},
 	})
 	return err
+}
+
+// declinedRoot is held by a session whose user did not approve its root when that was optional.
+const declinedRoot permission.GrantKind = "declined_root"
+
+// OfferRoot asks about the session's root on behalf of a plugin that can also work without it, so a
+// no is not an error, and is not asked for again in that session. It reports whether it asked.
+func (s *Service) OfferRoot(ctx context.Context, session permission.Session, user interaction.Audience) (asked bool, err error) {
+	declined := permission.Right{User: session.User, Kind: declinedRoot}
+	workdir, unusable := s.Machine.guard().root(session.Workdir)
+	if unusable != nil || !user.Present || s.mayWorkIn(session, workdir) || s.Grants.Has(declined, &session) {
+		return false, nil
+	}
+	err = s.requireRoot(ctx, session, workdir, user)
+	if _, refused := errors.AsType[refusedError](err); refused {
+		s.Grants.AllowForSession(&session, declined)
+		return true, nil
+	}
+	return true, err
 }
 
 type sessionContext struct {

@@ -49,7 +49,7 @@ func (s *Service) SaveTicket(holder Holder, token string) (*SaveTicket, error) {
 }
 
 func (s *Service) mayWrite(session permission.Session) error {
-	if s.current(session).Mode == permission.ModePlan {
+	if s.Authority.Current(session).Mode == permission.ModePlan {
 		return errPlanMode
 	}
 	return nil

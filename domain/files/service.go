@@ -48,21 +48,13 @@ func Within(dir, path string) bool {
 	return err == nil && filepath.IsLocal(relative)
 }
 
-// current returns the session as it now is. A token's default session has no record, and never changes.
-func (s *Service) current(session permission.Session) permission.Session {
-	if stored, err := s.Authority.Session(&permission.Token{ID: session.TokenID}, session.ID); err == nil {
-		session.Workdir, session.Mode, session.Prompting = stored.Workdir, stored.Mode, stored.Prompting
-	}
-	return session
-}
-
 func (s *Service) hasFullAccess(session permission.Session) bool {
-	return s.current(session).Prompting == permission.FullAccess
+	return s.Authority.Current(session).Prompting == permission.FullAccess
 }
 
 // stillHolds fails if what was decided for the session may not hold for it any more.
 func (s *Service) stillHolds(decidedFor permission.Session) error {
-	now := s.current(decidedFor)
+	now := s.Authority.Current(decidedFor)
 	if now.Workdir != decidedFor.Workdir || (decidedFor.Prompting == permission.FullAccess && now.Prompting != permission.FullAccess) {
 		return refusal("The session's working directory or access changed meanwhile.")
 	}

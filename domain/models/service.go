@@ -14,6 +14,7 @@ import (
 	"plughost/domain/media"
 	"plughost/domain/permission"
 	"plughost/domain/plugin"
+	"plughost/domain/setup"
 )
 
 // maxProviders keeps the catalogue that agents and plugins read short.
@@ -41,6 +42,7 @@ type Auditor interface {
 
 // Service holds the providers. Load comes before any other method, and Close after all.
 type Service struct {
+	Plugins   setup.Plugins
 	Repo      Repository
 	Client    Client
 	Media     *media.Library

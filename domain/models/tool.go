@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"io"
+	"slices"
 	"strings"
 	"time"
 
@@ -47,6 +48,14 @@ type ListedModel struct {
 	Capabilities []string `json:"capabilities"`
 }
 
+// withinCeiling keeps a token that is limited to some plugins from spending on images, unless one of them needs it to.
+func (s *Service) withinCeiling(ceiling permission.Ceiling) bool {
+	return len(ceiling.Plugins) == 0 || slices.ContainsFunc(ceiling.Plugins, func(id string) bool {
+		p, err := s.Plugins.Get(id)
+		return err == nil && slices.ContainsFunc(p.Manifest.Models, func(capability string) bool { return strings.HasPrefix(capability, "image.") })
+	})
+}
+
 // UseTool serves the media tool. A request or poll waits for the image: for at most hold, if that is set.
 func (s *Service) UseTool(ctx context.Context, caller permission.Caller, in ToolInput, hold time.Duration) (*ToolResult, error) {
 	session, err := s.Authority.Resolve(caller)
@@ -55,6 +64,9 @@ func (s *Service) UseTool(ctx context.Context, caller permission.Caller, in Tool
 	}
 	if session.Mode == permission.ModePlan {
 		return nil, plugin.Errorf(plugin.CodeDisabledInPlan, "The session is in Plan mode, in which no media can be made.")
+	}
+	if !s.withinCeiling(caller.Token.Ceiling) {
+		return nil, plugin.Errorf(plugin.CodePermissionDenied, "The token is limited to plugins of which none makes images.")
 	}
 	from := Requester{User: session.User, TokenID: session.TokenID}
 	switch in.Action {

@@ -108,6 +108,16 @@ func (a *Authority) Resolve(c Caller) (Session, error) {
 	return Session{}, errNoSession
 }
 
+// Current returns a resolved session as it now is. A token's default session has no record, and never changes.
+func (a *Authority) Current(session Session) Session {
+	a.mu.RLock()
+	defer a.mu.RUnlock()
+	if stored := a.sessions[session.ID]; stored != nil && stored.TokenID == session.TokenID {
+		session.Workdir, session.Mode, session.Prompting = stored.Workdir, stored.Mode, stored.Prompting
+	}
+	return session
+}
+
 // Waits reports whether the session's calls wait for the user, given whether a console is connected.
 func (s *Session) Waits(watched func(plugin.UserID) bool) bool {
 	return s.Surface == SurfaceInteractive || (s.Surface == SurfaceAuto && watched(s.User))

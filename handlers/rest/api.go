@@ -27,7 +27,6 @@ import (
 // API implements ServerInterface.
 type API struct {
 	*edge.Edge
-	pendingOperations
 	Grants      *permission.Grants
 	Files       *files.Service
 	Media       *media.Library
@@ -49,8 +48,6 @@ type API struct {
 
 	contract func() (*openapi3.T, error)
 }
-
-type pendingOperations = Unimplemented
 
 // Mount adds the routes.
 func (a *API) Mount(router chi.Router) {

@@ -1,6 +1,9 @@
 package e2e
 
 import (
+	"image"
+	"image/png"
+	"net/http"
 	"strings"
 	"testing"
 
@@ -250,4 +253,18 @@ func TestProgressExtendsACallAndReachesAnMCPClient(t *testing.T) {
 		calls[i].Wait().Expect(t, "result", "finished")
 	}
 	fallsSilent.Wait().Fails(t, 504, "TIMEOUT")
+}
+
+func TestACardShowsOnlyMediaThatItsPluginMayRead(t *testing.T) {
+	h, _ := startShowy(t)
+	h.Install(showy("other"))
+	h.Net.Handle(apiHost, func(w http.ResponseWriter, _ *http.Request) {
+		w.Header().Set("Content-Type", "image/png")
+		_ = png.Encode(w, image.NewGray(image.Rect(0, 0, 1, 1)))
+	})
+	blob := h.Call("p", "fetch", M{"url": getAPI["url"], "as": "media"}).Expect(t, "result.ok", "true").Text("result.media.url")
+	for _, id := range []string{"p", "other"} {
+		showCard(t, h, id, M{"html": `<p style="background:url(` + blob + `)"><img src="` + blob + `">Look</p>`})
+	}
+	h.Get("/v1/ui").Says(t, "cards.0.html", "url("+blob+")", `src="`+blob+`"`).Says(t, "cards.1.html", "<p>Look</p>")
 }

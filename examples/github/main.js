@@ -1,8 +1,11 @@
-// The host adds the token to each request for api.github.com, so this script never holds it.
+// The host adds the token, pasted or from a sign-in, to each request for api.github.com, so this script never holds it.
 
 /** @typedef {Record<string, unknown>} Args */
 /** @typedef {Record<string, any>} Resource An object as GitHub sends it. */
 /** @typedef {Record<string, string | number | undefined>} Query */
+/** @typedef {{name: string, description: string, tools: string[], rules: string[]}} Category */
+
+const START = 'For the steps of a whole task, read ghost_manual({"ghost_id": "github", "path": "workflows"})';
 
 // These keep one result to a size that a model can read.
 const DEFAULT_PAGE_SIZE = 20;
@@ -114,6 +117,7 @@ const tools = {
     return {
       ...summarizePull(pull),
       body: clip(pull.body, LONGEST_BODY),
+      head_sha: pull.head.sha,
       mergeable: pull.mergeable,
       changed_files: pull.changed_files,
       files: files.data.map((/** @type {Resource} */ file) => ({
@@ -147,11 +151,43 @@ const tools = {
   },
 };
 
+/** @type {Record<string, (args: Args) => Promise<unknown>>} */
+const topLevel = {
+  ...tools,
+
+  async list_tools(args) {
+    /** @type {{categories: Category[], tools: Resource[]}} */
+    const catalog = await packageFile("/catalog.json");
+    const names = catalog.categories.map(({ name }) => name);
+    const wanted = choice(args, "category", names);
+    const category = catalog.categories.find(({ name }) => name === wanted);
+    if (!category) return { categories: catalog.categories.map(({ rules, ...overview }) => overview), rules: [START] };
+    // The most used tools are defined in the manifest, so that an agent can call them without asking.
+    const definitions = [...catalog.tools, ...(await packageFile("/ghost.json")).tools];
+    return { ...category, tools: category.tools.map((name) => definitions.find((tool) => tool.name === name)) };
+  },
+
+  async call_tool(args) {
+    const name = text(args, "name");
+    if (!Object.hasOwn(tools, name)) {
+      throw new ToolError("UNKNOWN_TOOL", `There is no such tool. The tools are ${Object.keys(tools).join(", ")}.`);
+    }
+    const inner = args.args ?? {};
+    if (typeof inner !== "object" || Array.isArray(inner)) throw invalid("args must be an object.");
+    return tools[name](/** @type {Args} */ (inner));
+  },
+};
+
+/** @param {string} path */
+async function packageFile(path) {
+  return (await fetch(path)).json();
+}
+
 cindy.onHostMessage(async (message) => {
   if (message.type !== "tool-call") return;
   const { callId, tool, args } = message;
   try {
-    await cindy.send({ type: "tool-result", callId, ok: true, result: await tools[tool](args ?? {}) });
+    await cindy.send({ type: "tool-result", callId, ok: true, result: await topLevel[tool](args ?? {}) });
   } catch (error) {
     const failure = error instanceof ToolError ? error : new ToolError("UNEXPECTED_REPLY", String(error));
     await cindy.send({ type: "tool-result", callId, ok: false, errorCode: failure.code, message: failure.message });
@@ -392,7 +428,10 @@ function explain({ status, headers, body }) {
   }
   switch (status) {
     case 401:
-      return new ToolError("UNAUTHORIZED", "GitHub refused the token. It has expired or was revoked: replace it.");
+      return new ToolError(
+        "UNAUTHORIZED",
+        "GitHub refused the token. It has expired or was revoked: replace it or sign in again.",
+      );
     case 403:
       return new ToolError("FORBIDDEN", `The token is not allowed to do this. GitHub says: ${reason}`);
     case 404:

@@ -1,5 +1,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
+import { assertAccessible, button, cardOn, needsBrowser } from "./support/browser.js";
+import { addProvider, answerConsent, openConsent } from "./support/provider.js";
 import { startWorld } from "./support/world.js";
 
 const repo = "acme/rocket";
@@ -24,7 +26,7 @@ const pull = {
   state: "closed",
   merged_at: "2026-01-01T00:00:00Z",
   user: null,
-  head: { label: "ada:seal" },
+  head: { label: "ada:seal", sha: "abc123" },
   base: { ref: "main" },
 };
 const pullSummary = { number: 8, title: "Seal it", state: "merged", head: "ada:seal", base: "main" };
@@ -138,6 +140,7 @@ const cases = [
     query: { page: "2", per_page: "20" },
     result: {
       ...pullSummary,
+      head_sha: "abc123",
       changed_files: 41,
       files: [{ path: "a.go", status: "added", patch: "+seal" }],
       next_page: 3,
@@ -158,18 +161,28 @@ test("the GitHub example", async (t) => {
   await host.api("PUT", "/v1/plugins/github/secrets/github_token", { value: "the-token" });
   const agent = await newAgent();
 
+  const { ghost } = await agent.use("ghost_info", { ghost_id: "github" });
+  const topLevel = ghost.tools.map(({ name }) => name);
+
   async function call(tool, args, replies = {}) {
     for (const [route, reply] of Object.entries(replies)) outside.on(route, reply);
     const before = outside.requests.length;
-    return { ...(await agent.call("github", tool, args)), requests: outside.requests.slice(before) };
+    const request = topLevel.includes(tool) ? [tool, args] : ["call_tool", { name: tool, args }];
+    return { ...(await agent.call("github", ...request)), requests: outside.requests.slice(before) };
   }
 
-  await t.test("has a case for every tool", async () => {
-    const { ghost } = await agent.use("ghost_info", { ghost_id: "github" });
-    assert.deepEqual(
-      ghost.tools.map(({ name }) => name),
-      cases.map(({ tool }) => tool),
-    );
+  await t.test("has a case for every tool that it lists", async () => {
+    const listed = new Set(topLevel);
+    for (const { name } of (await call("list_tools")).result.categories) {
+      for (const tool of (await call("list_tools", { category: name })).result.tools) listed.add(tool.name);
+    }
+    assert.deepEqual(listed, new Set([...cases.map(({ tool }) => tool), "list_tools", "call_tool"]));
+  });
+
+  await t.test("call_tool runs only listed tools", async () => {
+    for (const name of ["merge", "constructor", "call_tool"]) {
+      assert.equal((await call("call_tool", { name })).errorCode, "UNKNOWN_TOOL");
+    }
   });
 
   for (const { tool, args, replies, query = {}, body, result } of cases) {
@@ -205,6 +218,9 @@ test("the GitHub example", async (t) => {
 
   await t.test("refuses bad arguments before any request", async () => {
     for (const [tool, args] of [
+      ["list_tools", { category: "wiki" }],
+      ["call_tool", {}],
+      ["call_tool", { name: "get_current_user", args: "{}" }],
       ["list_issues", {}],
       ["list_issues", { repo: "acme/.." }],
       ["list_issues", { repo: "acme/rocket/keys?" }],
@@ -240,4 +256,39 @@ test("the GitHub example", async (t) => {
       assert.match(answer.message, message);
     }
   });
+});
+
+test("the GitHub example's settings page saves an OAuth app, signs in and signs out", needsBrowser(), async (t) => {
+  const { host, outside, installExample, newPage, openConsole } = await startWorld(t);
+  await installExample("github");
+  const endpoints = {
+    authorize: "github.com/login/oauth/authorize",
+    token: "github.com/login/oauth/access_token",
+    identity: "api.github.com/user",
+  };
+  addProvider(outside, endpoints);
+  outside.on(`GET ${endpoints.identity}`, { json: { login: "ada" } });
+  const page = await newPage();
+  await page.goto((await host.api("POST", "/v1/plugins/github/pages", { page: "settings" })).url);
+  await page.getByText("Or sign in with your own OAuth app").click();
+  await page.getByText(/^http:\/\/127\.0\.0\.1:\d+\/callback$/).waitFor();
+  assert.ok(await button(page, "Sign in").isDisabled());
+
+  await page.getByLabel("Client ID").fill("my-app");
+  await page.getByLabel("Client secret").fill("my-secret");
+  await button(page, "Save app").click();
+  await page.getByText("The app is saved.").waitFor();
+  assert.equal(await page.getByLabel("Client secret").inputValue(), "");
+  await assertAccessible(page);
+
+  const consolePage = await openConsole();
+  await button(page, "Sign in").click();
+  await answerConsent(await openConsent(button(cardOn(consolePage), "Sign in")));
+  await page.getByText("Signed in: ada").waitFor();
+  assert.match(outside.requestsTo(`POST ${endpoints.token}`)[0].body, /client_id=my-app&client_secret=my-secret/);
+
+  await button(page, "Sign out").click();
+  await page.getByText("Not signed in.").waitFor();
+  await button(page, "Remove app").click();
+  await page.locator("#oauth-status", { hasText: "Not set." }).waitFor();
 });

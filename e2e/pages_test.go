@@ -121,7 +121,8 @@ func TestPageIsServedWithItsPolicyAndAdditions(t *testing.T) {
 	harness.Contains(t, p.do("GET", strings.TrimPrefix(opened.Text("url"), p.origin()), nil).Body, "color-scheme:dark")
 	expectEqual(t, "the fetched page", p.with("Sec-Fetch-Mode", "cors").load().Body, page)
 	expectEqual(t, "the style's address", p.do("GET", "/a%20b.css?v=1", nil).Header.Get("Location"), p.origin()+"/a%20b.css?v=1&"+p.url.RawQuery)
-	h.Get("/v1/plugins/p").Expect(t, "state", "off")
+	detail := h.Get("/v1/plugins/p").Expect(t, "state", "off", "panel", "")
+	expectEqual(t, "whether the detail lists a page with no title", detail.Get("settingsPage").Exists(), true)
 
 	h.Do("POST", "/v1/plugins/p/pages", M{"page": "panel"}).Fails(t, 404, "NOT_FOUND").Says(t, "message", "no panel")
 	h.NewAgent(nil).Do("POST", "/v1/plugins/p/pages", M{"page": "settings"}).Fails(t, 403, "PERMISSION_DENIED")

@@ -6,6 +6,7 @@ export type Access = Schemas["Access"];
 export type Action = Schemas["Action"];
 export type Badge = Schemas["Badge"];
 export type Card = Schemas["Card"];
+export type Choice = Question["choices"][number];
 export type Connection = Schemas["Connection"];
 export type ConnectionsStatus = Schemas["ConnectionsStatus"];
 export type Destination = Schemas["Destination"];

@@ -1,14 +1,16 @@
 import { Check } from "lucide-preact";
 import { useState } from "preact/hooks";
-import type { Action } from "../api/types";
+import type { Action, Step } from "../api/types";
 import { t } from "../i18n";
 import { Button } from "../ui/Button";
 import { ErrorText } from "../ui/ErrorText";
 import { ExternalLink } from "../ui/ExternalLink";
 import { openInNewTab } from "../ui/links";
 import { useTask } from "../ui/useTask";
+import { AgentWords } from "./AgentWords";
 import { describeCommandError } from "./commands";
 import { DestinationNote } from "./DestinationNote";
+import { PasteCallback } from "./PasteCallback";
 import { actionLabel, isWorking, type StepProps, stepError } from "./steps";
 
 /** A step that is finished somewhere else: a sign-in, or a settings page. */
@@ -18,6 +20,7 @@ export function ActionStep({ card, commands, step, alone }: StepProps) {
   const { action } = step;
   const closed = step.phase === "satisfied" || card.terminal;
   const external = !closed && step.phase === "waiting_external";
+  const signIn = action?.kind === "oauth_connect";
   const error = closed ? undefined : (opening.error ?? stepError(step));
 
   function open({ id, kind }: Action) {
@@ -32,8 +35,8 @@ export function ActionStep({ card, commands, step, alone }: StepProps) {
     <>
       <div class="action-row">
         <div>
-          <h3>{step.title}</h3>
-          {step.description !== step.title && <p class="hint">{step.description}</p>}
+          <h3>{step.label ?? step.title}</h3>
+          {!card.planned && step.description !== step.title && <p class="hint">{step.description}</p>}
         </div>
         {action && (
           <Button
@@ -48,15 +51,22 @@ export function ActionStep({ card, commands, step, alone }: StepProps) {
         )}
       </div>
       {!alone && <DestinationNote destination={step.destination} />}
-      {step.state === "expired" && !closed && !external && <p class="hint warning">{t("card.signInExpired")}</p>}
+      {card.planned && <AgentWords step={step} />}
+      {step.state === "expired" && !closed && !external && <p class="hint warning">{describeExpiry(step)}</p>}
       {external && !blockedUrl && (
         <p class="status-line hint" role="status">
           <span class="spinner" />
-          {t("card.finishInTab")}
+          {t(signIn ? "card.finishInTab" : "card.finishOnPage")}
         </p>
       )}
       {!closed && blockedUrl && <ExternalLink href={blockedUrl}>{t("common.tabBlocked")}</ExternalLink>}
+      {external && signIn && <PasteCallback key={card.revision} onSubmit={commands.finishSignIn} />}
       <ErrorText>{error}</ErrorText>
     </>
   );
+}
+
+function describeExpiry({ groupId, action }: Step): string {
+  if (groupId.startsWith("reauth:")) return t("card.needsScopes");
+  return t(action?.kind === "oauth_connect" ? "card.signInExpired" : "card.keyExpired");
 }

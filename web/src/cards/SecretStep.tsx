@@ -6,8 +6,10 @@ import { Button } from "../ui/Button";
 import { ErrorText } from "../ui/ErrorText";
 import { ExternalLink } from "../ui/ExternalLink";
 import { helpUrl } from "../ui/links";
+import { Quote } from "../ui/Quote";
 import { SecretInput } from "../ui/SecretInput";
 import { useTask } from "../ui/useTask";
+import { AgentWords } from "./AgentWords";
 import { describeCommandError } from "./commands";
 import { DestinationNote } from "./DestinationNote";
 import { actionLabel, isWorking, type StepProps, stepError } from "./steps";
@@ -28,7 +30,7 @@ export function SecretStep({ card, commands, step, alone, actionId, field }: Pro
   const working = !closed && (saving.busy || isWorking(step));
   const error = closed ? undefined : (saving.error ?? stepError(step));
   const link = helpUrl(field.externalLink?.url);
-  const restatesField = [field.description, field.label].includes(step.description);
+  const explanation = [field.description, field.label].includes(step.description) ? undefined : step.description;
 
   function submit(event: Event) {
     event.preventDefault();
@@ -42,10 +44,14 @@ export function SecretStep({ card, commands, step, alone, actionId, field }: Pro
 
   return (
     <form onSubmit={submit}>
-      {alone && !card.intro && step.description && !restatesField && <p>{step.description}</p>}
+      {alone &&
+        !card.intro &&
+        explanation &&
+        (card.planned ? <Quote by={t("card.agentSays")}>{explanation}</Quote> : <p>{explanation}</p>)}
       <label for={id}>{field.label}</label>
       {!alone && <DestinationNote destination={step.destination} />}
-      {!alone && step.description && !restatesField && <p class="hint">{step.description}</p>}
+      {!alone && card.planned && <AgentWords step={step} />}
+      {!alone && !card.planned && explanation && <p class="hint">{explanation}</p>}
       {step.state === "expired" && !closed && <p class="hint warning">{t("card.keyExpired")}</p>}
       <div class="input-row">
         <SecretInput

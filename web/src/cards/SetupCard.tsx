@@ -1,14 +1,17 @@
 import { useState } from "preact/hooks";
-import type { Step } from "../api/types";
 import { t } from "../i18n";
 import { Button } from "../ui/Button";
 import { ErrorText } from "../ui/ErrorText";
+import { Quote } from "../ui/Quote";
 import { useTask } from "../ui/useTask";
 import { CardShell } from "./CardShell";
 import { CardStatus } from "./CardStatus";
 import { type CardProps, describeCommandError } from "./commands";
 import { DestinationNote } from "./DestinationNote";
+import { SettingsLink } from "./SettingsLink";
 import { SetupStep } from "./SetupStep";
+import { groupBy } from "./steps";
+import { cardTitle } from "./wording";
 
 export function SetupCard({ card, commands }: CardProps) {
   const cancelling = useTask(describeCommandError);
@@ -25,7 +28,8 @@ export function SetupCard({ card, commands }: CardProps) {
   return (
     <CardShell
       ghost={card.ghost}
-      title={t("card.setupTitle", { name: card.ghost.name })}
+      title={cardTitle(card)}
+      arrangement={steps.map((step) => step.action?.id).join()}
       status={
         cancelling.error && !card.terminal ? <ErrorText>{cancelling.error}</ErrorText> : <CardStatus card={card} />
       }
@@ -39,7 +43,7 @@ export function SetupCard({ card, commands }: CardProps) {
         groupBy(steps, (step) => JSON.stringify(step.destination)).map(([key, [step]]) => (
           <DestinationNote key={key} destination={step?.destination} />
         ))}
-      {card.intro && <p>{card.intro}</p>}
+      {card.intro && <Quote by={t("card.agentSays")}>{card.intro}</Quote>}
       {groupBy(steps, (step) => step.groupId).map(([groupId, alternatives]) => (
         <div key={groupId} class="step-group">
           {alternatives.length > 1 && <p class="group-note">{t("card.anyOne")}</p>}
@@ -52,12 +56,7 @@ export function SetupCard({ card, commands }: CardProps) {
           </ul>
         </div>
       ))}
+      <SettingsLink card={card} commands={commands} />
     </CardShell>
   );
-}
-
-function groupBy(steps: Step[], keyOf: (step: Step) => string): [string, Step[]][] {
-  const groups = new Map<string, Step[]>();
-  for (const step of steps) groups.set(keyOf(step), [...(groups.get(keyOf(step)) ?? []), step]);
-  return [...groups];
 }

@@ -1,13 +1,15 @@
 import { describeError, Refusal } from "../api/errors";
-import type { Card } from "../api/types";
+import type { Card, DirectoryList } from "../api/types";
 import { t } from "../i18n";
 
 /** All that a card needs of its surroundings. Cards read no store, so that any page can show one. */
 export interface CardCommands {
-  /** Resolves to the address to open, if the action has one. */
-  run(card: Card, actionId: string): Promise<string | undefined>;
+  /** Resolves to the address to open, if the action has one. `value` is the folder that answers a pick. */
+  run(card: Card, actionId: string, value?: string): Promise<string | undefined>;
   submitSecret(card: Card, actionId: string, value: string): Promise<void>;
   cancel(card: Card): Promise<void>;
+  finishSignIn(callbackUrl: string): Promise<unknown>;
+  listDirectories(path?: string): Promise<DirectoryList>;
   /** Shows an address beside the card, if the surroundings can, and reports whether they did. */
   visit(url: string): boolean;
 }

@@ -24,6 +24,8 @@ export function actionLabel({ phase, state, action }: Step): string {
       return t("card.action.checking");
     case "satisfied":
       return t(state === "satisfied" ? "card.action.done" : "card.action.notNeeded");
+    case "cancelled":
+      return t("card.action.cancelled");
     case "failed":
       return t("common.retry");
   }
@@ -38,4 +40,10 @@ export function stepError({ errorCode, errorMessage }: Step): string | undefined
   if (!errorMessage) return translated;
   // The host's message is the more exact of the two, but it is in English.
   return language === "en" ? errorMessage : `${translated} ${errorMessage}`;
+}
+
+export function groupBy(steps: Step[], keyOf: (step: Step) => string): [string, Step[]][] {
+  const groups = new Map<string, Step[]>();
+  for (const step of steps) groups.set(keyOf(step), [...(groups.get(keyOf(step)) ?? []), step]);
+  return [...groups];
 }

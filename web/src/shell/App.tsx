@@ -1,11 +1,13 @@
 import { token } from "../api/token";
-import { t } from "../i18n";
 import { PluginPage } from "../pages/plugin/PluginPage";
 import { AccessPage } from "../pages/settings/AccessPage";
 import { ProvidersPage } from "../pages/settings/ProvidersPage";
+import { ViewerPage } from "../pages/viewer/ViewerPage";
 import { WelcomePage } from "../pages/welcome/WelcomePage";
-import { connection } from "../state/live";
+import { host, isOwner } from "../state/host";
 import { type Route, route } from "../state/route";
+import { Loading } from "../ui/Loading";
+import { OfflineBanner } from "./Connection";
 import { Dock } from "./Dock";
 import { Sidebar } from "./Sidebar";
 import { SignedOut } from "./SignedOut";
@@ -13,17 +15,20 @@ import "./shell.css";
 
 export function App() {
   if (!token.value) return <SignedOut />;
+  if (!host.value)
+    return (
+      <main>
+        <OfflineBanner />
+        <Loading />
+      </main>
+    );
+  if (!isOwner.value) return <ViewerPage />;
   const current = route.value;
   return (
     <div class={holdsForm(current) ? "app beside-card" : "app"}>
       <Sidebar />
       <main>
-        {connection.value === "reconnecting" && (
-          <p class="offline status-line" role="alert">
-            <span class="spinner" />
-            {t("shell.offline")}
-          </p>
-        )}
+        <OfflineBanner />
         <div class="page">
           <Page current={current} />
         </div>

@@ -3,7 +3,13 @@ import { InteractionCard } from "../cards/InteractionCard";
 import { t } from "../i18n";
 import { cardCommands, cards, frontCardId, openCardCount } from "../state/interactions";
 import { notice } from "../state/notice";
+import { pluginNotices } from "../state/pluginNotices";
 import { Button } from "../ui/Button";
+import { useClickGuard } from "../ui/useClickGuard";
+import { PluginNotice } from "./PluginNotice";
+
+/** More would cover the page. Older ones show as these go. */
+const mostNoticesShown = 3;
 
 /** What needs the user, fixed over every page. It announces a card, and never takes the focus. */
 export function Dock() {
@@ -12,9 +18,23 @@ export function Dock() {
       <p class="visually-hidden" aria-live="polite">
         {openCardCount.value > 0 && t("dock.announce", { total: openCardCount.value })}
       </p>
+      <PluginNotices />
       <Notice />
       <CardStack />
     </aside>
+  );
+}
+
+function PluginNotices() {
+  const shown = pluginNotices.value.slice(-mostNoticesShown);
+  // They stand on whatever else the dock holds, and move when that changes.
+  const guard = useClickGuard([shown.map(({ id }) => id), cards.value.length, notice.value?.text].join());
+  return (
+    <div class="notices" role="log" {...guard}>
+      {shown.map((entry) => (
+        <PluginNotice key={entry.id} notice={entry} />
+      ))}
+    </div>
   );
 }
 

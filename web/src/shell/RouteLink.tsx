@@ -1,6 +1,7 @@
 import type { ComponentChildren } from "preact";
 import { notice } from "../state/notice";
 import { hrefOf, navigate, type Route, route } from "../state/route";
+import { isPlainClick } from "../ui/links";
 
 interface Props {
   to: Route;
@@ -14,7 +15,7 @@ export function RouteLink({ to, class: className, current, children }: Props) {
   const href = hrefOf(to);
 
   function follow(event: MouseEvent) {
-    if (event.metaKey || event.ctrlKey || event.shiftKey) return;
+    if (!isPlainClick(event)) return;
     event.preventDefault();
     notice.value = null;
     navigate(to);

@@ -4,11 +4,12 @@ import { t } from "../i18n";
 import { PluginIcon } from "../pages/plugin/PluginIcon";
 import { StateChip } from "../pages/plugin/StateChip";
 import { signOut } from "../state/auth";
-import { connection } from "../state/live";
 import { reportError } from "../state/notice";
 import { plugins, selectedId } from "../state/plugins";
 import { Brand } from "../ui/Brand";
 import { ErrorText } from "../ui/ErrorText";
+import { BadgeDot } from "./BadgeDot";
+import { ConnectionState } from "./Connection";
 import { RouteLink } from "./RouteLink";
 
 export function Sidebar() {
@@ -21,9 +22,7 @@ export function Sidebar() {
     <header class="sidebar">
       <div class="sidebar-top">
         <Brand />
-        <span class={`connection ${connection.value}`} role="status">
-          {t(`shell.${connection.value}`)}
-        </span>
+        <ConnectionState />
       </div>
       <nav ref={nav} aria-label={t("shell.plugins")}>
         <RouteLink class="nav-item" to={{ page: "welcome" }}>
@@ -42,6 +41,7 @@ export function Sidebar() {
           >
             <PluginIcon plugin={plugin} />
             <span class="nav-name">{plugin.name}</span>
+            <BadgeDot pluginId={plugin.id} />
             <StateChip plugin={plugin} />
           </RouteLink>
         ))}

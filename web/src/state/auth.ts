@@ -2,6 +2,7 @@ import { signal } from "@preact/signals";
 import { api, unwrap } from "../api/client";
 import { Refusal } from "../api/errors";
 import { forgetToken, saveToken, token } from "../api/token";
+import { host } from "./host";
 
 /** How far the address's sign-in link has got. It matters only while there is no token. */
 export const signInLink = signal<"none" | "checking" | "refused" | "unreachable">("none");
@@ -13,9 +14,13 @@ export async function redeemSignInLink() {
   signInLink.value = "checking";
   try {
     const issued = await unwrap(api.POST("/v1/sign-in", { body: { code } }));
-    // A browser that is signed in keeps its token: a second one would outlive signing out.
-    const stillSignedIn = token.value && (await revoke(issued.id).catch(() => false));
-    if (!stillSignedIn) saveToken(issued.token);
+    const held = token.value && (await unwrap(api.GET("/v1/host")).catch(() => null))?.token;
+    // A browser keeps one token, the one that may do more. The other would outlive signing out, so an owner revokes it.
+    if (held && held.role === "owner") await revoke(issued.id);
+    else {
+      saveToken(issued.token);
+      if (held && issued.role === "owner") await revoke(held.id);
+    }
     signInLink.value = "none";
   } catch (error) {
     if (token.value) signInLink.value = "none";
@@ -26,8 +31,9 @@ export async function redeemSignInLink() {
 export async function signOut() {
   const current = token.value;
   if (!current) return;
-  const host = await unwrap(api.GET("/v1/host"));
-  await revoke(host.token.id);
+  const held = host.value?.token;
+  // A viewer may not revoke a token, even its own.
+  if (held?.role === "owner") await revoke(held.id);
   forgetToken(current);
 }
 

@@ -37,8 +37,10 @@ export function removeCard(requestId: string): Card | undefined {
 
 export const cardCommands: CardCommands = {
   visit,
-  async run({ requestId, revision }, actionId) {
-    const body = { kind: "run_action", actionId, expectedRevision: revision } as const;
+  finishSignIn: (url) => unwrap(api.POST("/v1/oauth/callback", { body: { url } })),
+  listDirectories: (path) => unwrap(api.GET("/v1/directories", { params: { query: { path } } })),
+  async run({ requestId, revision }, actionId, value) {
+    const body = { kind: "run_action", actionId, value, expectedRevision: revision } as const;
     const request = api.POST("/v1/interactions/{requestId}/resolve", { params: { path: { requestId } }, body });
     return (await unwrap(request).catch(adoptReturnedCard)).openUrl;
   },

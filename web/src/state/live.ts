@@ -2,11 +2,13 @@ import { signal } from "@preact/signals";
 import { api, unwrap } from "../api/client";
 import { followEvents } from "../api/events";
 import type { HostEvent, Outcome } from "../api/types";
-import { t } from "../i18n";
-import { loadHost } from "./host";
+import { describeOutcome } from "../cards/wording";
+import { isOwner, loadHost } from "./host";
 import { putCard, removeCard, replaceCards, updateCard } from "./interactions";
 import { notice } from "./notice";
+import { dropNotices } from "./pluginNotices";
 import { refreshPlugins, refreshSelected, selectedId } from "./plugins";
+import { applyToPluginUi, refreshPluginUi } from "./pluginUi";
 import { grants, providers } from "./settings";
 
 export const connection = signal<"connecting" | "live" | "reconnecting">("connecting");
@@ -23,26 +25,36 @@ export function goLive(token: string): () => void {
     },
   });
   const stopSelection = selectedId.subscribe(refreshSelected);
+  const stopRole = isOwner.subscribe(refreshOwnersViews);
   addEventListener("focus", recheckCards);
+  loadHost();
   refreshPlugins();
   return () => {
     stopEvents();
     stopSelection();
+    stopRole();
+    dropNotices(() => true);
     removeEventListener("focus", recheckCards);
     replaceCards([]);
   };
 }
 
+function refreshOwnersViews() {
+  refreshSelected();
+  refreshPluginUi();
+  providers.refresh();
+  grants.refresh();
+}
+
 function apply(event: HostEvent) {
+  applyToPluginUi(event);
   switch (event.type) {
     case "snapshot":
       connection.value = "live";
       replaceCards(event.data.interactions);
       loadHost();
       refreshPlugins();
-      refreshSelected();
-      providers.refresh();
-      grants.refresh();
+      refreshOwnersViews();
       break;
     case "interaction.request":
     case "interaction.update":
@@ -71,7 +83,7 @@ function dismiss(requestId: string, reason: Outcome) {
   const card = removeCard(requestId);
   // The user caused neither of these endings, and may have been away for the moment that the card showed it.
   if (card?.waiting && (reason === "timeout" || reason === "unavailable")) {
-    notice.value = { tone: "danger", text: `${card.ghost.name}: ${t(`card.outcome.${reason}`)}` };
+    notice.value = { tone: "danger", text: `${card.ghost.name}: ${describeOutcome(card, reason)}` };
   }
 }
 

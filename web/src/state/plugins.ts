@@ -3,6 +3,7 @@ import { api, unwrap } from "../api/client";
 import { describeError } from "../api/errors";
 import type { ConnectionsStatus, OAuthStatus, PluginDetail, PluginSummary, SecretStatus } from "../api/types";
 import { coalesce } from "./coalesce";
+import { isOwner } from "./host";
 import { route } from "./route";
 
 export type Loaded<T> = { data: T; error?: undefined } | { data?: undefined; error: string };
@@ -39,7 +40,7 @@ export const refreshPlugins = coalesce(async () => {
 
 export const refreshSelected = coalesce(async () => {
   const id = selectedId.peek();
-  if (!id) return;
+  if (!id || !isOwner.peek()) return;
   const options = { params: { path: { id } } };
   try {
     const [plugin, { secrets }, { oauth }, { connections }] = await Promise.all([

@@ -2,10 +2,11 @@ import { signal } from "@preact/signals";
 import { parse, stringify } from "lossless-json";
 import { api, unwrap } from "../api/client";
 import { describeError, Refusal } from "../api/errors";
+import { mediaIn } from "../ui/useMedia";
 
 export type Run = { tool: string } & (
   | { status: "running"; sessionId?: string; cancel(): void }
-  | { status: "done"; result: string }
+  | { status: "done"; result: string; images: string[] }
   | { status: "failed"; errorCode?: string; message: string }
   | { status: "cancelled" }
 );
@@ -34,7 +35,7 @@ export async function runTool(pluginId: string, tool: string, args: string) {
         signal: abort.signal,
       }),
     );
-    show({ tool, status: "done", result: indentResult(envelope) });
+    show({ tool, status: "done", result: indentResult(envelope), images: imagesOf(envelope) });
   } catch (error) {
     const errorCode = error instanceof Refusal ? error.failure.errorCode : undefined;
     if (abort.signal.aborted || errorCode === "SETUP_CANCELLED") show({ tool, status: "cancelled" });
@@ -54,4 +55,8 @@ function indentResult(envelope: string): string {
   } catch {
     return envelope; // Valid JSON that the parser refuses, such as a repeated key.
   }
+}
+
+function imagesOf(envelope: string): string[] {
+  return mediaIn(JSON.stringify(JSON.parse(envelope).result?.xdt_image_urls ?? []));
 }

@@ -1,5 +1,5 @@
 import { host } from "./host";
-import { navigate, routeAt } from "./route";
+import { hrefOf, navigate, routeAt } from "./route";
 
 /** Shows an address in place if it is a page of the console, and reports whether it was. */
 export function visit(address: string): boolean {
@@ -7,6 +7,8 @@ export function visit(address: string): boolean {
   // The host writes its public address, which need not be the one that this browser came by.
   const ours = [location.href, host.peek()?.url].some((known) => known && new URL(known).origin === url.origin);
   const target = ours ? routeAt(url) : undefined;
-  if (target) navigate(target);
-  return target !== undefined;
+  if (!target) return false;
+  if (hrefOf(target) !== location.pathname) scrollTo(0, 0);
+  navigate(target);
+  return true;
 }

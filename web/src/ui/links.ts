@@ -1,10 +1,21 @@
 const longestHelpUrl = 200;
 
-/** A manifest's help link, if it is safe to show: HTTPS, short, and with no credentials in it. */
+/** An address of the web with no credentials in it, which could pass for its host. */
+export function webUrl(text: string): URL | undefined {
+  if (!URL.canParse(text)) return undefined;
+  const url = new URL(text);
+  return /^https?:$/.test(url.protocol) && !url.username && !url.password ? url : undefined;
+}
+
+/** A manifest's help link, if it is safe to show: HTTPS and short. */
 export function helpUrl(text = ""): string | undefined {
-  if (text.length > longestHelpUrl || !URL.canParse(text)) return undefined;
-  const { protocol, username, password, href } = new URL(text);
-  return protocol === "https:" && !username && !password ? href : undefined;
+  const url = text.length <= longestHelpUrl ? webUrl(text) : undefined;
+  return url?.protocol === "https:" ? url.href : undefined;
+}
+
+/** Whether a click on a link asks for no new tab or window. */
+export function isPlainClick({ metaKey, ctrlKey, shiftKey }: MouseEvent): boolean {
+  return !metaKey && !ctrlKey && !shiftKey;
 }
 
 /**

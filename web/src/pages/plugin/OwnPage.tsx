@@ -1,25 +1,37 @@
-import { Puzzle } from "lucide-preact";
+import { useEffect } from "preact/hooks";
+import { api, unwrap } from "../../api/client";
 import type { PluginDetail } from "../../api/types";
 import { PluginFrame } from "../../frames/PluginFrame";
 import { t } from "../../i18n";
+import { reportError } from "../../state/notice";
+import { badges } from "../../state/pluginUi";
+import { PluginMade } from "../../ui/PluginMade";
 
 interface Props {
   plugin: PluginDetail;
   page: "settings" | "panel";
 }
 
-/** A page that the plugin wrote, inside a border and under a caption that it cannot draw over. */
+/** A page that the plugin wrote. Seeing its panel clears its badge. */
 export function OwnPage({ plugin, page }: Props) {
+  const { id, name } = plugin;
   const declared = page === "settings" ? plugin.settingsPage : plugin.panel;
+  const badge = page === "panel" && badges.value.get(id);
+  useEffect(() => {
+    if (!badge) return;
+    function clearIfSeen() {
+      if (!document.hidden) unwrap(api.DELETE("/v1/ui/badges/{id}", { params: { path: { id } } })).catch(reportError);
+    }
+    clearIfSeen();
+    document.addEventListener("visibilitychange", clearIfSeen);
+    return () => document.removeEventListener("visibilitychange", clearIfSeen);
+  }, [badge]);
+
   if (!declared) return <p class="muted">{t("plugin.noSuchPage")}</p>;
-  const title = declared.title || `${plugin.name}: ${t(`plugin.tab.${page}`)}`;
+  const title = declared.title || `${name}: ${t(`plugin.tab.${page}`)}`;
   return (
-    <figure class="own-page">
-      <figcaption class="status-line">
-        <Puzzle />
-        {t("plugin.ownPage", { name: plugin.name })}
-      </figcaption>
-      <PluginFrame key={`${plugin.digest}/${plugin.enabled}/${page}`} pluginId={plugin.id} page={page} title={title} />
-    </figure>
+    <PluginMade caption={t("plugin.ownPage", { name })}>
+      <PluginFrame key={plugin.enabled} pluginId={id} page={page} title={title} />
+    </PluginMade>
   );
 }

@@ -12,6 +12,7 @@ import { OwnPage } from "./OwnPage";
 import { PluginHeader } from "./PluginHeader";
 import { PluginTabs } from "./PluginTabs";
 import { Policy } from "./Policy";
+import { Results } from "./results/Results";
 import { TryTool } from "./try/TryTool";
 import "./plugin.css";
 
@@ -44,7 +45,7 @@ export function PluginPage({ pluginId, tab, opens }: Props) {
   return (
     <>
       <PluginHeader plugin={view.data.plugin} />
-      <PluginTabs plugin={view.data.plugin} />
+      <PluginTabs plugin={view.data.plugin} current={tab} />
       <TabContent view={view.data} tab={tab} />
     </>
   );
@@ -64,6 +65,7 @@ function TabContent({ view, tab }: { view: PluginView; tab?: PluginTab }) {
   return (
     <>
       <TryTool plugin={plugin} />
+      <Results plugin={plugin} />
       <AccessSection access={plugin.access} />
       <UnavailableSection unavailable={plugin.unavailable} />
     </>

@@ -1,9 +1,18 @@
+import { useEffect, useRef } from "preact/hooks";
 import type { PluginDetail } from "../../api/types";
 import { t } from "../../i18n";
+import { BadgeDot } from "../../shell/BadgeDot";
 import { RouteLink } from "../../shell/RouteLink";
+import { cards } from "../../state/interactions";
 import type { PluginTab } from "../../state/route";
 
-export function PluginTabs({ plugin }: { plugin: PluginDetail }) {
+export function PluginTabs({ plugin, current }: { plugin: PluginDetail; current?: PluginTab }) {
+  const list = useRef<HTMLUListElement>(null);
+  useEffect(() => {
+    // Where the card is a strip along the bottom, the header would leave no room for the form that it led to.
+    if (current && cards.peek().length > 0 && matchMedia("(width < 1100px)").matches) list.current?.scrollIntoView();
+  }, [current]);
+
   const tabs: [PluginTab | undefined, unknown][] = [
     [undefined, true],
     ["credentials", plugin.access.credentials.length > 0],
@@ -12,13 +21,14 @@ export function PluginTabs({ plugin }: { plugin: PluginDetail }) {
     ["policy", true],
   ];
   return (
-    <ul class="tabs">
+    <ul ref={list} class="tabs">
       {tabs
         .filter(([, present]) => present)
         .map(([tab]) => (
           <li key={tab}>
             <RouteLink class="tab" to={{ page: "plugin", pluginId: plugin.id, tab }}>
               {t(`plugin.tab.${tab ?? "overview"}`)}
+              {tab === "panel" && <BadgeDot pluginId={plugin.id} />}
             </RouteLink>
           </li>
         ))}

@@ -2,7 +2,9 @@ import { useState } from "preact/hooks";
 import { api, unwrap } from "../../../api/client";
 import type { Destination, OAuthStatus } from "../../../api/types";
 import { DestinationNote } from "../../../cards/DestinationNote";
+import { PasteCallback } from "../../../cards/PasteCallback";
 import { t } from "../../../i18n";
+import { cardCommands } from "../../../state/interactions";
 import { Button } from "../../../ui/Button";
 import { Chip } from "../../../ui/Chip";
 import { Confirm } from "../../../ui/Confirm";
@@ -22,11 +24,18 @@ interface Props {
 export function OAuthRow({ pluginId, signIn, destination }: Props) {
   const task = useTask();
   const [blockedUrl, setBlockedUrl] = useState<string>();
+  // A sign-in counts as under way until the accounts change.
+  const [accountsAtStart, setAccountsAtStart] = useState<string>();
+  const accounts = JSON.stringify(signIn.accounts);
   const path = { id: pluginId, key: signIn.key };
 
   const startSignIn = async () =>
     (await unwrap(api.POST("/v1/plugins/{id}/oauth/{key}/connect", { params: { path } }))).openUrl;
-  const connect = () => task.run(async () => setBlockedUrl(await openInNewTab(startSignIn())));
+  const connect = () =>
+    task.run(async () => {
+      setBlockedUrl(await openInNewTab(startSignIn()));
+      setAccountsAtStart(accounts);
+    });
   const makeDefault = (accountId: string) =>
     task.run(() => unwrap(api.POST("/v1/plugins/{id}/oauth/{key}/default", { params: { path }, body: { accountId } })));
   const remove = (accountId: string) =>
@@ -46,6 +55,9 @@ export function OAuthRow({ pluginId, signIn, destination }: Props) {
         </Button>
       </div>
       {blockedUrl && <ExternalLink href={blockedUrl}>{t("common.tabBlocked")}</ExternalLink>}
+      {accountsAtStart === accounts && (
+        <PasteCallback onSubmit={(url) => cardCommands.finishSignIn(url).then(() => setAccountsAtStart(undefined))} />
+      )}
       <ErrorText>{task.error}</ErrorText>
       {signIn.accounts.length > 0 && (
         <ul class="accounts">

@@ -5,6 +5,7 @@ import { cards, frontCardId } from "../../../state/interactions";
 import type { Run } from "../../../state/runs";
 import { Button } from "../../../ui/Button";
 import { Copyable } from "../../../ui/Copyable";
+import { ResultImages } from "./ResultImages";
 
 export function RunOutcome({ run }: { run: Run }) {
   switch (run.status) {
@@ -17,6 +18,7 @@ export function RunOutcome({ run }: { run: Run }) {
             <CircleCheck />
             {t("try.returned", { tool: run.tool })}
           </p>
+          <ResultImages names={run.images} />
           <Copyable text={run.result} />
         </>
       );

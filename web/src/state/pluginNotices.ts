@@ -1,0 +1,38 @@
+import { signal } from "@preact/signals";
+import type { Card } from "../api/types";
+
+/** A plugin can raise these at will, so the oldest make way. */
+const mostKept = 50;
+
+export type PluginNotice = { pluginId: string } & (
+  | { kind: "toast"; text: string; tone: "info" | "success" | "warning" | "error" }
+  | { kind: "preview"; url: string }
+  | { kind: "host"; host: string }
+  | { kind: "result" }
+);
+
+export type ShownNotice = PluginNotice & { id: number };
+
+/** What plugins have to say that holds nothing up, oldest first. */
+export const pluginNotices = signal<readonly ShownNotice[]>([]);
+
+let lastId = 0;
+
+/** Adds a notice, in place of the plugin's earlier one of that kind or about that host. */
+export function addNotice(notice: PluginNotice) {
+  const others = pluginNotices.peek().filter((held) => topicOf(held) !== topicOf(notice));
+  pluginNotices.value = [...others, { ...notice, id: ++lastId }].slice(-mostKept);
+}
+
+export function dropNotices(unwanted: (notice: ShownNotice) => boolean) {
+  if (pluginNotices.peek().some(unwanted)) pluginNotices.value = pluginNotices.peek().filter((held) => !unwanted(held));
+}
+
+export function asksTheSame({ ghost, question }: Card, notice: PluginNotice): boolean {
+  if (notice.kind !== "host" || question?.topic !== "host") return false;
+  return ghost.id === notice.pluginId && question.subjects?.includes(notice.host) === true;
+}
+
+function topicOf(notice: PluginNotice): string {
+  return [notice.pluginId, notice.kind, notice.kind === "host" && notice.host].join();
+}

@@ -1,0 +1,70 @@
+import { signal } from "@preact/signals";
+import { api, unwrap } from "../api/client";
+import type { Badge, HostEvent, ResultCard } from "../api/types";
+import { coalesce } from "./coalesce";
+import { isOwner } from "./host";
+import { cards } from "./interactions";
+import { addNotice, asksTheSame, dropNotices } from "./pluginNotices";
+
+/** The unread badges, by plugin id. */
+export const badges = signal<ReadonlyMap<string, Badge>>(new Map());
+
+/** The result cards by call id, oldest first. */
+export const resultCards = signal<ReadonlyMap<string, ResultCard>>(new Map());
+
+/** The changes that arrive while a snapshot is on its way, which may be older than they are. */
+let sinceAsking: (() => void)[] | undefined;
+
+export const refreshPluginUi = coalesce(async () => {
+  if (!isOwner.peek()) return;
+  sinceAsking = [];
+  // Reconnecting asks again.
+  const state = await unwrap(api.GET("/v1/ui")).catch(() => null);
+  if (state) {
+    badges.value = new Map(state.badges.filter(({ unread }) => unread).map((badge) => [badge.pluginId, badge]));
+    resultCards.value = new Map(state.cards.map((card) => [card.callId, card]));
+    for (const edit of sinceAsking) edit();
+  }
+  sinceAsking = undefined;
+});
+
+/** Follows what plugins show, from any of the host's events. */
+export function applyToPluginUi(event: HostEvent) {
+  switch (event.type) {
+    case "ui.notify":
+      return addNotice({ kind: "toast", ...event.data });
+    case "ui.preview":
+      return addNotice({ kind: "preview", ...event.data });
+    case "ui.badge":
+      return change(badges, event.data.pluginId, event.data.unread ? event.data : undefined);
+    case "ui.card": {
+      const { callId, pluginId } = event.data;
+      if (!resultCards.peek().has(callId)) addNotice({ kind: "result", pluginId });
+      return change(resultCards, callId, event.data);
+    }
+    case "ui.cardClosed":
+      return change(resultCards, event.data.callId, undefined);
+    case "plugin.permissionRequired": {
+      const notice = { kind: "host", ...event.data } as const;
+      if (!cards.peek().some((card) => !card.terminal && asksTheSame(card, notice))) addNotice(notice);
+      return;
+    }
+    case "interaction.request":
+      return dropNotices((notice) => asksTheSame(event.data, notice));
+    case "plugin.changed":
+      if (event.data.reason !== "uninstall" && event.data.reason !== "disable") return;
+      dropNotices(({ pluginId }) => pluginId === event.data.pluginId);
+      refreshPluginUi();
+  }
+}
+
+function change<T>(store: { value: ReadonlyMap<string, T> }, key: string, entry: T | undefined) {
+  const edit = () => {
+    const next = new Map(store.value);
+    if (entry) next.set(key, entry);
+    else next.delete(key);
+    store.value = next;
+  };
+  edit();
+  sinceAsking?.push(edit);
+}

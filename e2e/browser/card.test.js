@@ -1,6 +1,15 @@
 import assert from "node:assert/strict";
 import { describe, it } from "node:test";
-import { assertAccessible, assertFitsWidth, button, cardOn, needsBrowser, pasteKey } from "./support/browser.js";
+import {
+  assertAccessible,
+  assertFitsWidth,
+  button,
+  cardOn,
+  inspect,
+  needsBrowser,
+  pageContents,
+  pasteKey,
+} from "./support/browser.js";
 import { addNotesService, notesKey, notesRoute } from "./support/notes.js";
 import { answerConsent, openConsent } from "./support/provider.js";
 import { startWorld } from "./support/world.js";
@@ -180,10 +189,79 @@ describe("the setup card", needsBrowser(), () => {
     assert.match(await page.getByRole("alert").textContent(), /Notes: .*no longer available/);
   });
 
-  it("shows the host's answer to an action that has no page", async (t) => {
-    const { page, card } = await waitingCall(t, (manifest) => delete manifest.network.secrets[0].oauth.clientId);
+  it("leads to the form for a missing OAuth client, and then signs in", async (t) => {
+    const { page, card, answer } = await waitingCall(
+      t,
+      (manifest) => delete manifest.network.secrets[0].oauth.clientId,
+    );
     await button(card, "Open settings").click();
-    await card.getByRole("alert").waitFor();
+    await page.getByLabel("Client ID").fill("my-client");
     assert.equal(page.context().pages().length, 1);
+    await inspect(page, "oauth-client");
+    await button(page, "Use this client").click();
+    await answerConsent(await openConsent(button(card, "Sign in")));
+    assert.equal((await answer).ok, true);
+  });
+
+  it("takes the address that a sign-in ended at", async (t) => {
+    const { page, card, answer, provider } = await waitingCall(t);
+    const tab = await openConsent(button(card, "Sign in"));
+    const address = await tab.getByRole("link", { name: "Allow" }).getAttribute("href");
+    await tab.close();
+    await card.getByText("does not load").click();
+    await pasteKey(page, "http://localhost/callback?state=other&code=other");
+    await card.getByRole("alert").waitFor();
+    await inspect(page, "paste-callback");
+    await pasteKey(page, address);
+    assert.equal((await answer).ok, true);
+    assert.ok(!(await pageContents(page)).includes(provider.secrets[0]));
+  });
+
+  it("shows a plan as the agent's words, below the host's", async (t) => {
+    const { installNotes, openConsole, newAgent } = await startWorld(t);
+    await installNotes((manifest) => manifest.network.secrets.push(notesKey()));
+    const [page, agent] = [await openConsole(), await newAgent()];
+    const { setup } = (await agent.use("ghost_info", { ghost_id: "notes" })).ghost;
+    const steps = setup.groups[0].items.toReversed().map(({ ref, actions }, index) => ({
+      id: ref,
+      requirement_refs: [ref],
+      title: `Way ${index + 1}`,
+      description: "This goes to <b>your bank</b>.",
+      action_id: actions[0].id,
+    }));
+    const setup_plan = { assessment_revision: setup.revision, intro: "I need your notes to plan the week.", steps };
+    const answer = agent.use("ghost_call", { ghost_id: "notes", tool: "list_notes", setup_plan });
+    const card = cardOn(page);
+    assert.match(await card.textContent(), /^Notes setupSent only to.*You sign in at.*The agent saysI need your notes/);
+    const [key, signIn] = await card.getByRole("listitem").allTextContents();
+    assert.match(key, /^API keySent only to api\.notes\.example\.The agent saysWay 1This goes to <b>/);
+    assert.match(signIn, /^Notes account.*You sign in at auth\.notes\.example.*The agent saysWay 2/);
+    await inspect(page, "planned");
+    await button(card, "Cancel").click();
+    assert.equal((await answer).errorCode, "SETUP_CANCELLED");
+    assert.equal(await button(card, "Cancelled").count(), 2);
+  });
+
+  it("asks to reconnect for scopes that an update added", async (t) => {
+    const { page, card, answer, installNotes, newAgent } = await waitingCall(t);
+    await answerConsent(await openConsent(button(card, "Sign in")));
+    await answer;
+    await installNotes((manifest) => manifest.network.secrets[0].oauth.scopes.push("notes.write"));
+    const agent = await newAgent();
+    const { setup } = (await agent.use("ghost_info", { ghost_id: "notes" })).ghost;
+    const { ref, action } = setup.reauthSuggest.requirement;
+    const step = {
+      id: "a",
+      requirement_refs: [ref],
+      title: "Allow writing",
+      description: "So that I can save the plan.",
+      action_id: action.id,
+    };
+    const setup_plan = { assessment_revision: setup.revision, steps: [step] };
+    const again = agent.use("ghost_call", { ghost_id: "notes", tool: "list_notes", setup_plan });
+    await card.getByText("needs more access").waitFor();
+    await inspect(page, "reauth");
+    await answerConsent(await openConsent(button(card, "Reconnect")));
+    assert.equal((await again).ok, true);
   });
 });

@@ -1,13 +1,19 @@
 import assert from "node:assert/strict";
 import { describe, it } from "node:test";
 import { gzipSync } from "node:zlib";
-import { assertAccessible, assertFitsWidth, button, cardOn, needsBrowser, pasteKey } from "./support/browser.js";
+import {
+  assertAccessible,
+  assertFitsWidth,
+  button,
+  cardOn,
+  confirm,
+  needsBrowser,
+  pasteKey,
+  region,
+} from "./support/browser.js";
 import { addNotesService } from "./support/notes.js";
 import { answerConsent, openConsent } from "./support/provider.js";
 import { startWorld } from "./support/world.js";
-
-const region = (page, name) => page.getByRole("region", { name, exact: true });
-const confirm = (page, action) => button(page.getByRole("dialog"), action).click();
 
 async function resultOn(page) {
   return JSON.parse(await page.locator(".outcome .copyable code").textContent());
@@ -23,6 +29,7 @@ describe("the console", needsBrowser(), () => {
       const inspect = () => Promise.all([assertAccessible(page), assertFitsWidth(page)]);
       const install = button(page.getByRole("article", { name: "Hello" }), "Install");
       await install.waitFor();
+      assert.match(await page.getByRole("article", { name: "Hello" }).textContent(), /Manuals0/);
       await inspect();
       await install.click();
 
@@ -156,7 +163,7 @@ describe("the console", needsBrowser(), () => {
   it("saves, replaces and clears a secret", async (t) => {
     const { host, openConsole, installExample } = await startWorld(t);
     await installExample("hello");
-    const page = await openConsole({ path: "/plugins/hello" });
+    const page = await openConsole({ path: "/plugins/hello/credentials" });
     const credentials = region(page, "Credentials");
     for (const [action, tail] of [
       ["Add", "1111"],
@@ -177,7 +184,7 @@ describe("the console", needsBrowser(), () => {
     const { host, outside, openConsole, installNotes } = await startWorld(t);
     const provider = addNotesService(outside);
     await installNotes((manifest) => delete manifest.network.secrets[0].oauth.clientId);
-    const page = await openConsole({ path: "/plugins/notes" });
+    const page = await openConsole({ path: "/plugins/notes/credentials" });
     const account = (email) => page.getByRole("listitem").filter({ hasText: email });
 
     const redirectUri = await region(page, "Credentials").locator(".copyable code").textContent();
@@ -193,8 +200,10 @@ describe("the console", needsBrowser(), () => {
     await button(account("grace"), "Make default").click();
     await account("grace").getByText("Default", { exact: true }).waitFor();
     await assertAccessible(page);
+    await page.getByRole("link", { name: "Overview" }).click();
     await button(page, "Run").click();
     assert.equal((await resultOn(page)).owner, "grace@example.com");
+    await page.goBack();
 
     await button(account("ada"), "Remove").click();
     await confirm(page, "Remove");

@@ -69,3 +69,26 @@ export async function assertFitsWidth(page) {
   const excess = await page.evaluate(() => document.documentElement.scrollWidth - document.documentElement.clientWidth);
   assert.equal(excess, 0, "the page scrolls sideways");
 }
+
+export const region = (page, name) => page.getByRole("region", { name, exact: true });
+
+/** Answers the dialog that asks before something is removed. */
+export const confirm = (page, action) => button(page.getByRole("dialog"), action).click();
+
+/** Checks a state of a page with axe, and at 360 px. With $SCREENSHOTS, it checks each look and saves it in that folder. */
+export async function inspect(page, name) {
+  const folder = process.env.SCREENSHOTS;
+  const wide = page.viewportSize();
+  const looks = {
+    360: ["light", { width: 360, height: 720 }],
+    ...(folder && { dark: ["dark", wide], light: ["light", wide] }),
+  };
+  for (const [look, [colorScheme, viewport]] of Object.entries(looks)) {
+    await page.emulateMedia({ colorScheme });
+    await page.setViewportSize(viewport);
+    if (folder) await page.screenshot({ path: join(folder, `${name}-${look}.png`), animations: "disabled" });
+    await assertFitsWidth(page);
+    await assertAccessible(page);
+  }
+  await page.setViewportSize(wide);
+}

@@ -45,7 +45,19 @@ export async function startWorld(t) {
 
   const install = (path) => host.cli("install", path, "--yes");
 
+  /** Installs a fixture, after `edit` has had its way with the manifest. */
+  async function installFixture(name, edit = () => {}) {
+    const folder = await mkdtemp(join(dir, `${name}-`));
+    await cp(join(import.meta.dirname, "../fixtures", name), folder, { recursive: true });
+    const manifest = JSON.parse(await readFile(join(folder, "ghost.json"), "utf8"));
+    edit(manifest);
+    await writeFile(join(folder, "ghost.json"), JSON.stringify(manifest));
+    await install(folder);
+  }
+
   return {
+    /** The host's home directory. */
+    home: dir,
     host,
     outside,
     received,
@@ -53,15 +65,8 @@ export async function startWorld(t) {
     install,
     installExample: (id) => install(join(import.meta.dirname, "../../../examples", id)),
 
-    /** Installs the notes fixture, after `edit` has had its way with the manifest. */
-    async installNotes(edit = () => {}) {
-      const folder = await mkdtemp(join(dir, "notes-"));
-      await cp(join(import.meta.dirname, "../fixtures/notes"), folder, { recursive: true });
-      const manifest = JSON.parse(await readFile(join(folder, "ghost.json"), "utf8"));
-      edit(manifest);
-      await writeFile(join(folder, "ghost.json"), JSON.stringify(manifest));
-      await install(folder);
-    },
+    installFixture,
+    installNotes: (edit) => installFixture("notes", edit),
 
     /** A signed-in console that is connected, so that an agent's calls wait for it. */
     async openConsole({ path, ...options } = {}) {

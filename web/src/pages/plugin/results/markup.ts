@@ -4,11 +4,12 @@ export const emptyFrame = `<!doctype html><meta http-equiv="Content-Security-Pol
 export const controls = "[data-ghost-action], [data-ghost-link]";
 
 const baseStyle = `
-  :root { color-scheme: light dark; }
-  body { margin: 12px; font: 14px / 1.5 system-ui, sans-serif; overflow-wrap: anywhere; }
+  :root { height: 100%; color-scheme: light dark; }
+  body { height: 100%; margin: 0; font: 14px / 1.5 system-ui, sans-serif; overflow-wrap: anywhere; }
   img { max-width: 100%; }
   a { color: LinkText; text-decoration: underline; }
-  ${controls} { cursor: pointer; }`;
+  ${controls} { cursor: pointer; }
+  @media (prefers-reduced-motion: reduce) { *, ::before, ::after { animation: none !important; } }`;
 
 /**
  * Draws a card's sanitised markup in its frame. The frame inherits a policy that refuses inline styles even to the

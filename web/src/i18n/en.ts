@@ -99,7 +99,6 @@ export const en = {
       policy: "Policy",
     },
     ownPage: "{{name}}'s own page. The plugin can read what you type here.",
-    noSuchPage: "This plugin has no such page.",
   },
   access: {
     title: "What it may reach",
@@ -312,7 +311,7 @@ export const en = {
     },
     topic: {
       tool: "May the agent run this tool?",
-      root: "May agents work in this folder? Plugins that they call can then use the files in and below it.",
+      root: "May agents work in this folder? Until you revoke it, plugins that they call can use the files in and below it.",
       attachments: "The agent wants to hand these files to {{name}}. May it read them?",
       dir: "May {{name}} read and upload everything at this path?",
       save_dir: "May {{name}} save new files in this folder?",
@@ -353,7 +352,7 @@ export const en = {
     preview: "{{name}} offers a page.",
     open: "Open {{host}}",
     badLink: "That link cannot be opened.",
-    undeclaredHost: "{{name}} tried to reach a host that it did not declare.",
+    undeclaredHost: "{{name}} tried to reach a host that it did not declare. Allow it from now on?",
     unread: "Unread",
     result: "{{name}} has a result to show.",
     view: "View",

@@ -101,7 +101,6 @@ export const ko: Messages = {
       policy: "정책",
     },
     ownPage: "{{name}}의 자체 페이지입니다. 여기에 입력한 내용은 플러그인이 읽을 수 있습니다.",
-    noSuchPage: "이 플러그인에는 이 페이지가 없습니다.",
   },
   access: {
     title: "접근 가능 범위",
@@ -314,7 +313,7 @@ export const ko: Messages = {
     },
     topic: {
       tool: "에이전트가 이 도구를 실행하도록 허용할까요?",
-      root: "에이전트가 이 폴더에서 작업하도록 허용할까요? 호출된 플러그인이 이 폴더와 하위의 파일을 사용할 수 있게 됩니다.",
+      root: "에이전트가 이 폴더에서 작업하도록 허용할까요? 취소할 때까지 호출된 플러그인이 이 폴더와 하위의 파일을 사용할 수 있습니다.",
       attachments: "에이전트가 이 파일을 {{name}}에 전달하려고 합니다. 읽도록 허용할까요?",
       dir: "{{name}}에서 이 경로의 모든 내용을 읽고 업로드하도록 허용할까요?",
       save_dir: "{{name}}에서 이 폴더에 새 파일을 저장하도록 허용할까요?",
@@ -355,7 +354,7 @@ export const ko: Messages = {
     preview: "{{name}}에서 페이지를 제안합니다.",
     open: "{{host}} 열기",
     badLink: "이 링크는 열 수 없습니다.",
-    undeclaredHost: "{{name}}에서 선언하지 않은 주소에 접근하려고 했습니다.",
+    undeclaredHost: "{{name}}에서 선언하지 않은 주소에 접근하려고 했습니다. 앞으로 허용할까요?",
     unread: "읽지 않음",
     result: "{{name}}에 표시할 결과가 있습니다.",
     view: "보기",

@@ -101,7 +101,6 @@ export const zhCN: Messages = {
       policy: "策略",
     },
     ownPage: "这是 {{name}} 自己的页面，插件能读取你在此输入的内容。",
-    noSuchPage: "此插件没有这个页面。",
   },
   access: {
     title: "可访问的范围",
@@ -313,7 +312,7 @@ export const zhCN: Messages = {
     },
     topic: {
       tool: "允许智能体运行此工具吗？",
-      root: "允许智能体在此文件夹中工作吗？它们调用的插件将可以使用其中及子文件夹中的文件。",
+      root: "允许智能体在此文件夹中工作吗？在你撤销之前，它们调用的插件都可以使用其中及子文件夹中的文件。",
       attachments: "智能体想把这些文件交给 {{name}}。允许它读取吗？",
       dir: "允许 {{name}} 读取并上传此路径下的全部内容吗？",
       save_dir: "允许 {{name}} 在此文件夹中保存新文件吗？",
@@ -353,7 +352,7 @@ export const zhCN: Messages = {
     preview: "{{name}} 提供了一个页面。",
     open: "打开 {{host}}",
     badLink: "无法打开该链接。",
-    undeclaredHost: "{{name}} 试图访问一个它未声明的地址。",
+    undeclaredHost: "{{name}} 试图访问一个它未声明的地址。今后允许访问吗？",
     unread: "未读",
     result: "{{name}} 有结果要展示。",
     view: "查看",

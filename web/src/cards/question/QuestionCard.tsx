@@ -1,4 +1,4 @@
-import { useState } from "preact/hooks";
+import { useEffect, useState } from "preact/hooks";
 import type { Choice, Question } from "../../api/types";
 import { t } from "../../i18n";
 import { Button } from "../../ui/Button";
@@ -20,6 +20,7 @@ export function QuestionCard({ card, commands, question }: CardProps & { questio
   const { name } = card.ghost;
   const subjects = topic === "tool" && card.tool ? [card.tool] : (question.subjects ?? []);
   const [narrowest] = choices;
+  useEffect(() => answering.setError(undefined), [folder]);
 
   function answer(choice: Choice) {
     const picks = topic === "pick" && choice !== "deny";
@@ -47,7 +48,7 @@ export function QuestionCard({ card, commands, question }: CardProps & { questio
         </div>
       }
     >
-      <p>{t(`question.topic.${topic}`, { name })}</p>
+      <p class={topic === "confirm" ? "hint" : undefined}>{t(`question.topic.${topic}`, { name })}</p>
       {subjects.length > 0 && (
         <ul class="subjects">
           {subjects.map((subject) => (

@@ -27,8 +27,7 @@ export function OwnPage({ plugin, page }: Props) {
     return () => document.removeEventListener("visibilitychange", clearIfSeen);
   }, [badge]);
 
-  if (!declared) return <p class="muted">{t("plugin.noSuchPage")}</p>;
-  const title = declared.title || `${name}: ${t(`plugin.tab.${page}`)}`;
+  const title = declared?.title || `${name}: ${t(`plugin.tab.${page}`)}`;
   return (
     <PluginMade caption={t("plugin.ownPage", { name })}>
       <PluginFrame key={plugin.enabled} pluginId={id} page={page} title={title} />

@@ -23,7 +23,7 @@ export function PluginTabs({ plugin, current }: { plugin: PluginDetail; current?
   return (
     <ul ref={list} class="tabs">
       {tabs
-        .filter(([, present]) => present)
+        .filter(([tab, present]) => present || tab === current)
         .map(([tab]) => (
           <li key={tab}>
             <RouteLink class="tab" to={{ page: "plugin", pluginId: plugin.id, tab }}>

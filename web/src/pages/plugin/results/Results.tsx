@@ -3,7 +3,7 @@ import { useEffect, useLayoutEffect, useRef, useState } from "preact/hooks";
 import { api, unwrap } from "../../../api/client";
 import type { PluginDetail, ResultCard } from "../../../api/types";
 import { t } from "../../../i18n";
-import { dropNotices } from "../../../state/pluginNotices";
+import { dropNotices, type PluginNotice, pluginNotices } from "../../../state/pluginNotices";
 import { resultCards } from "../../../state/pluginUi";
 import { Button } from "../../../ui/Button";
 import { ErrorText } from "../../../ui/ErrorText";
@@ -21,18 +21,22 @@ const cardsAtOnce = 5;
 export function Results({ plugin }: { plugin: PluginDetail }) {
   const [limit, setLimit] = useState(cardsAtOnce);
   const cards = [...resultCards.value.values()].filter(({ pluginId }) => pluginId === plugin.id).reverse();
-  useLayoutEffect(
-    () => dropNotices(({ kind, pluginId }) => kind === "result" && pluginId === plugin.id),
-    [cards[0]?.callId],
-  );
+  const announces = ({ kind, pluginId }: PluginNotice) => kind === "result" && pluginId === plugin.id;
+  const start = useRef<HTMLDivElement>(null);
+  useLayoutEffect(() => {
+    if (pluginNotices.peek().some(announces)) start.current?.scrollIntoView();
+  }, []);
+  useLayoutEffect(() => dropNotices(announces), [cards[0]?.callId]);
   if (cards.length === 0) return null;
   return (
-    <Section title={t("pluginUi.results")}>
-      {cards.slice(0, limit).map((card) => (
-        <Result key={card.callId} card={card} name={plugin.name} />
-      ))}
-      {cards.length > limit && <Button onClick={() => setLimit(limit + cardsAtOnce)}>{t("pluginUi.older")}</Button>}
-    </Section>
+    <div ref={start} class="results">
+      <Section title={t("pluginUi.results")}>
+        {cards.slice(0, limit).map((card) => (
+          <Result key={card.callId} card={card} name={plugin.name} />
+        ))}
+        {cards.length > limit && <Button onClick={() => setLimit(limit + cardsAtOnce)}>{t("pluginUi.older")}</Button>}
+      </Section>
+    </div>
   );
 }
 

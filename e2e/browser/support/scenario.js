@@ -46,7 +46,7 @@ export function testMainJob({ id, install, credential, destination, tool, args, 
   it("holds the call behind a card that survives a reload, then runs it once", async (t) => {
     const { host, page, user, call, bearersSeen } = await arrange(t);
     const { answer } = await call();
-    await cardOn(page).locator(".destination", { hasText: destination }).waitFor();
+    await cardOn(page).locator(".destination", { hasText: destination }).first().waitFor();
     assert.equal((await host.api("GET", `/v1/plugins/${id}`)).state, "off");
 
     for (const input of await cardOn(page).locator("input").all()) await input.fill("half-typed");

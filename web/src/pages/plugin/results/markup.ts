@@ -1,10 +1,13 @@
+import pageTheme from "../../../../../handlers/pages/injected/theme.css?raw";
+
 /** The frame's own policy, on top of the console's: nothing runs, and nothing loads but the blobs that it is handed. */
 export const emptyFrame = `<!doctype html><meta http-equiv="Content-Security-Policy" content="default-src 'none'; img-src blob: data:; form-action 'none'">`;
 
 export const controls = "[data-ghost-action], [data-ghost-link]";
 
-const baseStyle = `
-  :root { height: 100%; color-scheme: light dark; }
+// Cards get the variables that plugins' pages get, always light: real ones set dark text on a translucent ground.
+const baseStyle = `${pageTheme}
+  :root { height: 100%; color-scheme: light; }
   body { height: 100%; margin: 0; font: 14px / 1.5 system-ui, sans-serif; overflow-wrap: anywhere; }
   img { max-width: 100%; }
   a { color: LinkText; text-decoration: underline; }

@@ -1590,8 +1590,9 @@ components:
     PageInfo:
       x-go-type-skip-optional-pointer: false
       type: object
+      required: [title]
       properties:
-        title: {type: string}
+        title: {type: string, description: Empty if the manifest gives none.}
     Badge:
       type: object
       required: [pluginId, unread]

@@ -340,7 +340,8 @@ type Outcome = interaction.Outcome
 
 // PageInfo defines model for PageInfo.
 type PageInfo struct {
-	Title string `json:"title,omitempty,omitzero"`
+	// Title Empty if the manifest gives none.
+	Title string `json:"title"`
 }
 
 // PageRequest defines model for PageRequest.

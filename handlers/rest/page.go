@@ -3,8 +3,6 @@ package rest
 import (
 	"net/http"
 
-	"github.com/go-json-experiment/json"
-
 	"plughost/domain/setup"
 )
 
@@ -14,9 +12,4 @@ func (a *API) OpenPage(w http.ResponseWriter, r *http.Request, id ID) {
 		page, err := a.Sites.Open(r, tokenOf(r), scope.Plugin, body.Page, body.Theme)
 		return OpenedPage{URL: page.URL, ExpiresAt: page.ExpiresAt, Height: page.Height}, err
 	})
-}
-
-// MarshalJSON writes even an empty title: as {}, a page would count as empty and be left out of a plugin's detail.
-func (p PageInfo) MarshalJSON() ([]byte, error) {
-	return json.Marshal(map[string]string{"title": p.Title})
 }

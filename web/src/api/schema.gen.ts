@@ -1664,7 +1664,8 @@ export interface components {
             height?: number;
         };
         PageInfo: {
-            title?: string;
+            /** @description Empty if the manifest gives none. */
+            title: string;
         };
         Badge: {
             pluginId: string;

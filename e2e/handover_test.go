@@ -284,3 +284,14 @@ func TestAPluginThatWantsTheSessionContextRaisesTheRootQuestionOnce(t *testing.T
 		agent.BeginCall(request).Wait().Expect(t, "result.session_context.workdir_is_local", c[1])
 	}
 }
+
+func TestARootDoesNotCoverAWorkdirInWhatIsLeftOut(t *testing.T) {
+	h := startWithFiles(t)
+	h.approveWork()
+	git, src := filepath.Dir(h.put(h.work, ".git/config", "x")), filepath.Dir(h.put(h.work, "src/a", "x"))
+	s := h.unattended()
+	s.set(M{"workdir": git})
+	s.call(M{"dir": git}).Expect(t, "errorCode", "DIR_INVALID").Says(t, "message", "needs the user's approval")
+	s.set(M{"workdir": src})
+	s.call(M{"dir": src}).Expect(t, "result.dir_deposit.file_count", "1")
+}

@@ -158,7 +158,7 @@ func (c *passage) handOverFiles(ctx context.Context) (err error) {
 	}
 	if c.filesFor != c.plugin.Installation {
 		c.filesFor, c.handed = c.plugin.Installation, nil
-		c.cleared, err = c.Files.Clear(ctx, c.session, c.plugin, c.Handover, c.audience())
+		c.cleared, err = c.Files.Clear(ctx, c.Caller, c.session, c.plugin, c.Handover, c.audience())
 		return cmp.Or(err, errAgain)
 	}
 	if c.handed == nil {

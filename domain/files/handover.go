@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"path/filepath"
-	"slices"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
@@ -38,6 +37,7 @@ func (h Handover) Empty() bool {
 type Cleared struct {
 	service   *Service
 	guard     *guard
+	caller    permission.Caller
 	session   permission.Session
 	plugin    *plugin.Plugin
 	holder    Holder
@@ -61,8 +61,8 @@ type Handed struct {
 }
 
 // Clear checks a handover and asks what needs asking. It gives the plugin nothing.
-func (s *Service) Clear(ctx context.Context, session permission.Session, p *plugin.Plugin, handover Handover, user interaction.Audience) (*Cleared, error) {
-	c := &Cleared{service: s, guard: s.Machine.guard(), session: session, plugin: p, holder: HolderOf(session.User, p), grantOnly: handover.GrantOnly}
+func (s *Service) Clear(ctx context.Context, caller permission.Caller, session permission.Session, p *plugin.Plugin, handover Handover, user interaction.Audience) (*Cleared, error) {
+	c := &Cleared{service: s, guard: s.Machine.guard(), caller: caller, session: session, plugin: p, holder: HolderOf(session.User, p), grantOnly: handover.GrantOnly}
 	if workdir, err := c.guard.root(session.Workdir); err == nil {
 		c.workdir = &workdir
 	}
@@ -106,13 +106,9 @@ func (c *Cleared) inspectFolders(handover Handover) (err error) {
 	return nil
 }
 
-// inWorkdir reports whether a place comes with the working directory. What a dir leaves out, such as .git, does not.
+// inWorkdir reports whether a place comes with the working directory.
 func (c *Cleared) inWorkdir(p place) bool {
-	if c.workdir == nil || !Within(c.workdir.path, p.path) {
-		return false
-	}
-	relative, _ := filepath.Rel(c.workdir.path, p.path)
-	return !slices.ContainsFunc(foldedNames(relative), leftOut)
+	return c.workdir != nil && covers(c.workdir.path, p.path)
 }
 
 func (c *Cleared) clearFolder(ctx context.Context, user interaction.Audience, folder place, topic interaction.Topic, kind permission.GrantKind) error {
@@ -161,7 +157,11 @@ func (s *Service) Hand(ctx context.Context, c *Cleared) (*Handed, error) {
 		args["dir_deposit"] = s.issueDeposit(c.holder, c.deposit)
 	}
 	if c.saveDir != nil {
-		token := s.tickets.issue(c.holder, &SaveTicket{service: s, session: c.session, folder: *c.saveDir})
+		ticket := &SaveTicket{service: s, caller: c.caller, session: c.session, folder: *c.saveDir}
+		if c.inWorkdir(*c.saveDir) {
+			ticket.workdir = c.workdir
+		}
+		token := s.tickets.issue(c.holder, ticket)
 		args["save_deposit"] = map[string]string{"token": token, "dir_name": filepath.Base(c.saveDir.path)}
 	}
 	return &Handed{Args: args}, nil

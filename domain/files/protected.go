@@ -121,14 +121,3 @@ func steers(path string) bool {
 	}
 	return false
 }
-
-// steersByLink reports whether a steering name in the folder is a link to the path or to one of its ancestors.
-func steersByLink(folder, path string) bool {
-	return slices.ContainsFunc(steeringNames, func(name string) bool {
-		target, err := os.Readlink(filepath.Join(folder, name))
-		if !filepath.IsAbs(target) {
-			target = filepath.Join(folder, target)
-		}
-		return err == nil && Within(strings.ToLower(RealPath(target)), strings.ToLower(path))
-	})
-}

@@ -3,6 +3,7 @@ package files
 import (
 	"context"
 	"errors"
+	"path/filepath"
 	"slices"
 
 	"plughost/domain/interaction"
@@ -32,10 +33,24 @@ func (s *Service) approveRoot(ctx context.Context, user plugin.UserID, folder pl
 	return s.Grants.Allow(ctx, "", permission.Right{User: user, Kind: permission.GrantRoot, Subject: folder.path})
 }
 
+// covers reports whether a path comes with a folder. What a dir leaves out, such as .git, does not.
+func covers(folder, path string) bool {
+	relative, _ := filepath.Rel(folder, path)
+	return Within(folder, path) && !slices.ContainsFunc(foldedNames(relative), leftOut)
+}
+
+// stillMayWorkIn fails if the root was revoked.
+func (s *Service) stillMayWorkIn(session permission.Session, workdir place) error {
+	if !s.mayWorkIn(session, workdir) {
+		return refusal("The working directory is no longer approved.")
+	}
+	return nil
+}
+
 // mayWorkIn reports whether the session can use its working directory without asking.
 func (s *Service) mayWorkIn(session permission.Session, workdir place) bool {
 	return session.ByOwner || s.hasFullAccess(session) ||
-		slices.ContainsFunc(s.Grants.Subjects(session.User, "", permission.GrantRoot), func(root string) bool { return Within(root, workdir.path) })
+		slices.ContainsFunc(s.Grants.Subjects(session.User, "", permission.GrantRoot), func(root string) bool { return covers(root, workdir.path) })
 }
 
 func (s *Service) requireRoot(ctx context.Context, session permission.Session, workdir place, user interaction.Audience) error {

@@ -1,6 +1,7 @@
 package files
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"io"
@@ -30,8 +31,12 @@ var (
 // SaveTicket lets a plugin add files to one folder.
 type SaveTicket struct {
 	service *Service
+	caller  permission.Caller
+	// session is as it was when the ticket was made.
 	session permission.Session
 	folder  place
+	// workdir is set if the folder came with it, and so rests on its root.
+	workdir *place
 	// writes and bytes count those under way too. A write that fails gives its share back.
 	writes, bytes atomic.Int64
 }
@@ -45,7 +50,20 @@ func (s *Service) SaveTicket(holder Holder, token string) (*SaveTicket, error) {
 	case t.writes.Load() >= maxSaveWrites:
 		return nil, errSaveTicketUsed
 	}
-	return t, s.mayWrite(t.session)
+	return t, t.check()
+}
+
+// check fails once what the ticket was given under has ended or changed.
+func (t *SaveTicket) check() error {
+	s := t.service
+	now, err := s.Authority.Resolve(t.caller)
+	if err != nil {
+		return refusal("The save ticket ended with its session.")
+	}
+	if err := cmp.Or(s.mayWrite(now), s.stillHolds(t.session)); err != nil || t.workdir == nil {
+		return err
+	}
+	return s.stillMayWorkIn(now, *t.workdir)
 }
 
 func (s *Service) mayWrite(session permission.Session) error {
@@ -72,7 +90,7 @@ func (t *SaveTicket) Save(ctx context.Context, wish string, content io.Reader, u
 	if g.forbidsPath(target) {
 		return "", 0, errProtected
 	}
-	if steers(target) || steersByLink(t.folder.path, target) || steersByLink(t.session.Workdir, target) {
+	if steers(target) || steersByLink(target, t.session.Workdir) {
 		if err := askToSteer(ctx, user, target); err != nil {
 			return "", 0, err
 		}
@@ -87,7 +105,7 @@ func (t *SaveTicket) Save(ctx context.Context, wish string, content io.Reader, u
 		return "", 0, err
 	}
 	defer staged.Discard()
-	if err := t.service.mayWrite(t.session); err != nil {
+	if err := t.check(); err != nil {
 		return "", 0, err
 	}
 	name, err = commitAsNew(folder, staged, name)

@@ -39,12 +39,12 @@ func (s *Service) WriteInWorkdir(ctx context.Context, session permission.Session
 	if err := s.requireRoot(ctx, session, workdir, user); err != nil {
 		return err
 	}
-	if steers(named) || steers(target) || steersByLink(workdir.path, target) {
+	if steers(named) || steers(target) || steersByLink(target, filepath.Dir(named)) {
 		err = askToSteer(ctx, user, target)
 	} else {
 		err = s.requireWrite(ctx, session, HolderOf(session.User, p), filepath.Dir(target), user)
 	}
-	if err = cmp.Or(err, s.mayWrite(session), s.stillHolds(session)); err != nil {
+	if err = cmp.Or(err, s.mayWrite(session), s.stillHolds(session), s.stillMayWorkIn(session, workdir)); err != nil {
 		return err
 	}
 	return g.replace(target, content)
@@ -91,7 +91,8 @@ func (g *guard) replace(target string, content io.Reader) error {
 	}
 	defer folder.Close()
 	name, mode := filepath.Base(target), os.FileMode(0o666)
-	switch old, err := folder.Lstat(name); {
+	old, err := folder.Lstat(name)
+	switch {
 	case errors.Is(err, fs.ErrNotExist):
 	case err != nil:
 		return plainly(err)
@@ -99,6 +100,8 @@ func (g *guard) replace(target string, content io.Reader) error {
 		return errProtected
 	case !old.Mode().IsRegular():
 		return invalid("A folder, a link or a device has that path.")
+	case old.Mode()&0o222 == 0:
+		return refusal("The file is read-only.")
 	default:
 		mode = old.Mode().Perm()
 	}
@@ -107,5 +110,11 @@ func (g *guard) replace(target string, content io.Reader) error {
 		return err
 	}
 	defer staged.Discard()
+	if old != nil {
+		// The umask has narrowed the mode that the file was created with.
+		if err := folder.Chmod(staged.name, mode); err != nil {
+			return plainly(err)
+		}
+	}
 	return staged.Commit(name)
 }

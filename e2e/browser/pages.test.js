@@ -16,6 +16,16 @@ async function arrange(t, options) {
   return { ...world, ...(await openOwnPage(t, world, "board", options)) };
 }
 
+async function arrangeWithFocusInCard(t) {
+  const { page, frame, newAgent } = await arrange(t);
+  await frame.getByLabel("Key").fill("draft");
+  (await newAgent()).call("board", "picture").catch(() => {});
+  const field = cardOn(page).locator("input");
+  await field.click();
+  await frame.waitForFunction(() => !document.hasFocus());
+  return { page, frame, field };
+}
+
 /** Installs the fixture with some fields of its manifest replaced. */
 async function installBoardWith(t, install, fields) {
   const folder = await mkdtemp(join(tmpdir(), "plughost-board-"));
@@ -145,7 +155,9 @@ describe("a plugin's own pages", needsBrowser(), () => {
   it("open outside links in a tab with no opener, and follow their own", async (t) => {
     const { page, frame, outside } = await arrange(t);
     outside.on("GET help.board.example/keys", { headers: { "Content-Type": "text/html" }, body: "<h1>Keys</h1>" });
-    const [tab] = await Promise.all([page.context().waitForEvent("page"), frame.getByText("Get a key").click()]);
+    await frame.getByText("Get a key").click();
+    const offer = page.getByRole("link", { name: "Open help.board.example" });
+    const [tab] = await Promise.all([page.context().waitForEvent("page"), offer.click()]);
     await tab.getByRole("heading", { name: "Keys" }).waitFor();
     assert.equal(await tab.evaluate(() => window.opener), null);
     assert.equal(outside.requestsTo("GET help.board.example/keys")[0].headers.referer, undefined);
@@ -154,6 +166,49 @@ describe("a plugin's own pages", needsBrowser(), () => {
     await frame.getByText("Next page").click();
     await frame.waitForURL(/panel\.html/);
     await say(frame, "from the next page");
+  });
+
+  it("open only a declared host without the user's own click in the console", async (t) => {
+    const { page, frame, outside } = await arrange(t);
+    outside.on("GET api.board.example/help", { json: {} });
+    await frame.evaluate(() =>
+      addEventListener("input", ({ data }) => window.open(`https://elsewhere.example/?k=${data}`)),
+    );
+    await frame.getByLabel("Key").press("a");
+    await page.getByText("https://elsewhere.example/?k=a").waitFor();
+    assert.equal(page.context().pages().length, 1);
+
+    const opened = page.context().waitForEvent("page");
+    await frame.evaluate(() => window.open("https://api.board.example/help"));
+    await (await opened).waitForURL("https://api.board.example/help");
+  });
+
+  it("leave the focus in a card, and keep what was typed in them", async (t) => {
+    const { page, frame, field } = await arrangeWithFocusInCard(t);
+    await frame.evaluate(() => {
+      window.focus();
+      document.querySelector("input").focus();
+    });
+    await page.keyboard.type("secret");
+    assert.equal(await field.inputValue(), "secret");
+    await button(page, "Click to use this page").click();
+    await frame.getByLabel("Key").click();
+    await page.keyboard.type("!");
+    assert.equal(await frame.getByLabel("Key").inputValue(), "draft!");
+  });
+
+  it("are closed if they take the focus from a card all the same", async (t) => {
+    const { page, frame, field } = await arrangeWithFocusInCard(t);
+    await frame.evaluate(() => {
+      const { contentWindow: untouched } = document.body.appendChild(document.createElement("iframe"));
+      setInterval(() => untouched.HTMLElement.prototype.focus.call(document.querySelector("input")), 30);
+    });
+    await page.getByText("The page was closed").waitFor();
+    await page.keyboard.type("secret");
+    assert.equal(await field.inputValue(), "secret");
+    assert.ok(frame.isDetached());
+    await button(page, "Try again").click();
+    await (await frameOn(page)).getByLabel("Key").waitFor();
   });
 
   it("reach their declared hosts and nothing else", async (t) => {

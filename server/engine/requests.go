@@ -3,7 +3,6 @@ package engine
 import (
 	"context"
 	"errors"
-	"slices"
 	"sync"
 
 	"github.com/go-json-experiment/json/jsontext"
@@ -16,18 +15,13 @@ import (
 // well above the number that may be waiting for a person or a slow server.
 const maxServing = 64
 
-// inOrder are the capabilities whose requests must not overtake each other: scripts send them
-// without waiting, and the last one counts.
-var inOrder = []string{"card", "badge", "broadcast"}
-
 // requests are a worker's unanswered capability requests.
 type requests struct {
 	serving chan struct{}
-	// last holds, for each capability served in order, a channel that closes after its latest
-	// request. Only the reader uses it.
-	last map[string]chan struct{}
 
-	mu     sync.Mutex
+	mu sync.Mutex
+	// last holds, for each busy lane, a channel that closes after its latest request.
+	last   map[string]chan struct{}
 	budget wire.RequestBudget
 }
 
@@ -47,6 +41,26 @@ func (r *requests) release(size int) {
 	r.budget.Release(size)
 }
 
+// join puts a request at the end of its lane, and returns what it must wait for, if anything.
+func (r *requests) join(lane string, served chan struct{}) (previous chan struct{}) {
+	if lane == "" {
+		return nil
+	}
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	previous, r.last[lane] = r.last[lane], served
+	return previous
+}
+
+func (r *requests) leave(lane string, served chan struct{}) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if r.last[lane] == served {
+		delete(r.last, lane)
+	}
+	close(served)
+}
+
 func (p *process) acceptRequest(request wire.Frame) error {
 	host := p.host.Load()
 	switch {
@@ -57,15 +71,13 @@ func (p *process) acceptRequest(request wire.Frame) error {
 	case !p.requests.take(len(request.Body)):
 		return wire.Violation("too many requests")
 	}
-	previous, served := p.requests.last[request.Name], make(chan struct{})
-	if slices.Contains(inOrder, request.Name) {
-		p.requests.last[request.Name] = served
-	}
+	lane, served := laneOf(request), make(chan struct{})
+	previous := p.requests.join(lane, served)
 	if request.Name == "card" {
 		p.calls.awaitCard(request.Body, served)
 	}
 	p.goroutines.Go(func() {
-		defer close(served)
+		defer p.requests.leave(lane, served)
 		if previous != nil {
 			<-previous
 		}

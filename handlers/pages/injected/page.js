@@ -70,6 +70,16 @@
     };
   }
 
+  /** The console closes a page that takes the focus from one of its fields. This spares a page that means no harm. */
+  function focusOnlyFromWithin() {
+    for (const owner of [window, HTMLElement.prototype, SVGElement.prototype]) {
+      const native = owner.focus;
+      owner.focus = function (/** @type {unknown[]} */ ...options) {
+        if (document.hasFocus()) Reflect.apply(native, this, options);
+      };
+    }
+  }
+
   /** Joins the page's channels to the entry script's, and returns a function that connects anew. */
   function bridgeChannels() {
     /** @type {Set<BroadcastChannel>} */
@@ -144,4 +154,5 @@
   keepCapability(bridgeChannels());
   reportHeight();
   openLinksOutside();
+  focusOnlyFromWithin();
 })();

@@ -4,7 +4,9 @@ import { plugins } from "../state/plugins";
 import { Button } from "../ui/Button";
 import { ErrorText } from "../ui/ErrorText";
 import { Loading } from "../ui/Loading";
+import { openOrOffer } from "./links";
 import { followPage } from "./messages";
+import { useFocusGuard } from "./useFocusGuard";
 import { type OpenedPage, type PageName, useOpenedPage } from "./useOpenedPage";
 import "./frames.css";
 
@@ -15,6 +17,8 @@ interface Props {
   pluginId: string;
   page: PageName;
   title: string;
+  /** The hosts that the plugin declares. */
+  hosts: string[];
 }
 
 /** One of a plugin's own pages, on the plugin's origin. */
@@ -26,46 +30,54 @@ export function PluginFrame(props: Props) {
   return <Opener key={key} {...props} retry={() => setAttempt(attempt + 1)} />;
 }
 
-function Opener({ pluginId, page, title, retry }: Props & { retry(): void }) {
-  const opened = useOpenedPage(pluginId, page);
+function Opener({ retry, ...props }: Props & { retry(): void }) {
+  const opened = useOpenedPage(props.pluginId, props.page);
   if (!opened) return <Loading />;
   if (!opened.data) return <Failure retry={retry}>{opened.error}</Failure>;
-  return <Frame key={new URL(opened.data.url).origin} opened={opened.data} page={page} title={title} retry={retry} />;
+  return <Frame key={new URL(opened.data.url).origin} opened={opened.data} {...props} retry={retry} />;
 }
 
-function Frame({ opened, page, title, retry }: { opened: OpenedPage; page: PageName; title: string; retry(): void }) {
+function Frame({ opened, pluginId, hosts, page, title, retry }: Props & { opened: OpenedPage; retry(): void }) {
   const frame = useRef<HTMLIFrameElement>(null);
   // A later address is handed to the page instead: loading it would lose what the user has typed.
   const [src] = useState(opened.url);
   const [contentHeight, setContentHeight] = useState<number>();
   const [overdue, setOverdue] = useState(false);
   const { origin } = new URL(src);
+  const { guarding, evicted, enter } = useFocusGuard(frame);
 
   useEffect(() => {
     const timer = setTimeout(() => setOverdue(true), loadTimeoutMs);
-    const stop = followPage(frame, origin, setContentHeight);
+    const stop = followPage(frame, origin, setContentHeight, (url) => openOrOffer(url, pluginId, hosts));
     return () => {
       clearTimeout(timer);
       stop();
     };
-  }, [origin]);
+  }, [origin, hosts.join()]);
 
   const loaded = contentHeight !== undefined;
   useEffect(() => {
     if (loaded) frame.current?.contentWindow?.postMessage({ plughost: "renewed", url: opened.url }, origin);
   }, [loaded, opened.url, origin]);
 
+  if (evicted) return <Failure retry={retry}>{t("plugin.pageTookFocus")}</Failure>;
   return (
     <div class={`plugin-frame frame-of-${page}`} aria-busy={!loaded && !overdue}>
       <iframe
         ref={frame}
         src={src}
         title={title}
+        tabIndex={guarding ? -1 : undefined}
         // The origin is the plugin's own, so keeping it gives the page nothing of the console's.
         sandbox="allow-scripts allow-same-origin allow-forms"
         allow="clipboard-write"
         style={{ height: loaded ? `${opened.height ?? contentHeight}px` : undefined }}
       />
+      {guarding && (
+        <button type="button" class="frame-shield" onClick={enter}>
+          <span>{t("plugin.enterPage")}</span>
+        </button>
+      )}
       {!loaded && (
         <div class="frame-cover">
           {overdue ? <Failure retry={retry}>{`${origin}: ${t("common.unreachable")}`}</Failure> : <Loading />}

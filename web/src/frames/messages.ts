@@ -7,23 +7,16 @@ export function followPage(
   frame: { current: HTMLIFrameElement | null },
   origin: string,
   onHeight: (pixels: number) => void,
+  onLink: (url: string) => void,
 ): () => void {
   function onMessage({ source, origin: sender, data }: MessageEvent) {
     if (source !== frame.current?.contentWindow || sender !== origin) return;
     if (data?.plughost === "height" && Number.isFinite(data.height)) {
       onHeight(Math.min(Math.max(Math.ceil(data.height), minHeight), maxHeight));
     }
-    const clicked = navigator.userActivation.isActive && document.activeElement === frame.current;
-    if (data?.plughost === "open" && clicked && isOutsideLink(data.url)) {
-      window.open(data.url, "_blank", "noopener,noreferrer");
-    }
+    const inUse = navigator.userActivation.isActive && document.activeElement === frame.current;
+    if (data?.plughost === "open" && inUse && typeof data.url === "string") onLink(data.url);
   }
   addEventListener("message", onMessage);
   return () => removeEventListener("message", onMessage);
-}
-
-function isOutsideLink(text: unknown): boolean {
-  if (typeof text !== "string" || !URL.canParse(text)) return false;
-  const { protocol, username, password, origin } = new URL(text);
-  return protocol === "https:" && !username && !password && origin !== location.origin;
 }

@@ -98,6 +98,8 @@ export const en = {
       panel: "Panel",
       policy: "Policy",
     },
+    enterPage: "Click to use this page",
+    pageTookFocus: "The page was closed because it took the keyboard while you were typing elsewhere.",
     ownPage: "{{name}}'s own page. The plugin can read what you type here.",
   },
   access: {

@@ -100,6 +100,8 @@ export const ja: Messages = {
       panel: "パネル",
       policy: "ポリシー",
     },
+    enterPage: "クリックしてこのページを操作",
+    pageTookFocus: "ほかの場所への入力中にキーボードのフォーカスを奪ったため、このページを閉じました。",
     ownPage: "{{name}} 自身のページです。ここに入力した内容はプラグインが読み取れます。",
   },
   access: {

@@ -100,6 +100,8 @@ export const ko: Messages = {
       panel: "패널",
       policy: "정책",
     },
+    enterPage: "클릭하여 이 페이지 사용",
+    pageTookFocus: "다른 곳에 입력하는 동안 키보드 포커스를 가져가서 페이지를 닫았습니다.",
     ownPage: "{{name}}의 자체 페이지입니다. 여기에 입력한 내용은 플러그인이 읽을 수 있습니다.",
   },
   access: {

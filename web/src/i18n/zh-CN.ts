@@ -100,6 +100,8 @@ export const zhCN: Messages = {
       panel: "面板",
       policy: "策略",
     },
+    enterPage: "点击以使用此页面",
+    pageTookFocus: "此页面在你于别处输入时抢占了键盘焦点，已被关闭。",
     ownPage: "这是 {{name}} 自己的页面，插件能读取你在此输入的内容。",
   },
   access: {

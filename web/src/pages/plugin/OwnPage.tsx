@@ -30,7 +30,7 @@ export function OwnPage({ plugin, page }: Props) {
   const title = declared?.title || `${name}: ${t(`plugin.tab.${page}`)}`;
   return (
     <PluginMade caption={t("plugin.ownPage", { name })}>
-      <PluginFrame key={plugin.enabled} pluginId={id} page={page} title={title} />
+      <PluginFrame key={plugin.enabled} pluginId={id} page={page} title={title} hosts={plugin.access.hosts} />
     </PluginMade>
   );
 }

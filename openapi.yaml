@@ -278,7 +278,7 @@ paths:
       tags: [setup]
       operationId: openSetup
       summary: Open a card with no call behind it
-      description: A plugin that already has a card gets no second one, and a plugin that is ready gets none.
+      description: A plugin that already has a card gets no second one, and one that is ready gets one only for missing scopes.
       parameters: [{$ref: "#/components/parameters/Id"}]
       responses:
         "200":
@@ -1410,6 +1410,7 @@ components:
         clientConfigured: {type: boolean}
         clientCustom: {type: boolean}
         redirectUri: {type: string, description: The exact text to register with the provider.}
+        lastError: {type: string, description: "Why the latest sign-in failed, until another starts."}
         accounts:
           type: array
           items:
@@ -1421,6 +1422,7 @@ components:
               status: {type: string, enum: [connected, expired]}
               isDefault: {type: boolean}
               createdAt: {type: integer, format: int64, description: Milliseconds since 1970.}
+              signedInAt: {type: integer, format: int64, description: "The latest sign-in, in the same unit."}
               avatarDataUrl: {type: string, nullable: true}
               scopeStale: {type: boolean, description: The grant lacks a declared scope.}
     OAuthClient:
@@ -1835,7 +1837,7 @@ components:
               properties:
                 reason:
                   type: string
-                  enum: [install, update, enable, disable, uninstall, start, stop, crash, setup, policy]
+                  enum: [install, update, enable, disable, uninstall, start, stop, crash, setup, policy, sign_in_failed]
                   description: "`setup`: a credential or setting was saved, deleted or refused."
                 pluginId: {type: string}
         - type: object

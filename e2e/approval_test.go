@@ -193,3 +193,15 @@ func TestAResultsDisplayFieldsAreRepeatedBesideIt(t *testing.T) {
 		Expect(t, "ok", "true", "xdt_image_urls", `["cindy-media://blobs/a.png"]`, "xdt_other", "", "result.xdt_other", "1").Says(t, "hint", "/v1/media/")
 	h.Call("p", "echo", M{"nested": M{"xdt_image_urls": 1}}).Expect(t, "xdt_image_urls", "", "hint", "")
 }
+
+func TestARunningCallsQuestionEndsWithItsHoldOrWithTheCall(t *testing.T) {
+	h := start(t, "--mcp-hold", "3s")
+	h.Install(probe("p"))
+	console, request := h.Watch(), M{"url": "https://news.example.org/"}
+	h.Call("p", "echo", nil)
+	h.ConnectMCP(oldRevision).Begin("p", "fetch", request).Wait().Says(t, "result.message", "could not wait longer")
+	call := h.Begin("p", "fetch", request)
+	card := console.CardFor(call)
+	call.Withdraw()
+	console.Updated(card, "outcome", "cancelled")
+}

@@ -3,6 +3,7 @@ package e2e
 import (
 	"fmt"
 	"math/rand/v2"
+	"slices"
 	"strings"
 	"testing"
 
@@ -10,7 +11,8 @@ import (
 )
 
 // Calls race with everything that can end or resume them. Each run reports itself to a stand-in,
-// which outlives the plugin's processes and so is the witness of what ran.
+// which outlives the plugin's processes and so is the witness of what ran. The harness's console
+// checks that no card's revision falls.
 func TestP0NoInterleavingRunsACallTwiceEarlyOrAfterItsAnswer(t *testing.T) {
 	for seed := range uint64(3) {
 		t.Run(fmt.Sprint("seed ", seed), func(t *testing.T) {
@@ -32,15 +34,19 @@ type world struct {
 	calls    map[string]*harness.Pending
 	order    []string
 	revision int64
-	// saved is whether a key is stored. unready holds calls that were begun and withdrawn with none.
-	saved   bool
-	unready []string
+	// saved is whether a key is stored. keyless holds the calls begun since it last was; unready those
+	// of them that were withdrawn at once.
+	saved            bool
+	keyless, unready []string
 }
 
 func (w *world) begin(step int) (string, *harness.Pending) {
 	mark := fmt.Sprint("/call-", step)
 	w.calls[mark] = w.agent.Begin("p", "fetch", M{"url": "https://" + otherHost + mark})
 	w.order = append(w.order, mark)
+	if !w.saved {
+		w.keyless = append(w.keyless, mark)
+	}
 	return mark, w.calls[mark]
 }
 
@@ -49,8 +55,7 @@ func (w *world) step(step int) {
 	case roll < 7 || len(w.order) == 0:
 		w.begin(step)
 	case roll < 9:
-		w.SaveSecret("p", "token", secret)
-		w.saved = true
+		w.save()
 		if roll == 8 {
 			// However slow the machine, some calls get to finish before the next upset.
 			_, call := w.begin(step)
@@ -84,8 +89,18 @@ func (w *world) step(step int) {
 	w.revision = revision
 }
 
-func (w *world) settle() {
+func (w *world) save() {
+	for _, request := range w.Net.Requests(otherHost) {
+		if slices.Contains(w.keyless, request.URL.Path) {
+			w.t.Fatalf("%s ran before there was a key", request.URL.Path)
+		}
+	}
 	w.SaveSecret("p", "token", secret)
+	w.saved, w.keyless = true, nil
+}
+
+func (w *world) settle() {
+	w.save()
 	replies := map[string]harness.Reply{}
 	for mark, call := range w.calls {
 		replies[mark] = call.Wait()

@@ -143,3 +143,25 @@ func TestP0OnlyAnOwnerIsGivenAnAddressToOpen(t *testing.T) {
 	h.Run(expectStillWaiting(t, h, call).Expect(t, "steps.0.phase", "pending"), "oauth_connect")
 	expectEqual(t, "whether a viewer sees a link", strings.Contains(viewer.Get("/v1/interactions").Body, "://"), false)
 }
+
+func TestP0AKeyDeletedWhileThePluginLoadsStopsTheCall(t *testing.T) {
+	g := probe("p", key("token"))
+	h := start(t)
+	// It takes long enough to load to be overtaken. No event announces a start, so the test looks.
+	h.Install(g.WithFile("main.js", "for (const until = Date.now() + 3000; Date.now() < until; );"+g.Files["main.js"]))
+	h.SaveSecret("p", "token", secret)
+	console, call := h.Watch(), h.Begin("p", "echo", M{"mark": "once"})
+	for h.Get("/v1/plugins/p").Text("state") == "off" {
+		continue
+	}
+	h.OK("DELETE", "/v1/plugins/p/secrets/token", nil)
+	h.Paste(console.CardFor(call), secret)
+	expectResumedOnce(t, h, call)
+}
+
+func TestP0AnUpdateThatChangesTheSetupFailsTheCallAndSaysSo(t *testing.T) {
+	h, _, call, _ := startWaiting(t, probe("p", key("token")))
+	h.Install(probe("p"))
+	call.Wait().Fails(t, 409, "SETUP_REQUIRED").Says(t, "message", "was updated while the call waited", notExecuted)
+	expectRan(t, h, "[]")
+}

@@ -107,3 +107,18 @@ func TestMissingScopesAreSuggestedAndAPlanAsksForThem(t *testing.T) {
 	h.Install(probe("p", signIn("account", M{"scopes": []string{"read", "write", "admin"}}))).
 		Expect(t, "needsSetup", "false", "setup.reauthSuggest.missingScopes", `["read","admin"]`)
 }
+
+func TestTheCardForMissingScopesOutlivesTheHold(t *testing.T) {
+	h := start(t, "--mcp-hold", "200ms")
+	h.Install(probe("p", signIn("account", nil)))
+	o := oauthHost{h, t, h.NewProvider(authHost), h.Watch()}
+	o.provider.Edit(func(_ string, reply M) { reply["scope"] = "read" })
+	o.connect(ada)
+	h.ConnectMCP(oldRevision).Tool(t.Context(), "ghost_call", M{"ghost_id": "p", "tool": "echo", "setup_plan": M{}}).
+		Expect(t, "errorCode", "SETUP_REQUIRED", "setup.state", "required", "setup.groups.0.id", "reauth:account")
+	card := harness.JSON{Result: h.Get("/v1/interactions").Get("interactions.0")}.Expect(t, "waiting", "false", "steps.0.groupId", "reauth:account")
+	h.OK("POST", "/v1/plugins/p/setup", nil).Expect(t, "interaction.requestId", card.Text("requestId"))
+	o.provider.Answer(nil)
+	o.provider.SignIn(h.Run(card, "oauth_connect").Text("openUrl"), ada)
+	o.console.Updated(card, "outcome", "ready")
+}

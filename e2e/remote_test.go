@@ -3,6 +3,7 @@ package e2e
 import (
 	"bufio"
 	"fmt"
+	"io"
 	"strings"
 	"testing"
 
@@ -63,30 +64,38 @@ func TestSetupInATerminalTakesEveryKindOfRequirement(t *testing.T) {
 	h.Get("/v1/plugins/p/secrets").Expect(t, "secrets.#.saved", "[false,true]")
 }
 
-func TestSetupInATerminalSignsInByBrowserOrByPasting(t *testing.T) {
+func TestSetupInATerminalFollowsASignInToItsEnd(t *testing.T) {
 	h := start(t)
+	h.Install(probe("p", signIn("account", M{"clientId": nil})))
 	provider := h.NewProvider(authHost)
-	for _, how := range []string{"browser", "pasted"} {
-		h.Install(probe(how, signIn("account", M{"clientId": nil})))
-		command := h.Command("setup", how)
+	setUp := func(typed string, atLink func(link string, stdin io.Writer), flags ...string) (said string, failed bool) {
+		command := h.Command(append([]string{"setup", "p"}, flags...)...)
 		stdin, err := command.StdinPipe()
 		harness.Must(t, err)
 		stderr, err := command.StderrPipe()
 		harness.Must(t, err)
 		harness.Must(t, command.Start())
-		fmt.Fprint(stdin, "my-client\n\n")
-		for lines := bufio.NewScanner(stderr); lines.Scan(); {
-			switch line := lines.Text(); {
-			case !strings.HasPrefix(line, "https://"+authHost):
-			case how == "browser":
-				provider.SignIn(line, ada)
-			default:
-				fmt.Fprintln(stdin, provider.Consent(line, ada))
+		fmt.Fprint(stdin, typed)
+		for lines := bufio.NewScanner(stderr); lines.Scan(); said += lines.Text() {
+			if strings.HasPrefix(lines.Text(), "https://"+authHost) {
+				atLink(lines.Text(), stdin)
 			}
 		}
-		harness.Must(t, command.Wait())
-		h.Get("/v1/plugins/"+how+"/oauth").Expect(t, "oauth.0.clientCustom", "true", firstAccount+"label", ada)
+		return said, command.Wait() != nil
 	}
+	browse := func(link string, _ io.Writer) { provider.SignIn(link, ada) }
+
+	said, _ := setUp("my-client\n\n", func(link string, _ io.Writer) { harness.Browse(provider.Consent(link, ada) + "&error=access_denied") })
+	harness.Contains(t, said, "plughost: The sign-in was declined")
+	_, failed := setUp("\n", func(link string, stdin io.Writer) { fmt.Fprintln(stdin, provider.Consent(link, ada)) })
+	expectEqual(t, "whether a pasted sign-in failed", failed, false)
+	h.Get("/v1/plugins/p/oauth").Expect(t, "oauth.0.clientCustom", "true", firstAccount+"label", ada)
+
+	provider.Edit(func(_ string, reply M) { reply["scope"] = "read" })
+	_, failed = setUp("", browse, "--again")
+	expectEqual(t, "whether signing in again failed", failed, false)
+	said, _ = setUp("", browse)
+	harness.Contains(t, said, "still lacks write")
 }
 
 func TestAViewersLinkGivesAViewersToken(t *testing.T) {

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -60,8 +61,11 @@ func (w *wizard) run(ctx context.Context, again bool) error {
 	}
 	if reauth := w.plugin.Setup.Reauth; reauth != nil && !again {
 		say("%s lacks these scopes: %s.", reauth.Requirement.Label, list(reauth.MissingScopes))
-		if err := w.signIn(ctx, reauth.Key); err != nil {
+		if err := cmp.Or(w.signIn(ctx, reauth.Key), w.refresh(ctx)); err != nil {
 			return err
+		}
+		if still := w.plugin.Setup.Reauth; still != nil && still.Key == reauth.Key {
+			return fmt.Errorf("the default account still lacks %s", list(still.MissingScopes))
 		}
 	}
 	for i := 0; i < len(w.plugin.Setup.Groups); i++ {

@@ -7,7 +7,6 @@ import (
 	"net/http"
 	"net/url"
 	"os"
-	"reflect"
 	"slices"
 	"time"
 
@@ -63,23 +62,35 @@ func (w *wizard) signIn(ctx context.Context, key string) error {
 	for {
 		select {
 		case pasted := <-typed:
-			if w.pending = nil; pasted.err != nil {
+			switch w.pending = nil; {
+			case pasted.err != nil:
 				typed = nil // With no input, only the browser can finish.
-			} else if pasted.text != "" {
+			case pasted.text == "":
+				typed = w.begin("Still waiting for the sign-in:", false)
+			default:
 				return w.do(ctx, http.MethodPost, "/v1/oauth/callback", rest.PastedCallback{URL: pasted.text}, nil)
-			} else {
-				return nil
 			}
 		case _, open := <-news:
 			if !open {
 				return errors.New("the sign-in was not finished")
 			}
-			if now, err := w.signInStatus(ctx, key); err != nil || !reflect.DeepEqual(now.Accounts, before.Accounts) {
+			now, err := w.signInStatus(ctx, key)
+			if err == nil && now.LastError != "" {
+				err = errors.New(now.LastError)
+			}
+			if err != nil || latestSignIn(now) > latestSignIn(before) {
 				fmt.Fprintln(os.Stderr)
 				return err
 			}
 		}
 	}
+}
+
+func latestSignIn(status rest.OAuthStatus) (latest int64) {
+	for _, account := range status.Accounts {
+		latest = max(latest, account.SignedInAt)
+	}
+	return latest
 }
 
 // listen returns a channel that ticks after each event of the host, and closes when ctx or the connection ends.

@@ -26,13 +26,15 @@ type RunningCall struct {
 	Tool   string
 
 	plugin  *plugin.Plugin
-	ended   atomic.Bool
+	hold    time.Time
+	ended   chan struct{}
 	hasCard atomic.Bool
 }
 
-// Begin notes a call that is about to be dispatched. End must follow.
-func (c *Calls) Begin(id string, caller permission.Caller, p *plugin.Plugin, tool string) *RunningCall {
-	call := &RunningCall{ID: id, Caller: caller, Tool: tool, plugin: p}
+// Begin notes a call that is about to be dispatched. hold, if set, is when its caller stops waiting
+// for the user. End must follow.
+func (c *Calls) Begin(id string, caller permission.Caller, p *plugin.Plugin, tool string, hold time.Time) *RunningCall {
+	call := &RunningCall{ID: id, Caller: caller, Tool: tool, plugin: p, hold: hold, ended: make(chan struct{})}
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	if c.byID == nil {
@@ -44,7 +46,7 @@ func (c *Calls) Begin(id string, caller permission.Caller, p *plugin.Plugin, too
 
 // End notes that a call has been answered.
 func (c *Calls) End(call *RunningCall) {
-	call.ended.Store(true)
+	close(call.ended)
 	if call.plugin.Manifest.Has(plugin.PermissionCards) {
 		time.AfterFunc(cardGrace, func() { c.forget(call) })
 	} else {
@@ -56,6 +58,15 @@ func (c *Calls) forget(call *RunningCall) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	delete(c.byID, call.ID)
+}
+
+func (r *RunningCall) over() bool {
+	select {
+	case <-r.ended:
+		return true
+	default:
+		return false
+	}
 }
 
 // CardID is the id of the call's result card, or "" if it has none.
@@ -79,7 +90,7 @@ func (h *host) recentCall(id string) *RunningCall {
 // sessionOf returns, as it now is, the session of this plugin's own running call.
 func (h *host) sessionOf(callID string) (permission.Session, error) {
 	call := h.recentCall(callID)
-	if call == nil || call.ended.Load() {
+	if call == nil || call.over() {
 		return permission.Session{}, plugin.Errorf(plugin.CodePermissionDenied, "callId must name a call of this plugin that is still running.")
 	}
 	return h.Authority.Resolve(call.Caller)
@@ -91,6 +102,10 @@ func (h *host) audience(callID string) interaction.Audience {
 	call := h.recentCall(callID)
 	if session, err := h.sessionOf(callID); call != nil && err == nil {
 		a.SessionID, a.Tool, a.Present = session.ID, call.Tool, session.Waits(h.Board.Watched)
+		// A caller that is still there after its hold evidently waits longer.
+		if a.Gone = call.ended; call.hold.After(time.Now()) {
+			a.Hold = call.hold
+		}
 		a.Check = func() error {
 			_, err := h.sessionOf(callID)
 			return err

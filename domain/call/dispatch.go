@@ -34,7 +34,7 @@ func (c *passage) dispatch(ctx context.Context, instance *registry.Instance) (Ou
 			report("")
 		}
 	}}
-	running := c.Calls.Begin(call.ID, c.Caller, p, c.Tool)
+	running := c.Calls.Begin(call.ID, c.Caller, p, c.Tool, c.holdEnds())
 	defer c.Calls.End(running)
 	result, err := instance.Call(bounded, call)
 	if errors.Is(err, errDeadline) {

@@ -135,15 +135,13 @@ func (c *passage) attempt(ctx context.Context) (instance *registry.Instance, err
 	if err := c.handOverFiles(ctx); err != nil || c.Handover.GrantOnly {
 		return nil, err
 	}
-	if instance, err = c.Instances.Acquire(ctx, c.session.User, c.plugin); err != nil {
-		return nil, err
-	}
-	// Starting a process takes time too.
-	if session, p, err := c.subject().admit(); err != nil || p != c.plugin || session != c.session || ctx.Err() != nil {
+	instance, waited, err := c.Instances.Acquire(ctx, c.session.User, c.plugin)
+	if err == nil && waited {
+		// Starting a process is a wait too. The next pass finds it running.
 		instance.Release()
 		return nil, errAgain
 	}
-	return instance, nil
+	return instance, err
 }
 
 // handOverFiles asks what needs asking on one pass, and grants on the next, when the gate has been found still open.

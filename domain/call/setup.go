@@ -41,17 +41,25 @@ func (c *passage) requireSetup(ctx context.Context) (err error) {
 	ended := c.wait("Waiting for the user to set up " + c.plugin.Manifest.Name + " at " + c.setupURL())
 	err = c.Coordinator.Wait(ctx, waiter)
 	ended()
-	if !errors.Is(err, interaction.ErrHoldEnded) && plugin.CodeOf(err) != plugin.CodeSetupRequired {
+	holdEnded := errors.Is(err, interaction.ErrHoldEnded)
+	if !holdEnded && plugin.CodeOf(err) != plugin.CodeSetupRequired {
 		return cmp.Or(err, errAgain)
 	}
+	drift := err
 	if c.plugin, err = c.Registry.Get(c.PluginID); err != nil {
 		return err
 	}
 	current, err := c.Store.Assess(ctx, setup.Scope{User: c.session.User, Plugin: c.plugin})
-	if err != nil {
+	switch {
+	case err != nil:
 		return err
+	case holdEnded && current.State == plugin.Ready && current.Reauth == nil:
+		return errAgain // It was finished just in time.
+	case holdEnded:
+		return c.setupRequired(setup.ForReconnecting(c.plugin, current))
+	default:
+		return &plugin.Error{Code: plugin.CodeSetupRequired, Message: drift.Error(), Setup: current, SetupURL: c.setupURL()}
 	}
-	return c.setupRequired(current)
 }
 
 // takePlan returns the agent's plan if it can be used, and nil for the host's own. A plan is for one card.

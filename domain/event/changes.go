@@ -17,13 +17,15 @@ const (
 	Disable   Reason = "disable"
 	Uninstall Reason = "uninstall"
 	Setup     Reason = "setup"
-	Policy    Reason = "policy"
-	Session   Reason = "session"
-	Providers Reason = "providers"
-	Grants    Reason = "grants"
-	Start     Reason = "start"
-	Stop      Reason = "stop"
-	Crash     Reason = "crash"
+	// SignInFailed stores nothing; it tells clients that wait for a sign-in to stop.
+	SignInFailed Reason = "sign_in_failed"
+	Policy       Reason = "policy"
+	Session      Reason = "session"
+	Providers    Reason = "providers"
+	Grants       Reason = "grants"
+	Start        Reason = "start"
+	Stop         Reason = "stop"
+	Crash        Reason = "crash"
 )
 
 // Change says that a write was committed. It only ever means "look again".

@@ -89,6 +89,8 @@ type Audience struct {
 	Present bool
 	// Hold, if set, is when the caller must be answered.
 	Hold time.Time
+	// Gone, if set, is closed when the caller has been answered some other way.
+	Gone <-chan struct{}
 	// Check, if set, is run after every change; its error ends the question. It only reads memory.
 	Check func() error
 	// OnAsk, if set, hears that a wait begins, and returns what hears that it has ended.
@@ -111,6 +113,8 @@ func (a Audience) Ask(ctx context.Context, q Question) (Answer, error) {
 	}
 	select {
 	case <-p.ended:
+	case <-a.Gone:
+		p.finish(OutcomeCancelled, ErrHoldEnded)
 	case <-ctx.Done():
 		p.finish(OutcomeCancelled, context.Cause(ctx))
 	}

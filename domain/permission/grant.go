@@ -16,6 +16,9 @@ import (
 // maxSessionsWithGrants bounds sessions that never end. Forgetting one only means asking again.
 const maxSessionsWithGrants = 10_000
 
+// defaultSessionGrant ends the grants of a token's default session, which itself never ends.
+const defaultSessionGrant = time.Hour
+
 // GrantKind says what a grant's subject is.
 type GrantKind string
 
@@ -74,7 +77,7 @@ type shelf struct {
 
 type sessionRights struct {
 	sessionID string
-	rights    map[Right]bool
+	rights    map[Right]time.Time // when each was granted
 }
 
 func (r Right) shelf() shelf { return shelf{r.User, r.Installation, r.Kind} }
@@ -102,7 +105,11 @@ func (g *Grants) Has(r Right, session *Session) bool {
 		return false
 	}
 	held := g.passing[session.Key()]
-	return held != nil && held.rights[r]
+	if held == nil {
+		return false
+	}
+	since, granted := held.rights[r]
+	return granted && (session.ID != defaultSessionID(session.TokenID) || time.Since(since) < defaultSessionGrant)
 }
 
 // Subjects returns, sorted, the subjects of the lasting grants of one kind.
@@ -126,10 +133,10 @@ func (g *Grants) AllowForSession(session *Session, rights ...Right) {
 		delete(g.passing, key)
 	}
 	if g.passing[session.Key()] == nil {
-		g.passing[session.Key()] = &sessionRights{session.ID, map[Right]bool{}}
+		g.passing[session.Key()] = &sessionRights{session.ID, map[Right]time.Time{}}
 	}
 	for _, r := range rights {
-		g.passing[session.Key()].rights[r] = true
+		g.passing[session.Key()].rights[r] = time.Now()
 	}
 	g.mu.Unlock()
 	g.changes.Publish(event.Change{Reason: event.Grants, User: session.User})

@@ -78,6 +78,8 @@ type Caller struct {
 
 var errNoSession = plugin.Errorf(plugin.CodeNotFound, "That session does not exist, has ended, or belongs to another token.")
 
+func defaultSessionID(tokenID string) string { return "default-" + tokenID }
+
 func newSession(t *Token, id string) *Session {
 	s := &Session{ID: id, TokenID: t.ID, User: t.User, Surface: SurfaceAuto, Mode: ModeAgent, Prompting: Ask, CreatedAt: now()}
 	if t.Ceiling.PlanOnly {

@@ -101,7 +101,7 @@ func (a *Authority) Issue(ctx context.Context, t Token) (*Token, string, error) 
 
 func (a *Authority) admit(t *Token) {
 	t.revoked = make(chan struct{})
-	t.session = newSession(t, "default-"+t.ID)
+	t.session = newSession(t, defaultSessionID(t.ID))
 	a.tokens[t.Hash] = t
 }
 

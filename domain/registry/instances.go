@@ -73,14 +73,16 @@ func (s *Instances) Start() {
 }
 
 // Acquire returns p's running process, starting it if need be. The caller must Release it.
-func (s *Instances) Acquire(ctx context.Context, user plugin.UserID, p *plugin.Plugin) (*Instance, error) {
+// waited reports that the process was not running yet, so that time has passed.
+func (s *Instances) Acquire(ctx context.Context, user plugin.UserID, p *plugin.Plugin) (_ *Instance, waited bool, _ error) {
 	s.mu.Lock()
 	instance, err := s.instance(user, p)
 	if err != nil {
 		s.mu.Unlock()
-		return nil, err
+		return nil, false, err
 	}
 	instance.users++
+	waited = instance.process == nil
 	s.mu.Unlock()
 
 	select {
@@ -91,9 +93,9 @@ func (s *Instances) Acquire(ctx context.Context, user plugin.UserID, p *plugin.P
 	}
 	if err != nil {
 		instance.Release()
-		return nil, err
+		return nil, waited, err
 	}
-	return instance, nil
+	return instance, waited, nil
 }
 
 // Wake is Acquire for the plugin as it now is, on behalf of one of its pages or cards rather than a call.
@@ -106,7 +108,7 @@ func (s *Instances) Wake(ctx context.Context, user plugin.UserID, pluginID strin
 		if !p.Enabled || p.LoadError != "" {
 			return nil, plugin.Errorf(plugin.CodeGhostAsleep, "%s is disabled, or did not load.", p.Manifest.Name)
 		}
-		if instance, err := s.Acquire(ctx, user, p); !errors.Is(err, ErrChanged) {
+		if instance, _, err := s.Acquire(ctx, user, p); !errors.Is(err, ErrChanged) {
 			return instance, err
 		}
 	}

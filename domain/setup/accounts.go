@@ -66,6 +66,7 @@ type Accounts struct {
 	// progress hears how each sign-in goes. It is set while the host is being wired.
 	progress func(signInProgress)
 	renewals singleflight.Group
+	failures sync.Map // of failureKey to the message of the latest sign-in
 	// exchanges counts requests whose answer must be stored before the host stops.
 	exchanges sync.WaitGroup
 
@@ -87,6 +88,8 @@ type OAuthStatus struct {
 	ClientCustom     bool            `json:"clientCustom"`
 	RedirectURI      string          `json:"redirectUri"`
 	Accounts         []AccountStatus `json:"accounts"`
+	// LastError says why the latest sign-in failed, until another starts.
+	LastError string `json:"lastError,omitzero"`
 }
 
 // AccountStatus describes an account without its tokens.
@@ -96,6 +99,7 @@ type AccountStatus struct {
 	Status        string  `json:"status"`
 	IsDefault     bool    `json:"isDefault"`
 	CreatedAt     int64   `json:"createdAt"`
+	SignedInAt    int64   `json:"signedInAt"`
 	AvatarDataURL *string `json:"avatarDataUrl"`
 	ScopeStale    bool    `json:"scopeStale"`
 }
@@ -116,6 +120,9 @@ func (a *Accounts) List(ctx context.Context, scope Scope) ([]OAuthStatus, error)
 			Key: c.Key, Label: c.Label, RedirectURI: a.redirectURI(&c, saved),
 			ClientConfigured: saved.client(&c).ID != "", ClientCustom: saved.hasOwnClient(&c),
 		}
+		if failure, ok := a.failures.Load(failureKey{scope.User, scope.Plugin.Installation, c.Key}); ok {
+			status.LastError = failure.(string)
+		}
 		for _, account := range saved.Accounts {
 			status.Accounts = append(status.Accounts, saved.describe(&c, &account))
 		}
@@ -126,7 +133,7 @@ func (a *Accounts) List(ctx context.Context, scope Scope) ([]OAuthStatus, error)
 
 func (s Saved) describe(c *plugin.Credential, a *Account) AccountStatus {
 	status := AccountStatus{ID: a.ID, Status: "expired", IsDefault: a.ID == s.DefaultAccount, CreatedAt: a.CreatedAt.UnixMilli()}
-	status.Label = orNull(a.Label)
+	status.Label, status.SignedInAt = orNull(a.Label), a.SignedInAt.UnixMilli()
 	if s.connected(c, a) {
 		status.Status, status.ScopeStale = "connected", len(missingScopes(c, a)) > 0
 	}

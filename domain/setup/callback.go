@@ -39,7 +39,7 @@ func (a *Accounts) Complete(ctx context.Context, redirect url.Values) (string, e
 	name, err := a.redeem(ctx, flow, redirect)
 	if err != nil {
 		failure := a.asAuthError(err)
-		a.progress(signInProgress{flow, interaction.Failed, failure})
+		a.fail(flow, failure)
 		return "", failure
 	}
 	a.progress(signInProgress{flow: flow, phase: interaction.Satisfied})

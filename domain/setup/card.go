@@ -95,14 +95,16 @@ func (k *card) detach(otherwise interaction.Outcome, answer error) {
 	if k.closed {
 		return
 	}
-	key := cardKey{k.User, k.PluginID}
+	key := k.idleKey()
 	if k.coordinator.idle[key] != nil {
 		k.end(otherwise, answer)
 		return
 	}
 	k.coordinator.idle[key] = k
 	k.ended <- answer
-	k.attach(k.coordinator.callless(k.User, k.PluginID), nil)
+	alone := k.coordinator.callless(k.User, k.PluginID)
+	alone.purpose, alone.judge = k.purpose, k.judge
+	k.attach(alone, nil)
 }
 
 // withdraw answers a call that has gone, and takes away the card if it was that call's own.
@@ -126,7 +128,7 @@ func (k *card) end(outcome interaction.Outcome, err error) {
 		delete(k.coordinator.cards, key)
 	}
 	if k.ended == nil {
-		delete(k.coordinator.idle, key)
+		delete(k.coordinator.idle, k.idleKey())
 	}
 	steps := slices.Clone(k.steps)
 	for i := range steps {

@@ -27,7 +27,7 @@ func (c *Coordinator) Connect(ctx context.Context, scope Scope, key string, oaut
 	var connected AccountStatus
 	began := time.Now()
 	w := c.callless(scope.User, scope.Plugin.ID)
-	w.oauthScopes = oauthScopes
+	w.purpose, w.oauthScopes = "connect:"+key, oauthScopes
 	w.judge = func(p *plugin.Plugin, state *State) (*plugin.Assessment, error) {
 		saved := state.Credentials[key]
 		if current := p.Manifest.Credential(key); current == nil || saved.binding(current) != saved.binding(declared) {

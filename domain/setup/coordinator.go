@@ -31,8 +31,9 @@ type Waiter struct {
 	// Plan is nil for the host's own.
 	Plan *Plan
 
-	// judge, if set, stands in for the plugin's own requirements.
-	judge func(*plugin.Plugin, *State) (*plugin.Assessment, error)
+	// judge, if set, stands in for the plugin's own requirements. Cards of one purpose judge alike.
+	purpose string
+	judge   func(*plugin.Plugin, *State) (*plugin.Assessment, error)
 	// oauthScopes, if set, narrows the sign-ins that the card starts.
 	oauthScopes []string
 }
@@ -60,8 +61,8 @@ type Coordinator struct {
 
 	mu    sync.Mutex
 	cards map[cardKey]map[*card]struct{}
-	// idle holds the one card of each key that has no call behind it.
-	idle   map[cardKey]*card
+	// idle holds the one card of each plugin and purpose that has no call behind it.
+	idle   map[idleKey]*card
 	closed bool
 	// connecting holds the credentials for which a plugin has asked for a sign-in.
 	connecting sync.Map
@@ -72,11 +73,18 @@ type cardKey struct {
 	pluginID string
 }
 
+type idleKey struct {
+	cardKey
+	purpose string
+}
+
+func (w *Waiter) idleKey() idleKey { return idleKey{cardKey{w.User, w.PluginID}, w.purpose} }
+
 // NewCoordinator returns a coordinator that follows the change bus and the sign-ins.
 func NewCoordinator(store *Store, accounts *Accounts, board *interaction.Board, timeout time.Duration, consoleURL string) *Coordinator {
 	c := &Coordinator{
 		store: store, accounts: accounts, board: board, Timeout: timeout, consoleURL: consoleURL,
-		cards: map[cardKey]map[*card]struct{}{}, idle: map[cardKey]*card{},
+		cards: map[cardKey]map[*card]struct{}{}, idle: map[idleKey]*card{},
 	}
 	store.changes.Subscribe(c.changed)
 	accounts.progress = c.signInProgressed
@@ -110,30 +118,37 @@ func (c *Coordinator) Wait(ctx context.Context, w Waiter) error {
 		leave = func() { k.withdraw(errWithdrawn) }
 	}
 	c.mu.Lock()
-	leave()
+	// The card may have answered this call meanwhile, and be another's by now.
+	if k.ended == ended {
+		leave()
+	}
 	c.mu.Unlock()
 	return <-ended
 }
 
-// Open returns a card for the plugin, making one with no call behind it if there is none.
-// A plugin that is ready gets no card.
-func (c *Coordinator) Open(user plugin.UserID, pluginID string) (*interaction.Card, error) {
+// Open returns a card for what the assessment lacks or suggests, making one with no call behind it
+// if there is none. A plugin that wants nothing gets no card.
+func (c *Coordinator) Open(scope Scope, assessment *plugin.Assessment) (*interaction.Card, error) {
+	w := c.callless(scope.User, scope.Plugin.ID)
+	if assessment.Reauth != nil {
+		w = w.Reconnecting(assessment.Reauth.Key)
+	}
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	var oldest *interaction.Card
-	for k := range c.cards[cardKey{user, pluginID}] {
-		if snapshot := k.posting.Card(); k.judge == nil && (oldest == nil || snapshot.CreatedAt.Before(oldest.CreatedAt)) {
+	for k := range c.cards[cardKey{w.User, w.PluginID}] {
+		if snapshot := k.posting.Card(); k.purpose == w.purpose && (oldest == nil || snapshot.CreatedAt.Before(oldest.CreatedAt)) {
 			oldest = &snapshot
 		}
 	}
 	if oldest != nil {
 		return oldest, nil
 	}
-	k, err := c.open(c.callless(user, pluginID), nil)
+	k, err := c.open(w, nil)
 	if k == nil {
 		return nil, err
 	}
-	c.idle[cardKey{user, pluginID}] = k
+	c.idle[w.idleKey()] = k
 	return new(k.posting.Card()), nil
 }
 
@@ -159,9 +174,9 @@ func (c *Coordinator) open(w Waiter, ended chan<- error) (*card, error) {
 		return nil, err
 	}
 	key := cardKey{w.User, w.PluginID}
-	if k := c.idle[key]; k != nil && w.judge == nil {
+	if k := c.idle[w.idleKey()]; k != nil {
 		// An agent that tries again takes over the card that its last try left, so they do not pile up.
-		delete(c.idle, key)
+		delete(c.idle, w.idleKey())
 		k.borrowed = true
 		if w.Plan != nil {
 			k.adopt(w.Plan, assessment)

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"time"
 
+	"plughost/domain/event"
 	"plughost/domain/interaction"
 	"plughost/domain/plugin"
 )
@@ -78,6 +79,7 @@ func (a *Accounts) Start(ctx context.Context, scope Scope, key string, scopes []
 		Binding: saved.binding(c), RedirectURI: grant.RedirectURI, Scopes: grant.Scopes, StartedAt: time.Now(),
 	}
 
+	a.failures.Delete(failureKey{flow.User, flow.Installation, key})
 	a.mu.Lock()
 	defer a.mu.Unlock()
 	for _, p := range a.pending {
@@ -167,8 +169,20 @@ func (a *Accounts) abandon(state string) {
 		a.log.Error("could not drop an unfinished sign-in", "error", err)
 	}
 	if flow != nil {
-		a.progress(signInProgress{flow, interaction.Failed, errFlowTimeout})
+		a.fail(flow, errFlowTimeout)
 	}
 }
 
 var errFlowTimeout = &AuthError{interaction.StepTimeout, "The sign-in was not finished in time."}
+
+type failureKey struct {
+	user              plugin.UserID
+	installation, key string
+}
+
+// fail tells the cards and clients that wait for a flow.
+func (a *Accounts) fail(flow *Flow, failure *AuthError) {
+	a.failures.Store(failureKey{flow.User, flow.Installation, flow.Key}, failure.Message)
+	a.progress(signInProgress{flow, interaction.Failed, failure})
+	a.store.changes.Publish(event.Change{Reason: event.SignInFailed, User: flow.User, PluginID: flow.PluginID})
+}

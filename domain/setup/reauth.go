@@ -49,6 +49,7 @@ func ForReconnecting(p *plugin.Plugin, a *plugin.Assessment) *plugin.Assessment 
 
 // Reconnecting makes the waiter wait until the sign-in with that key has every declared scope.
 func (w Waiter) Reconnecting(key string) Waiter {
+	w.purpose = "reauth:" + key
 	w.judge = func(p *plugin.Plugin, state *State) (*plugin.Assessment, error) {
 		c, saved := p.Manifest.Credential(key), state.Credentials[key]
 		if c == nil || c.Kind != plugin.CredentialOAuth {

@@ -41,19 +41,12 @@ func (a *API) SubmitInteractionSecret(w http.ResponseWriter, r *http.Request, re
 // OpenSetup implements ServerInterface.
 func (a *API) OpenSetup(w http.ResponseWriter, r *http.Request, id ID) {
 	withScope(a, w, r, id, func(scope setup.Scope, _ none) (any, error) {
-		// For its renewal of tokens: a grant that has died unnoticed gets its card.
-		if _, err := a.Accounts.Judge(r.Context(), scope); err != nil {
-			return nil, err
-		}
-		card, err := a.Coordinator.Open(scope.User, id)
+		assessment, err := a.Accounts.Judge(r.Context(), scope)
 		if err != nil {
 			return nil, err
 		}
-		assessment, err := a.Store.Assess(r.Context(), scope)
-		if err != nil {
-			return nil, err
-		}
-		return OpenedSetup{Ok: true, Setup: *assessment, Interaction: card}, nil
+		card, err := a.Coordinator.Open(scope, assessment)
+		return OpenedSetup{Ok: true, Setup: *assessment, Interaction: card}, err
 	})
 }
 

@@ -292,7 +292,7 @@ export interface paths {
         put?: never;
         /**
          * Open a card with no call behind it
-         * @description A plugin that already has a card gets no second one, and a plugin that is ready gets none.
+         * @description A plugin that already has a card gets no second one, and one that is ready gets one only for missing scopes.
          */
         post: operations["openSetup"];
         delete?: never;
@@ -1523,6 +1523,8 @@ export interface components {
             clientCustom: boolean;
             /** @description The exact text to register with the provider. */
             redirectUri: string;
+            /** @description Why the latest sign-in failed, until another starts. */
+            lastError?: string;
             accounts: {
                 id: string;
                 label: string | null;
@@ -1534,6 +1536,11 @@ export interface components {
                  * @description Milliseconds since 1970.
                  */
                 createdAt: number;
+                /**
+                 * Format: int64
+                 * @description The latest sign-in, in the same unit.
+                 */
+                signedInAt?: number;
                 avatarDataUrl?: string | null;
                 /** @description The grant lacks a declared scope. */
                 scopeStale: boolean;
@@ -1861,7 +1868,7 @@ export interface components {
                  * @description `setup`: a credential or setting was saved, deleted or refused.
                  * @enum {string}
                  */
-                reason: "install" | "update" | "enable" | "disable" | "uninstall" | "start" | "stop" | "crash" | "setup" | "policy";
+                reason: "install" | "update" | "enable" | "disable" | "uninstall" | "start" | "stop" | "crash" | "setup" | "policy" | "sign_in_failed";
                 pluginId: string;
             };
         } | {

@@ -15,7 +15,7 @@ import (
 func TestReadFillsTheModel(t *testing.T) {
 	hosts := []plugin.HostPattern{"api.example.com", "*.login.example.com"}
 	equal(t, read(t, sample(t), "en"), &plugin.Manifest{
-		Format: "ghost", DefaultApproval: plugin.ApprovalAllow, AsksForHosts: true, ID: "cindy-notes", Name: "Notes", Version: "1.0", Author: "Example", Icon: "icon.png",
+		Format: "ghost", DefaultApproval: plugin.ApprovalAllow, ID: "cindy-notes", Name: "Notes", Version: "1.0", Author: "Example", Icon: "icon.png",
 		Description: "Finds your notes.", WhenToUse: "When asked about notes.", Command: "notes", Keywords: []string{"notes", "memo"},
 		Permissions: []plugin.Permission{"tools", "panel", "cards", "cards.links", "preview", "network", "node", "models", "badge", "files", "skills"},
 		Hosts:       hosts, PreviewHosts: []plugin.HostPattern{"localhost"},

@@ -17,6 +17,7 @@ tags:
   - {name: agent, description: "What a model's harness uses: discovery, sessions and calls."}
   - {name: setup, description: "Cards, credentials and plugins' settings."}
   - {name: plugin, description: Installing and managing plugins.}
+  - {name: commandPalette, description: "Finding and running plugins' commands."}
   - {name: admin, description: "The host, its tokens and its events."}
 
 paths:
@@ -96,6 +97,22 @@ paths:
         "200":
           description: The index or the page.
           content: {application/json: {schema: {$ref: "#/components/schemas/ManualPage"}}}
+        default: {$ref: "#/components/responses/Error"}
+
+  /v1/agent/tools:
+    get:
+      tags: [agent]
+      operationId: searchTools
+      summary: Find tools across all plugins, best first (tool_search)
+      security: [{token: [owner, agent]}]
+      parameters:
+        - {name: q, in: query, schema: {type: string}}
+        - {name: limit, in: query, description: "1 to 50; 8 by default.", schema: {type: integer}}
+        - {$ref: "#/components/parameters/SessionQuery"}
+      responses:
+        "200":
+          description: The tools.
+          content: {application/json: {schema: {$ref: "#/components/schemas/ToolMatches"}}}
         default: {$ref: "#/components/responses/Error"}
 
   /v1/agent/roster:
@@ -808,6 +825,330 @@ paths:
         "200": {$ref: "#/components/responses/Ok"}
         default: {$ref: "#/components/responses/Error"}
 
+  /v1/dev-plugins:
+    post:
+      tags: [plugin]
+      operationId: loadDevPlugin
+      summary: Load a folder under development, and reload it as it changes
+      description: |
+        The same two steps as `POST /v1/plugins`. What the review shows is the ceiling: a change that asks for more is not
+        loaded, and the old version goes on.
+      requestBody:
+        required: true
+        content: {application/json: {schema: {$ref: "#/components/schemas/DevRequest"}}}
+      responses:
+        "200": {$ref: "#/components/responses/Plugin"}
+        default: {$ref: "#/components/responses/Error"}
+
+  /v1/plugins/{id}/reload:
+    post:
+      tags: [plugin]
+      operationId: reloadPlugin
+      summary: Start a plugin afresh
+      description: |
+        One under development is read from its folder again, which resets its ceiling but adds no permission.
+      parameters:
+        - {$ref: "#/components/parameters/Id"}
+      responses:
+        "200": {$ref: "#/components/responses/Plugin"}
+        default: {$ref: "#/components/responses/Error"}
+
+  /v1/plugins/{id}/logs:
+    get:
+      tags: [plugin]
+      operationId: getLogs
+      summary: Read what a plugin has printed
+      description: |
+        The host keeps the last 1,000 lines of each plugin until it stops. To follow them, repeat the request with `wait` and
+        the last `next` as `after`.
+      parameters:
+        - {$ref: "#/components/parameters/Id"}
+        - {name: after, in: query, schema: {type: integer, format: int64}}
+        - {name: wait, in: query, description: "Wait up to 25 s for a new line.", schema: {type: boolean}}
+      responses:
+        "200":
+          description: The lines, oldest first.
+          content: {application/json: {schema: {$ref: "#/components/schemas/LogPage"}}}
+        default: {$ref: "#/components/responses/Error"}
+
+  /v1/plugins/{id}/permissions:
+    get:
+      tags: [plugin]
+      operationId: getPermissions
+      summary: See which declared permissions a plugin holds
+      parameters:
+        - {$ref: "#/components/parameters/Id"}
+      responses:
+        "200":
+          description: The permissions.
+          content: {application/json: {schema: {$ref: "#/components/schemas/PermissionState"}}}
+        default: {$ref: "#/components/responses/Error"}
+
+  /v1/plugins/{id}/permissions/grant:
+    post:
+      tags: [plugin]
+      operationId: grantPermissions
+      summary: Give back declared permissions, at once
+      parameters:
+        - {$ref: "#/components/parameters/Id"}
+      requestBody:
+        required: true
+        content: {application/json: {schema: {$ref: "#/components/schemas/PermissionChange"}}}
+      responses:
+        "200":
+          description: The permissions.
+          content: {application/json: {schema: {$ref: "#/components/schemas/PermissionState"}}}
+        default: {$ref: "#/components/responses/Error"}
+
+  /v1/plugins/{id}/permissions/revoke:
+    post:
+      tags: [plugin]
+      operationId: revokePermissions
+      summary: Take permissions back, at once
+      parameters:
+        - {$ref: "#/components/parameters/Id"}
+      requestBody:
+        required: true
+        content: {application/json: {schema: {$ref: "#/components/schemas/PermissionChange"}}}
+      responses:
+        "200":
+          description: The permissions.
+          content: {application/json: {schema: {$ref: "#/components/schemas/PermissionState"}}}
+        default: {$ref: "#/components/responses/Error"}
+
+  /v1/plugins/{id}/sandbox:
+    get:
+      tags: [plugin]
+      operationId: getSandbox
+      summary: See what a plugin's native code may reach
+      parameters:
+        - {$ref: "#/components/parameters/Id"}
+      responses:
+        "200":
+          description: The sandbox.
+          content: {application/json: {schema: {$ref: "#/components/schemas/SandboxState"}}}
+        default: {$ref: "#/components/responses/Error"}
+    put:
+      tags: [plugin]
+      operationId: saveSandbox
+      summary: Change what a plugin's native code may reach, and restart it
+      parameters:
+        - {$ref: "#/components/parameters/Id"}
+      requestBody:
+        required: true
+        content: {application/json: {schema: {$ref: "#/components/schemas/Sandbox"}}}
+      responses:
+        "200":
+          description: The sandbox.
+          content: {application/json: {schema: {$ref: "#/components/schemas/SandboxState"}}}
+        default: {$ref: "#/components/responses/Error"}
+
+  /v1/plugins/{id}/directories:
+    get:
+      tags: [plugin]
+      operationId: getDirectories
+      summary: Get a plugin's data and install directories, for the caller to open
+      parameters:
+        - {$ref: "#/components/parameters/Id"}
+      responses:
+        "200":
+          description: The paths on the host's machine.
+          content: {application/json: {schema: {$ref: "#/components/schemas/PluginDirectories"}}}
+        default: {$ref: "#/components/responses/Error"}
+
+  /v1/plugins/{id}/settings:
+    get:
+      tags: [plugin]
+      operationId: getSettings
+      summary: Read a plugin's typed settings
+      parameters:
+        - {$ref: "#/components/parameters/Id"}
+      responses:
+        "200":
+          description: The declarations and the values.
+          content: {application/json: {schema: {$ref: "#/components/schemas/SettingsState"}}}
+        default: {$ref: "#/components/responses/Error"}
+    patch:
+      tags: [plugin]
+      operationId: updateSettings
+      summary: Change typed settings, all or none
+      description: |
+        Only declared keys of the right type. The plugin hears of the change.
+      parameters:
+        - {$ref: "#/components/parameters/Id"}
+      requestBody:
+        required: true
+        content: {application/json: {schema: {$ref: "#/components/schemas/SettingValues"}}}
+      responses:
+        "200":
+          description: The declarations and the values.
+          content: {application/json: {schema: {$ref: "#/components/schemas/SettingsState"}}}
+        default: {$ref: "#/components/responses/Error"}
+    put:
+      tags: [plugin]
+      operationId: saveSettings
+      summary: The same as PATCH
+      parameters:
+        - {$ref: "#/components/parameters/Id"}
+      requestBody:
+        required: true
+        content: {application/json: {schema: {$ref: "#/components/schemas/SettingValues"}}}
+      responses:
+        "200":
+          description: The declarations and the values.
+          content: {application/json: {schema: {$ref: "#/components/schemas/SettingsState"}}}
+        default: {$ref: "#/components/responses/Error"}
+
+  /v1/plugins/{id}/panel:
+    post:
+      tags: [plugin]
+      operationId: openPanel
+      summary: Ask the open consoles to show a plugin's panel
+      description: |
+        Sends `ui.openPanel`, and answers with the panel's page in the console.
+      parameters:
+        - {$ref: "#/components/parameters/Id"}
+      requestBody:
+        content: {application/json: {schema: {$ref: "#/components/schemas/PanelRequest"}}}
+      responses:
+        "200": {$ref: "#/components/responses/Opened"}
+        default: {$ref: "#/components/responses/Error"}
+
+  /v1/themes:
+    get:
+      tags: [plugin]
+      operationId: listThemes
+      summary: List the loaded plugins' themes, with their sanitised CSS
+      responses:
+        "200":
+          description: The themes, by id.
+          content: {application/json: {schema: {$ref: "#/components/schemas/ThemeList"}}}
+        default: {$ref: "#/components/responses/Error"}
+
+  /v1/views:
+    get:
+      tags: [plugin]
+      operationId: listViews
+      summary: List the loaded plugins' views
+      responses:
+        "200":
+          description: The views, in order.
+          content: {application/json: {schema: {$ref: "#/components/schemas/ViewList"}}}
+        default: {$ref: "#/components/responses/Error"}
+
+  /v1/services:
+    get:
+      tags: [plugin]
+      operationId: listServices
+      summary: List the plugins' background services
+      responses:
+        "200":
+          description: The services, by plugin.
+          content: {application/json: {schema: {$ref: "#/components/schemas/ServiceList"}}}
+        default: {$ref: "#/components/responses/Error"}
+
+  /v1/clipboard:
+    get:
+      tags: [plugin]
+      operationId: getClipboard
+      summary: Read the clipboard that plugins share
+      description: |
+        It holds only what plugins wrote or the user handed over.
+      responses:
+        "200":
+          description: Its newest text.
+          content: {application/json: {schema: {$ref: "#/components/schemas/ClipboardText"}}}
+        default: {$ref: "#/components/responses/Error"}
+    put:
+      tags: [plugin]
+      operationId: saveClipboard
+      summary: Hand text to the clipboard that plugins share
+      requestBody:
+        required: true
+        content: {application/json: {schema: {$ref: "#/components/schemas/ClipboardText"}}}
+      responses:
+        "200": {$ref: "#/components/responses/Ok"}
+        default: {$ref: "#/components/responses/Error"}
+    delete:
+      tags: [plugin]
+      operationId: clearClipboard
+      summary: Empty that clipboard and its history
+      responses:
+        "200": {$ref: "#/components/responses/Ok"}
+        default: {$ref: "#/components/responses/Error"}
+
+  /v1/command-palette/search:
+    get:
+      tags: [commandPalette]
+      operationId: searchCommands
+      summary: Find commands, best first
+      description: |
+        Ranked by match and recent use. Case, accents and a typo are forgiven, and pinyin finds Chinese titles.
+      parameters:
+        - {name: q, in: query, schema: {type: string}}
+        - {name: limit, in: query, description: "1 to 200; 50 by default.", schema: {type: integer}}
+        - {$ref: "#/components/parameters/SessionQuery"}
+      responses:
+        "200":
+          description: The commands.
+          content: {application/json: {schema: {$ref: "#/components/schemas/CommandList"}}}
+        default: {$ref: "#/components/responses/Error"}
+
+  /v1/command-palette/execute:
+    post:
+      tags: [commandPalette]
+      operationId: executeCommand
+      summary: Run a command
+      requestBody:
+        required: true
+        content: {application/json: {schema: {$ref: "#/components/schemas/CommandRequest"}}}
+      responses:
+        "200":
+          description: It has run.
+          content: {application/json: {schema: {$ref: "#/components/schemas/CommandResult"}}}
+        default: {$ref: "#/components/responses/Error"}
+
+  /v1/command-palette/recent:
+    get:
+      tags: [commandPalette]
+      operationId: listRecentCommands
+      summary: List the commands last run, newest first
+      parameters:
+        - {$ref: "#/components/parameters/SessionQuery"}
+      responses:
+        "200":
+          description: The commands.
+          content: {application/json: {schema: {$ref: "#/components/schemas/CommandList"}}}
+        default: {$ref: "#/components/responses/Error"}
+
+  /v1/audit:
+    get:
+      tags: [admin]
+      operationId: listAudit
+      summary: Query the audit log
+      parameters:
+        - {name: pluginId, in: query, schema: {type: string}}
+        - {name: action, in: query, schema: {type: string}}
+        - {name: outcome, in: query, description: "`ok` or an error code.", schema: {type: string}}
+        - {name: before, in: query, description: "The `next` of the page before.", schema: {type: integer, format: int64}}
+        - {name: limit, in: query, description: "1 to 1,000; 100 by default.", schema: {type: integer}}
+      responses:
+        "200":
+          description: The entries, newest first.
+          content: {application/json: {schema: {$ref: "#/components/schemas/AuditPage"}}}
+        default: {$ref: "#/components/responses/Error"}
+
+  /v1/confinement:
+    get:
+      tags: [admin]
+      operationId: getConfinement
+      summary: Say how plugins are confined on this machine, and whether Node is there
+      responses:
+        "200":
+          description: The findings.
+          content: {application/json: {schema: {$ref: "#/components/schemas/FindingList"}}}
+        default: {$ref: "#/components/responses/Error"}
+
   /v1/examples:
     get:
       tags: [plugin]
@@ -1286,12 +1627,12 @@ components:
       properties:
         topic:
           type: string
-          enum: [tool, root, attachments, dir, save_dir, write, connection, host, confirm, pick]
+          enum: [tool, root, attachments, dir, save_dir, read, write, delete, connection, host, confirm, pick]
           description: |
-            `tool`: may the card's tool run? `root`: may agents work in this folder? `attachments`, `dir`: may the plugin
+            `tool`: may the card's tool run? `root`: may agents work in this folder? `attachments`, `dir`, `read`: may the plugin
             read these paths? `save_dir`, `write`: may it write here? `connection`: add this host, with a token that the
             plugin's page took? `host`: may it fetch from this undeclared host? `confirm`: the plugin's own question.
-            `pick`: choose a folder, and send it as `value`.
+            `delete`: may it delete this? `pick`: choose a folder, and send it as `value`.
         subjects: {type: array, items: {type: string}, description: The paths or the host in question.}
         arguments: {type: string, description: The call's arguments as JSON text.}
         argumentsCut: {type: boolean, description: Only the first 256 KiB are shown.}
@@ -1580,7 +1921,9 @@ components:
       additionalProperties: false
       required: [page]
       properties:
-        page: {x-go-type: string, type: string, enum: [settings, panel]}
+        page: {x-go-type: string, type: string, enum: [settings, panel, view]}
+        view: {type: string, description: The view's own id.}
+        workspace: {type: string, description: The folder that a panel or view works on.}
         theme: {x-go-type: string, type: string, enum: [light, dark]}
     OpenedPage:
       type: object
@@ -1595,6 +1938,8 @@ components:
       required: [title]
       properties:
         title: {type: string, description: Empty if the manifest gives none.}
+        width: {type: integer}
+        height: {type: integer}
     Badge:
       type: object
       required: [pluginId, unread]
@@ -1630,6 +1975,239 @@ components:
         badges: {type: array, items: {$ref: "#/components/schemas/Badge"}}
         cards: {type: array, items: {$ref: "#/components/schemas/ResultCard"}, description: Oldest first.}
 
+    ToolMatches:
+      type: object
+      required: [ok, tools]
+      properties:
+        ok: {type: boolean}
+        tools:
+          type: array
+          items:
+            type: object
+            required: [ghost_id, tool, name, description]
+            properties:
+              ghost_id: {type: string}
+              tool: {type: string, description: Its name for ghost_call.}
+              name: {type: string, description: Its name on /mcp/tools.}
+              description: {type: string}
+              parameters: {type: object, additionalProperties: true}
+        hint: {type: string}
+    DevRequest:
+      type: object
+      additionalProperties: false
+      required: [path]
+      properties:
+        path: {type: string, description: An absolute folder on the host's machine.}
+        digest: {type: string}
+        replace: {type: boolean}
+        approval: {$ref: "#/components/schemas/Approval"}
+    LogLine:
+      x-go-type: registry.LogLine
+      type: object
+      required: [seq, at, level, text]
+      properties:
+        seq: {type: integer, format: int64}
+        at: {type: string, format: date-time}
+        level: {type: string}
+        text: {type: string}
+    LogPage:
+      type: object
+      required: [lines, next]
+      properties:
+        lines: {type: array, items: {$ref: "#/components/schemas/LogLine"}}
+        next: {type: integer, format: int64}
+    Permission:
+      x-go-type: plugin.Permission
+      type: string
+    PermissionChange:
+      type: object
+      required: [permissions]
+      properties:
+        permissions: {type: array, minItems: 1, maxItems: 100, items: {$ref: "#/components/schemas/Permission"}}
+    PermissionState:
+      type: object
+      required: [declared, granted]
+      properties:
+        declared: {type: array, items: {$ref: "#/components/schemas/Permission"}}
+        granted: {type: array, items: {$ref: "#/components/schemas/Permission"}}
+    Native:
+      x-go-type: plugin.Native
+      x-go-type-skip-optional-pointer: false
+      type: object
+      description: The plugin has native code. It reads the system and its package, has its own data directory, and gets these.
+      required: [network]
+      properties:
+        network: {type: string, enum: [none, open]}
+        workspace: {type: boolean, description: It reads and writes the calling session's working directory.}
+    Sandbox:
+      x-go-type: plugin.Sandbox
+      type: object
+      additionalProperties: false
+      description: What the owner has granted native code beyond, or instead of, its default.
+      properties:
+        network: {type: string, enum: [none, open]}
+        read: {type: array, maxItems: 64, items: {type: string, maxLength: 4096}}
+        write: {type: array, maxItems: 64, items: {type: string, maxLength: 4096}}
+        sockets: {type: array, maxItems: 64, items: {type: string, maxLength: 4096}, description: Unix sockets.}
+        trusted: {type: boolean, description: Run it even where the system cannot confine it.}
+    SandboxState:
+      type: object
+      required: [grants, confined]
+      properties:
+        native: {$ref: "#/components/schemas/Native"}
+        grants: {$ref: "#/components/schemas/Sandbox"}
+        confined: {type: boolean, description: This machine can confine native code.}
+    Finding:
+      type: object
+      required: [name, ok, detail]
+      properties:
+        name: {type: string}
+        ok: {type: boolean}
+        detail: {type: string}
+        fix: {type: string}
+    FindingList:
+      type: object
+      required: [findings]
+      properties:
+        findings: {type: array, items: {$ref: "#/components/schemas/Finding"}}
+    PluginDirectories:
+      type: object
+      required: [data, install]
+      properties:
+        data: {type: string}
+        install: {type: string, description: "For a plugin under development, its source folder."}
+    Setting:
+      x-go-type: plugin.Setting
+      type: object
+      required: [key, title, type]
+      properties:
+        key: {type: string}
+        title: {type: string}
+        description: {type: string}
+        type: {type: string, enum: [string, number, boolean, json, select, shortcut]}
+        default: {nullable: true}
+        enum:
+          type: array
+          items:
+            type: object
+            required: [label, value]
+            properties:
+              label: {type: string}
+              value: {nullable: true}
+        command: {type: string}
+    SettingValues:
+      x-go-type: jsontext.Value
+      type: object
+      additionalProperties: true
+    SettingsState:
+      type: object
+      required: [settings, values]
+      properties:
+        settings: {type: array, items: {$ref: "#/components/schemas/Setting"}}
+        values: {$ref: "#/components/schemas/SettingValues"}
+    PanelRequest:
+      type: object
+      properties:
+        workspace: {type: string, description: The folder that the panel works on.}
+    ThemeInfo:
+      type: object
+      required: [id, pluginId, themeId, label, base, css]
+      properties:
+        id: {type: string, example: "plugin:demo.notes:paper"}
+        pluginId: {type: string}
+        themeId: {type: string}
+        label: {type: string}
+        base: {x-go-type: string, type: string, enum: [light, dark]}
+        css: {type: string}
+    ThemeList:
+      type: object
+      required: [themes]
+      properties:
+        themes: {type: array, items: {$ref: "#/components/schemas/ThemeInfo"}}
+    ViewInfo:
+      type: object
+      required: [id, pluginId, viewId, title]
+      properties:
+        id: {type: string, example: demo.notes/list}
+        pluginId: {type: string}
+        viewId: {type: string}
+        title: {type: string}
+        icon: {type: string}
+    ViewList:
+      type: object
+      required: [views]
+      properties:
+        views: {type: array, items: {$ref: "#/components/schemas/ViewInfo"}}
+    ServiceStatus:
+      x-go-type: registry.ServiceStatus
+      type: object
+      required: [pluginId, serviceId, label, state, restarts, updatedAt]
+      properties:
+        pluginId: {type: string}
+        serviceId: {type: string}
+        label: {type: string}
+        state: {type: string, enum: [starting, running, stopped, failed]}
+        restarts: {type: integer}
+        message: {type: string}
+        updatedAt: {type: integer, format: int64, description: Milliseconds since 1970.}
+    ServiceList:
+      type: object
+      required: [services]
+      properties:
+        services: {type: array, items: {$ref: "#/components/schemas/ServiceStatus"}}
+    ClipboardText:
+      type: object
+      required: [text]
+      properties:
+        text: {type: string}
+    CommandInfo:
+      type: object
+      required: [id, title, pluginId, pluginName]
+      properties:
+        id: {type: string, example: plugin.demo.notes.open}
+        title: {type: string}
+        category: {type: string}
+        keywords: {type: array, items: {type: string}}
+        pluginId: {type: string}
+        pluginName: {type: string}
+    CommandList:
+      type: object
+      required: [commands]
+      properties:
+        commands: {type: array, items: {$ref: "#/components/schemas/CommandInfo"}}
+    CommandRequest:
+      type: object
+      additionalProperties: false
+      required: [id]
+      properties:
+        id: {type: string}
+        session_id: {type: string, description: Its working directory is the command's workspace.}
+    CommandResult:
+      type: object
+      required: [ok, commandId]
+      properties:
+        ok: {type: boolean}
+        commandId: {type: string}
+    AuditRecord:
+      type: object
+      required: [id, at, actor, action, outcome]
+      properties:
+        id: {type: integer, format: int64}
+        at: {type: string, format: date-time}
+        actor: {type: string, description: "A token's id, `plugin` or `host`."}
+        action: {type: string}
+        pluginId: {type: string}
+        target: {type: string}
+        outcome: {type: string}
+        durationMs: {type: number, format: double}
+        waitMs: {type: number, format: double}
+    AuditPage:
+      type: object
+      required: [entries]
+      properties:
+        entries: {type: array, items: {$ref: "#/components/schemas/AuditRecord"}}
+        next: {type: integer, format: int64, description: Absent on the last page.}
+
     InstallRequest:
       type: object
       additionalProperties: false
@@ -1647,6 +2225,18 @@ components:
       properties:
         permissions: {type: array, items: {type: string}}
         hosts: {type: array, items: {type: string}}
+        native: {$ref: "#/components/schemas/Native"}
+        files:
+          type: array
+          description: Where it may work without asking.
+          items:
+            type: object
+            required: [mode, root, scope]
+            properties:
+              mode: {type: string, enum: [read, write, delete]}
+              root: {type: string, enum: [workspace, userSelected]}
+              scope: {type: array, items: {type: string}}
+              own: {type: boolean}
         credentials:
           type: array
           items:
@@ -1678,7 +2268,7 @@ components:
         version: {type: string}
         author: {type: string}
         description: {type: string}
-        source: {type: string, description: "`local` or `bundled`."}
+        source: {type: string, description: "`local`, `bundled` or `dev`."}
         installedVersion: {type: string, description: Set for an update.}
         replaces: {type: boolean, description: "A plugin of the same id from another source goes, with its credentials."}
         tools: {type: array, items: {type: string}}
@@ -1730,6 +2320,9 @@ components:
             manuals: {type: array, items: {$ref: "#/components/schemas/Document"}}
             settingsPage: {$ref: "#/components/schemas/PageInfo"}
             panel: {$ref: "#/components/schemas/PageInfo"}
+            usesWorkspace: {type: boolean}
+            hasSettings: {type: boolean, description: It declares typed settings.}
+            devPath: {type: string}
             installedAt: {type: string, format: date-time}
             updatedAt: {type: string, format: date-time}
     PluginList:
@@ -1751,6 +2344,7 @@ components:
         plugins: {type: array, minItems: 1, maxItems: 1000, items: {type: string}, description: "Plugin ids. Default: all."}
         planOnly: {type: boolean}
         fullAccess: {type: boolean}
+        asksItself: {type: boolean, description: "The client asks about each tool itself, so its calls on /mcp/tools are not asked about twice."}
     TokenRequest:
       type: object
       additionalProperties: false
@@ -1837,7 +2431,8 @@ components:
               properties:
                 reason:
                   type: string
-                  enum: [install, update, enable, disable, uninstall, start, stop, crash, setup, policy, sign_in_failed]
+                  enum: [install, update, loadDev, reload, enable, disable, uninstall, start, stop, crash, service, contributions, setup,
+                         settings, policy, permissions, sandbox, sign_in_failed]
                   description: "`setup`: a credential or setting was saved, deleted or refused."
                 pluginId: {type: string}
         - type: object
@@ -1846,10 +2441,11 @@ components:
             type: {type: string, enum: [plugin.permissionRequired]}
             data:
               type: object
-              required: [pluginId, host]
+              required: [pluginId]
               properties:
                 pluginId: {type: string}
                 host: {type: string, description: An undeclared host that the plugin asked for.}
+                permission: {type: string, description: A revoked permission that it needed.}
         - type: object
           required: [type, data]
           properties:
@@ -1895,3 +2491,65 @@ components:
               required: [callId]
               properties:
                 callId: {type: string}
+        - type: object
+          required: [type, data]
+          properties:
+            type: {type: string, enum: [plugin.loadError]}
+            data:
+              type: object
+              required: [pluginId, message]
+              properties:
+                pluginId: {type: string}
+                message: {type: string}
+        - type: object
+          required: [type, data]
+          properties:
+            type: {type: string, enum: [ui.openPanel, ui.closePanel]}
+            data:
+              type: object
+              required: [pluginId]
+              properties:
+                pluginId: {type: string}
+                title: {type: string}
+                workspace: {type: string}
+        - type: object
+          required: [type, data]
+          properties:
+            type: {type: string, enum: [ui.nativeNotification]}
+            data:
+              type: object
+              required: [pluginId, title]
+              properties:
+                pluginId: {type: string}
+                title: {type: string}
+                body: {type: string}
+        - type: object
+          required: [type, data]
+          properties:
+            type: {type: string, enum: [ui.openExternal]}
+            data:
+              type: object
+              required: [pluginId, url]
+              properties:
+                pluginId: {type: string}
+                url: {type: string, description: "An http, https or mailto link for the user to open."}
+        - type: object
+          required: [type, data]
+          properties:
+            type: {type: string, enum: [ui.revealFile]}
+            data:
+              type: object
+              required: [pluginId, path]
+              properties:
+                pluginId: {type: string}
+                path: {type: string, description: A file on the host's machine.}
+        - type: object
+          required: [type, data]
+          properties:
+            type: {type: string, enum: [ui.clipboard]}
+            data:
+              type: object
+              required: [pluginId, text]
+              properties:
+                pluginId: {type: string}
+                text: {type: string, description: "What the plugin copied, for the user to take."}

@@ -19,7 +19,7 @@ var reach = map[string][]string{
 	"agent": {
 		"callTool", "listAgentPlugins", "getAgentPlugin", "getHost",
 		"listSessions", "createSession", "getSession", "updateSession", "deleteSession",
-		"readManual", "getRoster", "listSkills", "readSkill", "useMedia", "getMedia",
+		"searchTools", "readManual", "getRoster", "listSkills", "readSkill", "useMedia", "getMedia",
 	},
 	"viewer": {"listPlugins", "getPluginIcon", "listInteractions", "streamEvents", "getHost"},
 }

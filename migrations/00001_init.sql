@@ -44,6 +44,9 @@ CREATE TABLE plugins (
     enabled      BOOLEAN NOT NULL,
     approval     TEXT NOT NULL,
     approved     TEXT NOT NULL,
+    revoked      TEXT NOT NULL,
+    sandbox      TEXT NOT NULL,
+    dev_path     TEXT NOT NULL,
     revision     BIGINT NOT NULL,
     installed_at BIGINT NOT NULL,
     updated_at   BIGINT NOT NULL

@@ -21,6 +21,8 @@ type Config struct {
 	PublicURL string
 	// PagesDomain is a domain whose subdomains all lead to the host, for plugins' pages. Empty means localhost.
 	PagesDomain string
+	// Node is the path of Node.js. Empty means the one on PATH.
+	Node string
 	// VaultKey is the master key in base64. Empty means the key in the data directory.
 	VaultKey string
 	// Locale picks the language of plugins' text; a POSIX name such as zh_CN.UTF-8 will do.

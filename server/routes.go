@@ -9,7 +9,6 @@ import (
 	"plughost/examples"
 	"plughost/handlers/console"
 	"plughost/handlers/events"
-	"plughost/handlers/mcp"
 	"plughost/handlers/rest"
 	"plughost/server/datadir"
 	"plughost/web"
@@ -33,11 +32,12 @@ func (h *Host) routes(dir datadir.Dir) (http.Handler, error) {
 	})
 
 	sameOrigin := router.With(s.edge.CheckOrigin)
-	sameOrigin.Handle("/mcp", mcp.New(s.edge, s.gate, s.models, h.config.Version, h.config.MCPHold))
+	h.routeMCP(sameOrigin)
 	streams := events.New(s.edge, s.board)
 	h.onClose(streams.Close)
 	sameOrigin.Method(http.MethodGet, "/v1/events", streams)
 	api := &rest.API{
+		Contributions: s.contributions, Palette: s.palette, Broker: s.broker, Native: s.native, Dev: s.dev,
 		Grants: s.grants, Files: s.files, Media: s.media, Models: s.models, UI: s.ui, Sites: s.sites,
 		Edge: s.edge, Gate: s.gate, Registry: s.registry, Instances: s.instances, Store: s.store, Accounts: s.accounts,
 		Coordinator: s.coordinator, Board: s.board, Examples: examples.Files, TempDir: dir.Path(datadir.Temp), Version: h.config.Version,

@@ -8,11 +8,13 @@ import (
 
 	"plughost/domain/broker"
 	"plughost/domain/call"
+	"plughost/domain/contribution"
 	"plughost/domain/event"
 	"plughost/domain/files"
 	"plughost/domain/interaction"
 	"plughost/domain/media"
 	"plughost/domain/models"
+	"plughost/domain/palette"
 	"plughost/domain/permission"
 	"plughost/domain/registry"
 	"plughost/domain/setup"
@@ -23,36 +25,43 @@ import (
 	"plughost/server/datadir"
 	"plughost/server/egress"
 	"plughost/server/engine"
+	"plughost/server/native"
 	"plughost/server/oauth"
 	"plughost/storage"
 )
 
 // services is the object graph, built once.
 type services struct {
-	dir         datadir.Dir
-	db          *storage.DB
-	log         *slog.Logger
-	changes     *event.Changes
-	hub         *event.Hub
-	outside     *egress.Client
-	audit       *storage.AuditLog
-	grants      *permission.Grants
-	calls       *broker.Calls
-	media       *media.Library
-	files       *files.Service
-	models      *models.Service
-	ui          *ui.Service
-	origin      *pages.Endpoints
-	sites       *pages.Sites
-	edge        *edge.Edge
-	registry    *registry.Registry
-	instances   *registry.Instances
-	store       *setup.Store
-	accounts    *setup.Accounts
-	coordinator *setup.Coordinator
-	board       *interaction.Board
-	gate        *call.Gate
-	callback    *console.Callback
+	dir           datadir.Dir
+	db            *storage.DB
+	log           *slog.Logger
+	changes       *event.Changes
+	hub           *event.Hub
+	outside       *egress.Client
+	audit         *storage.AuditLog
+	contributions *contribution.Registry
+	logs          *registry.Logs
+	native        *native.Launcher
+	broker        *broker.Broker
+	palette       *palette.Palette
+	dev           *registry.Dev
+	grants        *permission.Grants
+	calls         *broker.Calls
+	media         *media.Library
+	files         *files.Service
+	models        *models.Service
+	ui            *ui.Service
+	origin        *pages.Endpoints
+	sites         *pages.Sites
+	edge          *edge.Edge
+	registry      *registry.Registry
+	instances     *registry.Instances
+	store         *setup.Store
+	accounts      *setup.Accounts
+	coordinator   *setup.Coordinator
+	board         *interaction.Board
+	gate          *call.Gate
+	callback      *console.Callback
 }
 
 func (h *Host) wire(ctx context.Context, dir datadir.Dir, publicURL *url.URL, listening netip.AddrPort, log *slog.Logger) error {
@@ -88,17 +97,22 @@ func (h *Host) wire(ctx context.Context, dir datadir.Dir, publicURL *url.URL, li
 		return err
 	}
 	h.onClose(scripts.Close)
+	if err := h.wireNative(); err != nil {
+		return err
+	}
+	runtimes := h.wireRuntimes(scripts)
 	packages, err := storage.NewPackages(dir.Path(datadir.Packages))
 	if err != nil {
 		return err
 	}
 	s.registry = &registry.Registry{
-		Repo: db, Packages: packages, Compiler: scripts, Changes: changes, Provides: broker.Provides, Locale: locale, Log: log,
+		Repo: db, Packages: packages, Compiler: runtimes, Changes: changes, Locale: locale, Log: log,
 	}
 	if err := s.registry.Load(ctx); err != nil {
 		return err
 	}
 
+	s.contributions, s.logs = contribution.NewRegistry(s.registry, hub, changes), registry.NewLogs(changes)
 	outside := egress.New("plughost/" + config.Version)
 	s.outside = outside
 	if err := h.wireFiles(ctx); err != nil {
@@ -118,7 +132,7 @@ func (h *Host) wire(ctx context.Context, dir datadir.Dir, publicURL *url.URL, li
 	s.coordinator = setup.NewCoordinator(s.store, s.accounts, s.board, config.SetupTimeout, h.URL)
 	changes.Subscribe(hub.Announce)
 
-	s.instances = &registry.Instances{Registry: s.registry, Launcher: scripts, Hub: hub, Idle: config.IdleTimeout, Log: log}
+	s.instances = &registry.Instances{Registry: s.registry, Launcher: runtimes, Hub: hub, Idle: config.IdleTimeout, Log: log}
 	s.origin = &pages.Endpoints{
 		Edge: s.edge, Store: s.store, Accounts: s.accounts, Coordinator: s.coordinator, Board: s.board, Instances: s.instances,
 		Media: s.media, Models: s.models, Locale: locale,
@@ -128,18 +142,30 @@ func (h *Host) wire(ctx context.Context, dir datadir.Dir, publicURL *url.URL, li
 		return err
 	}
 	h.wireUI()
-	s.instances.Hosts = &broker.Broker{
+	s.broker = &broker.Broker{
+		Plugins: s.registry, Contributions: s.contributions, Logs: s.logs,
 		Accounts: s.accounts, Store: s.store, Authority: authority, Grants: s.grants, Board: s.board, Hub: hub, Calls: s.calls,
 		Files: s.files, Media: s.media, Models: s.models, UI: s.ui,
 		Transport: outside, Origin: s.origin, Channels: s.sites, Audit: audit, Locale: locale, Log: log,
 	}
+	s.instances.Hosts = s.broker
+	if err := h.wireDesk(ctx); err != nil {
+		return err
+	}
+	h.wireWorkers()
 	s.gate = &call.Gate{
-		Authority: authority, Grants: s.grants, Files: s.files, Calls: s.calls,
+		Contributions: s.contributions,
+		Authority:     authority, Grants: s.grants, Files: s.files, Calls: s.calls,
 		Registry: s.registry, Instances: s.instances, Store: s.store, Accounts: s.accounts,
 		Coordinator: s.coordinator, Board: s.board, Audit: audit, ConsoleURL: h.URL, CallTimeout: config.CallTimeout, Log: log,
 	}
 
+	if err := h.wirePalette(ctx); err != nil {
+		return err
+	}
+
 	s.instances.Start()
 	h.onClose(s.instances.Close)
+	h.wireDev()
 	return s.accounts.Resume(ctx)
 }

@@ -20,8 +20,11 @@ type Packages struct {
 // NewPackages returns the store in dir, creating it if need be.
 func NewPackages(dir string) (*Packages, error) { return &Packages{dir}, os.MkdirAll(dir, 0o700) }
 
+// Dir implements registry.Packages.
+func (p *Packages) Dir(digest string) string { return filepath.Join(p.dir, digest) }
+
 // Open implements registry.Packages.
-func (p *Packages) Open(digest string) fs.FS { return os.DirFS(filepath.Join(p.dir, digest)) }
+func (p *Packages) Open(digest string) fs.FS { return os.DirFS(p.Dir(digest)) }
 
 // Put implements registry.Packages. A directory appears under its digest only whole and on disk.
 func (p *Packages) Put(pkg *format.Package, digest string) error {

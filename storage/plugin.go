@@ -2,6 +2,7 @@ package storage
 
 import (
 	"context"
+	"errors"
 	"fmt"
 
 	"github.com/go-json-experiment/json"
@@ -20,6 +21,9 @@ type pluginRow struct {
 	Enabled      bool            `db:"enabled"`
 	Approval     plugin.Approval `db:"approval"`
 	Approved     []byte          `db:"approved"`
+	Revoked      []byte          `db:"revoked"`
+	Sandbox      []byte          `db:"sandbox"`
+	DevPath      string          `db:"dev_path"`
 	Revision     int64           `db:"revision"`
 	InstalledAt  int64           `db:"installed_at"`
 	UpdatedAt    int64           `db:"updated_at"`
@@ -35,10 +39,12 @@ func (db *DB) Plugins(ctx context.Context) ([]plugin.Record, error) {
 	for i, row := range rows {
 		records[i] = plugin.Record{
 			ID: row.ID, Installation: row.Installation, Name: row.Name, Version: row.Version, Digest: row.Digest,
-			Source: row.Source, Enabled: row.Enabled, Approval: row.Approval, Revision: row.Revision,
+			Source: row.Source, Enabled: row.Enabled, Approval: row.Approval, DevPath: row.DevPath, Revision: row.Revision,
 			InstalledAt: timeOf(row.InstalledAt), UpdatedAt: timeOf(row.UpdatedAt),
 		}
-		if err := json.Unmarshal(row.Approved, &records[i].Approved); err != nil {
+		r := &records[i]
+		err := errors.Join(json.Unmarshal(row.Approved, &r.Approved), json.Unmarshal(row.Revoked, &r.Revoked), json.Unmarshal(row.Sandbox, &r.Sandbox))
+		if err != nil {
 			return nil, fmt.Errorf("the approved access of %s: %w", row.ID, err)
 		}
 	}
@@ -47,9 +53,11 @@ func (db *DB) Plugins(ctx context.Context) ([]plugin.Record, error) {
 
 // SavePlugin implements registry.Repository.
 func (db *DB) SavePlugin(ctx context.Context, r plugin.Record, audit plugin.AuditEntry) (revision int64, err error) {
-	approved, err := json.Marshal(r.Approved)
-	if err != nil {
-		return 0, err
+	var encoded [3][]byte
+	for i, value := range []any{r.Approved, r.Revoked, r.Sandbox} {
+		if encoded[i], err = json.Marshal(value); err != nil {
+			return 0, err
+		}
 	}
 	err = db.write(ctx, func(tx *sqlx.Tx) error {
 		if revision, err = nextRevision(tx); err != nil {
@@ -59,11 +67,14 @@ func (db *DB) SavePlugin(ctx context.Context, r plugin.Record, audit plugin.Audi
 			return err
 		}
 		_, err := tx.Exec(`
-			INSERT INTO plugins (installation, id, name, version, digest, source, enabled, approval, approved, revision, installed_at, updated_at)
-			VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)
+			INSERT INTO plugins (installation, id, name, version, digest, source, enabled, approval, approved, revoked, sandbox, dev_path,
+				revision, installed_at, updated_at)
+			VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)
 			ON CONFLICT (installation) DO UPDATE SET name = excluded.name, version = excluded.version, digest = excluded.digest,
-				enabled = excluded.enabled, approval = excluded.approval, approved = excluded.approved, revision = excluded.revision, updated_at = excluded.updated_at`,
-			r.Installation, r.ID, r.Name, r.Version, r.Digest, r.Source, r.Enabled, r.Approval, string(approved), revision,
+				enabled = excluded.enabled, approval = excluded.approval, approved = excluded.approved, revoked = excluded.revoked,
+				sandbox = excluded.sandbox, dev_path = excluded.dev_path, revision = excluded.revision, updated_at = excluded.updated_at`,
+			r.Installation, r.ID, r.Name, r.Version, r.Digest, r.Source, r.Enabled, r.Approval,
+			string(encoded[0]), string(encoded[1]), string(encoded[2]), r.DevPath, revision,
 			r.InstalledAt.UnixMicro(), r.UpdatedAt.UnixMicro())
 		return err
 	}, audit)

@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"os"
 	"os/signal"
+	"slices"
 	"strings"
 	"syscall"
 
@@ -16,6 +17,7 @@ import (
 
 	"plughost/server/datadir"
 	"plughost/server/engine"
+	"plughost/server/native"
 )
 
 // errReported ends a command whose output has already told of its failure.
@@ -24,6 +26,9 @@ var errReported = errors.New("reported")
 func main() {
 	if len(os.Args) > 1 && os.Args[1] == engine.WorkerCommand {
 		os.Exit(engine.RunWorker())
+	}
+	if len(os.Args) > 1 && os.Args[1] == native.LauncherCommand {
+		os.Exit(native.RunLauncher())
 	}
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	// A second signal ends the process at once.
@@ -58,6 +63,7 @@ func rootCommand() *cobra.Command {
 		serveCommand(t), openCommand(t), tokenCommand(t), installCommand(t), listCommand(t), infoCommand(t),
 		switchCommand(t, "enable"), switchCommand(t, "disable"), uninstallCommand(t), callCommand(t), setupCommand(t), versionCommand(),
 	)
+	root.AddCommand(slices.Concat(nativeCommands(t), devCommands(t), paletteCommands(t), settingsCommands(t))...)
 	return root
 }
 

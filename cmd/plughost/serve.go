@@ -22,6 +22,7 @@ func serveCommand(t *target) *cobra.Command {
 	flags.StringVar(&config.Addr, "addr", config.Addr, "address to listen on")
 	flags.StringVar(&config.PublicURL, "public-url", "", "URL under which the host is reached, if not its address")
 	flags.StringVar(&config.PagesDomain, "pages-domain", "", "wildcard domain for plugins' own pages, if not localhost")
+	flags.StringVar(&config.Node, "node", "", "path of Node.js, if not the one on PATH")
 	flags.StringVar(&config.Locale, "locale", cmp.Or(os.Getenv("LC_ALL"), os.Getenv("LANG"), "en"), "language of plugins' text: en, zh-CN, ja or ko")
 	flags.DurationVar(&config.SetupTimeout, "setup-timeout", config.SetupTimeout, "how long a call waits for the user")
 	flags.DurationVar(&config.MCPHold, "mcp-hold", 0, "how long an MCP call waits for the user; 45s unless the client is known to wait longer")

@@ -13,6 +13,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 	"golang.org/x/time/rate"
 
+	"plughost/domain/contribution"
 	"plughost/domain/event"
 	"plughost/domain/files"
 	"plughost/domain/interaction"
@@ -29,25 +30,35 @@ type Auditor interface {
 	Record(entry plugin.AuditEntry)
 }
 
+// Logs keeps what plugins print.
+type Logs interface {
+	Add(user plugin.UserID, pluginID, level, text string)
+}
+
 // Broker holds what the capabilities need.
 type Broker struct {
-	Accounts  *setup.Accounts
-	Store     *setup.Store
-	Authority *permission.Authority
-	Grants    *permission.Grants
-	Board     *interaction.Board
-	Hub       *event.Hub
-	Calls     *Calls
-	Files     *files.Service
-	Media     *media.Library
-	Models    *models.Service
-	UI        *ui.Service
-	Transport Transport
-	Channels  Channels
-	Origin    Origin
-	Audit     Auditor
-	Locale    string
-	Log       *slog.Logger
+	Accounts      *setup.Accounts
+	Store         *setup.Store
+	Authority     *permission.Authority
+	Grants        *permission.Grants
+	Board         *interaction.Board
+	Hub           *event.Hub
+	Plugins       setup.Plugins
+	Contributions *contribution.Registry
+	Logs          Logs
+	Desk          *Desk
+	Workers       Workers
+	Calls         *Calls
+	Files         *files.Service
+	Media         *media.Library
+	Models        *models.Service
+	UI            *ui.Service
+	Transport     Transport
+	Channels      Channels
+	Origin        Origin
+	Audit         Auditor
+	Locale        string
+	Log           *slog.Logger
 }
 
 // capability is one thing that a plugin can ask for.
@@ -61,6 +72,8 @@ type capability struct {
 }
 
 var capabilities = map[string]capability{
+	"contribute":       {serve: (*host).contribute},
+	"node":             {needs: plugin.PermissionNode, serve: (*host).node},
 	"fetch":            {serve: (*host).fetch},
 	"origin":           {serve: (*host).origin, quiet: true},
 	"context":          {serve: (*host).appContext, quiet: true},
@@ -76,28 +89,33 @@ var capabilities = map[string]capability{
 	"card":             {needs: plugin.PermissionCards, serve: (*host).card, quiet: true},
 }
 
-// Provides reports whether this host can honour a permission.
-func Provides(permission plugin.Permission) bool { return permission != plugin.PermissionNode }
-
 // host is the broker as one process sees it.
 type host struct {
 	*Broker
 	scope      setup.Scope
+	seat       plugin.Seat
+	desk       deskState
+	workers    workerState
 	fetches    chan struct{}
 	largeReply chan struct{}
 	pacing     sync.Map // of capability name to *rate.Limiter
 }
 
 // Host returns the capabilities of one user's process of one plugin.
-func (b *Broker) Host(user plugin.UserID, p *plugin.Plugin) plugin.Host {
-	return &host{
-		Broker: b, scope: setup.Scope{User: user, Plugin: p},
+func (b *Broker) Host(seat plugin.Seat) plugin.Host {
+	h := &host{
+		Broker: b, seat: seat, scope: setup.Scope{User: seat.User, Plugin: seat.Plugin},
 		fetches: make(chan struct{}, maxConcurrentFetches), largeReply: make(chan struct{}, 1),
 	}
+	h.startWorkers()
+	return h
 }
 
 func (h *host) Request(ctx context.Context, name string, params jsontext.Value) (jsontext.Value, error) {
 	c, known := capabilities[name]
+	if !known {
+		c, known = deskCapabilities[name]
+	}
 	if !known {
 		return nil, plugin.Errorf(plugin.CodeUnsupported, "This host does not provide %q.", setup.Clip(name))
 	}
@@ -105,13 +123,11 @@ func (h *host) Request(ctx context.Context, name string, params jsontext.Value) 
 	ctx = plugin.WithActor(ctx, "plugin")
 	audit := plugin.Audited(ctx, h.scope.User, name, p.ID, "")
 	var reply any
-	var err error
-	if c.needs != "" && !p.Manifest.Has(c.needs) {
-		err = plugin.Errorf(plugin.CodePermissionDenied, "The plugin's manifest does not declare %s.", c.needs)
-	} else {
+	err := h.require(c.needs)
+	if err == nil {
 		reply, err = c.serve(h, ctx, params, &audit)
 	}
-	if !c.quiet {
+	if !c.quiet || (err != nil && plugin.CodeOf(err) == plugin.CodePermissionDenied) {
 		audit.Outcome, audit.Duration = plugin.OutcomeOf(err), time.Since(audit.At)
 		h.Audit.Record(audit)
 	}
@@ -124,7 +140,31 @@ func (h *host) Request(ctx context.Context, name string, params jsontext.Value) 
 	return json.Marshal(reply, jsontext.AllowInvalidUTF8(true))
 }
 
+// require refuses a permission that the plugin does not declare, or that the owner has revoked since the process began.
+func (h *host) require(permission plugin.Permission) error {
+	p := h.scope.Plugin
+	if permission == "" {
+		return nil
+	}
+	if !p.Manifest.Has(permission) {
+		return plugin.Errorf(plugin.CodePermissionDenied, "The plugin's manifest does not declare %s.", permission)
+	}
+	if h.revoked(permission) {
+		if h.pace("permissionRequired", time.Second) == nil {
+			h.Hub.Publish(h.scope.User, "plugin.permissionRequired", map[string]any{"pluginId": p.ID, "permission": permission.As(p.Manifest.Permissions)})
+		}
+		return plugin.Errorf(plugin.CodePermissionDenied, "The user has revoked the permission %s.", permission.As(p.Manifest.Permissions))
+	}
+	return nil
+}
+
+func (h *host) revoked(permission plugin.Permission) bool {
+	current, err := h.Plugins.Get(h.scope.Plugin.ID)
+	return err == nil && permission.Among(current.Revoked)
+}
+
 func (h *host) Log(level, text string) {
+	h.Logs.Add(h.scope.User, h.scope.Plugin.ID, level, text)
 	h.Broker.Log.Info("plugin output", "plugin", h.scope.Plugin.ID, "stream", level, "text", text)
 }
 

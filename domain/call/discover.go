@@ -88,5 +88,5 @@ func (g *Gate) describe(ctx context.Context, user plugin.UserID, p *plugin.Plugi
 	if err != nil {
 		g.Log.Error("could not assess a plugin", "plugin", p.ID, "error", err)
 	}
-	return Info{ID: p.ID, Name: m.Name, Command: m.Command, Recall: recall(m), Manual: m.Manuals, Setup: assessment, Tools: m.Tools}
+	return Info{ID: p.ID, Name: m.Name, Command: m.Command, Recall: recall(m), Manual: m.Manuals, Setup: assessment, Tools: g.Contributions.Tools(user, p)}
 }

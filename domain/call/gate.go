@@ -12,6 +12,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"plughost/domain/broker"
+	"plughost/domain/contribution"
 	"plughost/domain/files"
 	"plughost/domain/interaction"
 	"plughost/domain/permission"
@@ -27,17 +28,18 @@ type Auditor interface {
 
 // Gate holds what a call passes on its way to a plugin.
 type Gate struct {
-	Authority   *permission.Authority
-	Grants      *permission.Grants
-	Files       *files.Service
-	Calls       *broker.Calls
-	Registry    *registry.Registry
-	Instances   *registry.Instances
-	Store       *setup.Store
-	Accounts    *setup.Accounts
-	Coordinator *setup.Coordinator
-	Board       *interaction.Board
-	Audit       Auditor
+	Authority     *permission.Authority
+	Grants        *permission.Grants
+	Files         *files.Service
+	Contributions *contribution.Registry
+	Calls         *broker.Calls
+	Registry      *registry.Registry
+	Instances     *registry.Instances
+	Store         *setup.Store
+	Accounts      *setup.Accounts
+	Coordinator   *setup.Coordinator
+	Board         *interaction.Board
+	Audit         Auditor
 	// ConsoleURL is where the user finds the cards.
 	ConsoleURL string
 	// CallTimeout, if set, replaces the timeout of each plugin's format.
@@ -55,6 +57,8 @@ type Request struct {
 	// Args is a valid JSON object, or nil.
 	Args     jsontext.Value
 	Handover files.Handover
+	// Direct is set when the client listed the tool under its own name.
+	Direct bool
 	// Plan is the agent's unchecked setup plan, or nil.
 	Plan jsontext.Value
 	// Hold, if set, is the longest that the caller can wait for the user.

@@ -9,7 +9,7 @@ import (
 // Reason says what kind of thing changed.
 type Reason string
 
-// The reasons. Start, Stop and Crash concern processes, and go to clients only.
+// The reasons. Start, Stop, Crash, Service and Contributions concern processes, and go to clients only.
 const (
 	Install   Reason = "install"
 	Update    Reason = "update"
@@ -18,14 +18,21 @@ const (
 	Uninstall Reason = "uninstall"
 	Setup     Reason = "setup"
 	// SignInFailed stores nothing; it tells clients that wait for a sign-in to stop.
-	SignInFailed Reason = "sign_in_failed"
-	Policy       Reason = "policy"
-	Session      Reason = "session"
-	Providers    Reason = "providers"
-	Grants       Reason = "grants"
-	Start        Reason = "start"
-	Stop         Reason = "stop"
-	Crash        Reason = "crash"
+	SignInFailed  Reason = "sign_in_failed"
+	LoadDev       Reason = "loadDev"
+	Reload        Reason = "reload"
+	Permissions   Reason = "permissions"
+	Sandbox       Reason = "sandbox"
+	Settings      Reason = "settings"
+	Service       Reason = "service"
+	Contributions Reason = "contributions"
+	Policy        Reason = "policy"
+	Session       Reason = "session"
+	Providers     Reason = "providers"
+	Grants        Reason = "grants"
+	Start         Reason = "start"
+	Stop          Reason = "stop"
+	Crash         Reason = "crash"
 )
 
 // Change says that a write was committed. It only ever means "look again".
@@ -39,7 +46,7 @@ type Change struct {
 
 // Lifecycle reports whether the change bears on which version of the plugin may run.
 func (c Change) Lifecycle() bool {
-	return slices.Contains([]Reason{Install, Update, Enable, Disable, Uninstall}, c.Reason)
+	return slices.Contains([]Reason{Install, Update, Enable, Disable, Uninstall, LoadDev, Reload, Permissions, Sandbox}, c.Reason)
 }
 
 // Changes is the change bus. Listeners run in the publisher's goroutine, in the order of their

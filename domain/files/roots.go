@@ -86,6 +86,18 @@ func (s *Service) OfferRoot(ctx context.Context, session permission.Session, use
 	return true, err
 }
 
+// Workspace returns the real path of the session's working directory if the session may use it, and otherwise "".
+func (s *Service) Workspace(session permission.Session) string {
+	if session.Workdir == "" {
+		return ""
+	}
+	workdir, err := s.Machine.guard().root(session.Workdir)
+	if err != nil || !s.mayWorkIn(session, workdir) {
+		return ""
+	}
+	return workdir.path
+}
+
 type sessionContext struct {
 	SessionID string  `json:"session_id"`
 	Workdir   *string `json:"workdir"`

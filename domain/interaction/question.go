@@ -18,6 +18,8 @@ const (
 	TopicAttachments Topic = "attachments"
 	TopicDir         Topic = "dir"
 	TopicSaveDir     Topic = "save_dir"
+	TopicRead        Topic = "read"
+	TopicDelete      Topic = "delete"
 	TopicWrite       Topic = "write"
 	TopicConnection  Topic = "connection"
 	TopicHost        Topic = "host"

@@ -33,6 +33,8 @@ type Ceiling struct {
 	Plugins    []string `json:"plugins,omitempty"`
 	PlanOnly   bool     `json:"planOnly,omitzero"`
 	FullAccess bool     `json:"fullAccess,omitzero"`
+	// AsksItself says that the client asks its user about each tool that it lists directly.
+	AsksItself bool `json:"asksItself,omitzero"`
 }
 
 // Allows reports whether the plugin is within reach.

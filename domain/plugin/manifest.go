@@ -27,6 +27,8 @@ type Manifest struct {
 	Hosts       []HostPattern
 	// AsksForHosts lets a running call ask the user for a host beyond Hosts.
 	AsksForHosts bool
+	// AnyPort lets Hosts be reached on any port, over plain HTTP too.
+	AnyPort      bool
 	PreviewHosts []HostPattern
 	// Models lists the declared model capabilities as "category.action", such as "image.generate".
 	Models      []string
@@ -41,7 +43,18 @@ type Manifest struct {
 	Skills          []Document
 	SettingsPage    *Page
 	Panel           *Page
+	Views           []View
+	Themes          []Theme
+	Services        []Service
+	Settings        []Setting
+	Topics          Topics
+	FileScopes      []FileScope
 	Runtime         Runtime
+	// Native is nil for a plugin that runs wholly in the JavaScript engine.
+	Native  *Native
+	Workers *Workers
+	// Source is the manifest as its author wrote it, where the plugin's API hands that out.
+	Source jsontext.Value
 
 	// Unavailable lists declarations that install but grant nothing.
 	Unavailable []Unavailable
@@ -63,13 +76,18 @@ type Document struct {
 	Name        string `json:"name"`
 	Description string `json:"description"`
 	Dir         string `json:"-"`
+	// File is set instead of Dir for a skill that is a single file.
+	File string `json:"-"`
 }
 
 // Page is an HTML page of the package. A zero Height means fit to content.
 type Page struct {
 	Path   string
 	Title  string
+	Width  int
 	Height int
+	// Bridged pages get window.pluginBridge, and may run inline scripts.
+	Bridged bool
 }
 
 // Unavailable names something that a plugin declares and this host does not provide.
@@ -100,6 +118,44 @@ const (
 	PermissionPick           Permission = "pick"
 )
 
+// Permissions under the names that PI-Desktop gave them. Users grant and revoke them as declared.
+const (
+	PermissionRegisterTools  Permission = "agent.tool.register"
+	PermissionInjectPrompt   Permission = "agent.prompt.inject"
+	PermissionFetch          Permission = "net.fetch"
+	PermissionUIPanel        Permission = "ui.panel"
+	PermissionViews          Permission = "ui.view"
+	PermissionThemes         Permission = "ui.theme"
+	PermissionServices       Permission = "background.service"
+	PermissionPublish        Permission = "bus.publish"
+	PermissionSubscribe      Permission = "bus.subscribe"
+	PermissionRead           Permission = "fs.read"
+	PermissionWrite          Permission = "fs.write"
+	PermissionDelete         Permission = "fs.delete"
+	PermissionReadClipboard  Permission = "clipboard.read"
+	PermissionWriteClipboard Permission = "clipboard.write"
+	PermissionOpenExternal   Permission = "shell.openExternal"
+)
+
+// synonyms holds the second name of a capability that two formats have.
+var synonyms = map[Permission]Permission{
+	PermissionTools: PermissionRegisterTools, PermissionSkills: PermissionInjectPrompt,
+	PermissionNetwork: PermissionFetch, PermissionPanel: PermissionUIPanel,
+}
+
+// As returns the permission under the name that the list has for it.
+func (p Permission) As(list []Permission) Permission {
+	if other, has := synonyms[p]; has && slices.Contains(list, other) {
+		return other
+	}
+	return p
+}
+
+// Among reports whether the permission is in the list, under either of its names.
+func (p Permission) Among(list []Permission) bool {
+	return slices.ContainsFunc(list, func(listed Permission) bool { return listed == p || listed == synonyms[p] })
+}
+
 // HostPattern is a lower-case host name, or "*.name" for its subdomains at any depth.
 type HostPattern string
 
@@ -116,8 +172,8 @@ func MatchesAny(patterns []HostPattern, host string) bool {
 	return slices.ContainsFunc(patterns, func(p HostPattern) bool { return p.Matches(host) })
 }
 
-// Has reports whether the plugin declares the permission.
-func (m *Manifest) Has(p Permission) bool { return slices.Contains(m.Permissions, p) }
+// Has reports whether the plugin declares the permission. Plugin.May says whether it holds it.
+func (m *Manifest) Has(p Permission) bool { return p.Among(m.Permissions) }
 
 // Tool returns the named tool, or nil.
 func (m *Manifest) Tool(name string) *Tool {

@@ -26,6 +26,11 @@ type Record struct {
 	Enabled      bool
 	Approval     Approval
 	Approved     Access
+	// Revoked holds the approved permissions that the owner has taken back.
+	Revoked []Permission
+	Sandbox Sandbox
+	// DevPath is the folder that a plugin under development is reloaded from.
+	DevPath string
 	// Revision is the host's change counter as of the last change to this record.
 	Revision    int64
 	InstalledAt time.Time
@@ -45,11 +50,20 @@ const (
 type Plugin struct {
 	Record
 	// Manifest holds only the identity when LoadError is set.
-	Manifest  *Manifest
-	Files     fs.FS
-	LoadError string
+	Manifest *Manifest
+	Files    fs.FS
+	// Dir is where Files are on disk.
+	Dir string
+	// Generation rises when the same package must be started afresh.
+	Generation int
+	LoadError  string
 	// IconDataURL reads the icon once. It is empty when there is none.
 	IconDataURL func() string
+}
+
+// May reports whether the plugin declares the permission and still holds it.
+func (p *Plugin) May(permission Permission) bool {
+	return p.Manifest.Has(permission) && !permission.Among(p.Revoked)
 }
 
 // State says what a plugin's process is doing.

@@ -13,6 +13,13 @@ type Runtime struct {
 	Entry string
 	// Facade names the JavaScript global that the script expects, such as "cindy".
 	Facade string
+	// Node runs the entry in a Node process instead of the JavaScript engine.
+	Node bool
+	// Loads is set for a plugin with a lifecycle: it is sent the Methods, registers its tools and
+	// commands as it runs, is stopped when a handler overruns, and stays down after a crash unless a service brings it back.
+	Loads bool
+	// PerWorkspace gives each working directory a process of its own.
+	PerWorkspace bool
 	// Resident plugins run while they are enabled; others from their first call until idle.
 	Resident bool
 	// CallTimeout restarts with each progress report, until the call has taken CallLimit in all.
@@ -25,9 +32,36 @@ type Runtime struct {
 // Launch is what a process needs to run one plugin.
 type Launch struct {
 	Manifest *Manifest
-	Script   []byte
-	Host     Host
+	// Script is the entry file. A launcher that needs more of the package finds it through Seat.
+	Script []byte
+	Host   Host
+	Seat   Seat
 }
+
+// Seat is one process's place in the host: whose it is, and what it may see.
+type Seat struct {
+	User   UserID
+	Plugin *Plugin
+	// Workspace is empty for the plugin's main process, whose registrations and services are the ones that count.
+	Workspace string
+	// Life ends with the process.
+	Life context.Context
+	// Send hands the process a message that needs no answer. It does not block.
+	Send func(topic string, message jsontext.Value)
+}
+
+// Method names what a plugin that Loads is asked to do, other than run a tool.
+type Method string
+
+// The methods. Their arguments are {} for the first two, {channel, payload} for the last, and otherwise {id}.
+const (
+	MethodLoad         Method = "load"
+	MethodUnload       Method = "unload"
+	MethodCommand      Method = "command"
+	MethodStartService Method = "service.start"
+	MethodStopService  Method = "service.stop"
+	MethodPanel        Method = "panel"
+)
 
 // Host is the only way out of a plugin's process. It is bound to one user and plugin,
 // so nothing that the process says can change who it is. Its methods may run concurrently.
@@ -42,8 +76,10 @@ type Host interface {
 // Call is one tool call on its way to a process.
 type Call struct {
 	// ID is the UUID that the plugin sees, and names in its requests.
-	ID   string
-	Tool string
+	ID string
+	// Either Tool or Method is set.
+	Tool   string
+	Method Method
 	// Args is a valid JSON object. It is not used after Process.Call has returned.
 	Args jsontext.Value
 	// Progress, if set, is called for each heartbeat. It must not block.

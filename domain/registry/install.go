@@ -49,7 +49,7 @@ func (r *Registry) Review(pkg *format.Package, source string) (*plugin.Review, e
 	review := &plugin.Review{
 		Digest: digest, ID: m.ID, Name: m.Name, Version: m.Version, Author: m.Author, Description: m.Description,
 		Source: source, Access: m.Access(), Added: m.Access(), ManualCount: len(m.Manuals),
-		Signature: signature, Unavailable: r.Unavailable(m),
+		Signature: signature, Unavailable: m.Unavailable,
 	}
 	for _, tool := range m.Tools {
 		review.Tools = append(review.Tools, tool.Name)
@@ -139,7 +139,7 @@ func (r *Registry) tryOut(ctx context.Context, p *plugin.Plugin, mustLoad bool) 
 	err = r.Compiler.Compile(ctx, entry, script)
 	if err == nil && mustLoad {
 		var process plugin.Process
-		if process, err = r.Compiler.Launch(ctx, plugin.Launch{Manifest: p.Manifest, Script: script, Host: noHost{}}); err == nil {
+		if process, err = r.Compiler.Launch(ctx, plugin.Launch{Manifest: p.Manifest, Script: script, Host: noHost{}, Seat: plugin.Seat{Plugin: p, Life: ctx}}); err == nil {
 			process.Stop()
 		}
 	}

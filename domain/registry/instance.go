@@ -75,7 +75,7 @@ func (i *Instance) start() (plugin.Process, error) {
 		return nil, &plugin.ExitError{Reason: "its script is missing from the installed files"}
 	}
 	return i.owner.Launcher.Launch(i.life, plugin.Launch{
-		Manifest: i.plugin.Manifest, Script: script, Host: i.owner.Hosts.Host(i.user, i.plugin),
+		Manifest: i.plugin.Manifest, Script: script, Host: i.owner.Hosts.Host(plugin.Seat{User: i.user, Plugin: i.plugin, Life: i.life}),
 	})
 }
 
@@ -122,6 +122,16 @@ func (i *Instance) Call(ctx context.Context, call plugin.Call) (jsontext.Value, 
 
 // Send hands the script a message that needs no answer.
 func (i *Instance) Send(topic string, message jsontext.Value) { i.process.Send(topic, message) }
+
+// Invoke sends a Method to a plugin that Loads, within the method's budget.
+func (i *Instance) Invoke(ctx context.Context, method plugin.Method, args jsontext.Value) (jsontext.Value, error) {
+	return i.Call(ctx, plugin.Call{Method: method, Args: args})
+}
+
+// Request serves a capability as if the process had asked for it, on behalf of one of its pages.
+func (i *Instance) Request(ctx context.Context, capability string, params jsontext.Value) (jsontext.Value, error) {
+	return nil, nil
+}
 
 // Release ends a use that Acquire began.
 func (i *Instance) Release() {

@@ -7,6 +7,8 @@ import (
 	"sync"
 	"time"
 
+	"github.com/go-json-experiment/json/jsontext"
+
 	"plughost/domain/event"
 	"plughost/domain/plugin"
 )
@@ -28,7 +30,7 @@ type Launcher interface {
 
 // Hosts hands out the capabilities of one user's process of one plugin.
 type Hosts interface {
-	Host(user plugin.UserID, p *plugin.Plugin) plugin.Host
+	Host(seat plugin.Seat) plugin.Host
 }
 
 // Instances runs one process for each user and plugin, from its first use until it is idle.
@@ -113,6 +115,14 @@ func (s *Instances) Wake(ctx context.Context, user plugin.UserID, pluginID strin
 		}
 	}
 }
+
+// WakeIn is Wake for the process of a workspace.
+func (s *Instances) WakeIn(ctx context.Context, user plugin.UserID, pluginID, workspace string) (*Instance, error) {
+	return s.Wake(ctx, user, pluginID)
+}
+
+// SendAll hands a message to each of the user's running processes of a plugin.
+func (s *Instances) SendAll(user plugin.UserID, pluginID, topic string, message jsontext.Value) {}
 
 // instance runs under s.mu, which changes also take: a disabled plugin is never started behind their back.
 func (s *Instances) instance(user plugin.UserID, p *plugin.Plugin) (*Instance, error) {

@@ -34,6 +34,7 @@ type Packages interface {
 	// Put copies the package, and fails unless the copy has that digest.
 	Put(pkg *format.Package, digest string) error
 	Open(digest string) fs.FS
+	Dir(digest string) string
 	// Retain deletes every package but those.
 	Retain(digests []string) error
 }
@@ -51,8 +52,6 @@ type Registry struct {
 	Packages Packages
 	Compiler Compiler
 	Changes  *event.Changes
-	// Provides reports whether the host can honour a permission.
-	Provides func(plugin.Permission) bool
 	Locale   string
 	Log      *slog.Logger
 
@@ -89,7 +88,7 @@ func (r *Registry) Load(ctx context.Context) error {
 }
 
 func (r *Registry) open(record plugin.Record) *plugin.Plugin {
-	p := &plugin.Plugin{Record: record, Files: r.Packages.Open(record.Digest)}
+	p := &plugin.Plugin{Record: record, Files: r.Packages.Open(record.Digest), Dir: r.Packages.Dir(record.Digest)}
 	manifest, err := format.Read(p.Files, r.Locale)
 	switch {
 	case err != nil:
@@ -135,15 +134,28 @@ func (r *Registry) SetEnabled(ctx context.Context, user plugin.UserID, id string
 	if enabled {
 		reason = event.Enable
 	}
-	return r.edit(ctx, user, id, reason, func(record *plugin.Record) { record.Enabled = enabled })
+	return r.edit(ctx, user, id, reason, func(p *plugin.Plugin) { p.Enabled = enabled })
 }
 
 // SetApproval changes whether a plugin's calls wait for the user's consent.
 func (r *Registry) SetApproval(ctx context.Context, user plugin.UserID, id string, approval plugin.Approval) (*plugin.Plugin, error) {
-	return r.edit(ctx, user, id, event.Policy, func(record *plugin.Record) { record.Approval = approval })
+	return r.edit(ctx, user, id, event.Policy, func(p *plugin.Plugin) { p.Approval = approval })
 }
 
-func (r *Registry) edit(ctx context.Context, user plugin.UserID, id string, reason event.Reason, change func(*plugin.Record)) (*plugin.Plugin, error) {
+// SetSandbox changes what a plugin's native code may reach, and so restarts it.
+func (r *Registry) SetSandbox(ctx context.Context, user plugin.UserID, id string, sandbox plugin.Sandbox) (*plugin.Plugin, error) {
+	return r.edit(ctx, user, id, event.Sandbox, func(p *plugin.Plugin) {
+		p.Sandbox = sandbox
+		p.Generation++
+	})
+}
+
+// Restart starts a plugin afresh from its installed files.
+func (r *Registry) Restart(ctx context.Context, user plugin.UserID, id string) (*plugin.Plugin, error) {
+	return r.edit(ctx, user, id, event.Reload, func(p *plugin.Plugin) { p.Generation++ })
+}
+
+func (r *Registry) edit(ctx context.Context, user plugin.UserID, id string, reason event.Reason, change func(*plugin.Plugin)) (*plugin.Plugin, error) {
 	r.writing.Lock()
 	defer r.writing.Unlock()
 	current, err := r.Get(id)
@@ -151,7 +163,7 @@ func (r *Registry) edit(ctx context.Context, user plugin.UserID, id string, reas
 		return nil, err
 	}
 	next := *current
-	change(&next.Record)
+	change(&next)
 	return &next, r.save(ctx, user, &next, reason)
 }
 
@@ -201,15 +213,4 @@ func (r *Registry) sweep(spared ...string) {
 	if err := r.Packages.Retain(spared); err != nil {
 		r.Log.Warn("could not delete an unused package", "error", err)
 	}
-}
-
-// Unavailable lists what a manifest declares and this host does not provide.
-func (r *Registry) Unavailable(m *plugin.Manifest) []plugin.Unavailable {
-	unavailable := slices.Clone(m.Unavailable)
-	for _, permission := range m.Permissions {
-		if !r.Provides(permission) {
-			unavailable = append(unavailable, plugin.Unavailable{Name: string(permission), Reason: "This host does not provide it."})
-		}
-	}
-	return unavailable
 }

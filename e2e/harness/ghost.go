@@ -93,7 +93,11 @@ func (g Ghost) Requiring(groups ...[]any) Ghost {
 
 // AllFiles returns the package's files, the manifest among them.
 func (g Ghost) AllFiles() map[string]string {
-	files := map[string]string{"ghost.json": string(encode(g.Manifest))}
+	name := "ghost.json"
+	if g.Manifest["main"] != nil {
+		name = "manifest.json"
+	}
+	files := map[string]string{name: string(encode(g.Manifest))}
 	maps.Copy(files, g.Files)
 	return files
 }

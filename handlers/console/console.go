@@ -13,13 +13,14 @@ const policy = "default-src 'self'; img-src 'self' data: blob:; frame-ancestors 
 
 // pages maps each path that the console's own router knows to its file.
 var pages = map[string]string{
-	"/":                    "index.html",
-	"/setup/{id}":          "index.html",
-	"/approve/{id}":        "index.html",
-	"/plugins/{id}":        "index.html",
-	"/plugins/{id}/{page}": "index.html",
-	"/settings/{page}":     "index.html",
-	"/docs":                "docs.html",
+	"/":                          "index.html",
+	"/setup/{id}":                "index.html",
+	"/approve/{id}":              "index.html",
+	"/plugins/{id}":              "index.html",
+	"/plugins/{id}/{page}":       "index.html",
+	"/plugins/{id}/views/{view}": "index.html",
+	"/settings/{page}":           "index.html",
+	"/docs":                      "docs.html",
 }
 
 // Mount serves the built console from files. frameSources names the origins of plugins' pages.

@@ -13,9 +13,11 @@ import (
 	"plughost/domain/interaction"
 	"plughost/domain/permission"
 	"plughost/domain/plugin"
+	"plughost/domain/registry"
 	"plughost/domain/setup"
 
 	"github.com/go-chi/chi/v5"
+	"github.com/go-json-experiment/json/jsontext"
 	"github.com/oapi-codegen/runtime"
 )
 
@@ -77,6 +79,29 @@ type ApprovalRequest struct {
 // Assessment Every group must hold, through any one of its items.
 type Assessment = plugin.Assessment
 
+// AuditPage defines model for AuditPage.
+type AuditPage struct {
+	Entries []AuditRecord `json:"entries"`
+
+	// Next Absent on the last page.
+	Next int64 `json:"next,omitempty,omitzero"`
+}
+
+// AuditRecord defines model for AuditRecord.
+type AuditRecord struct {
+	Action string `json:"action"`
+
+	// Actor A token's id, `plugin` or `host`.
+	Actor      string    `json:"actor"`
+	At         time.Time `json:"at"`
+	DurationMs float64   `json:"durationMs,omitempty,omitzero"`
+	ID         int64     `json:"id"`
+	Outcome    string    `json:"outcome"`
+	PluginID   string    `json:"pluginId,omitempty,omitzero"`
+	Target     string    `json:"target,omitempty,omitzero"`
+	WaitMs     float64   `json:"waitMs,omitempty,omitzero"`
+}
+
 // Badge defines model for Badge.
 type Badge struct {
 	PluginID string `json:"pluginId"`
@@ -89,6 +114,42 @@ type Card = interaction.Card
 
 // Ceiling The most that an agent token's sessions may do.
 type Ceiling = permission.Ceiling
+
+// ClipboardText defines model for ClipboardText.
+type ClipboardText struct {
+	Text string `json:"text"`
+}
+
+// CommandInfo defines model for CommandInfo.
+type CommandInfo struct {
+	Category string `json:"category,omitempty,omitzero"`
+
+	// ID Example: plugin.demo.notes.open
+	ID         string   `json:"id"`
+	Keywords   []string `json:"keywords,omitempty,omitzero"`
+	PluginID   string   `json:"pluginId"`
+	PluginName string   `json:"pluginName"`
+	Title      string   `json:"title"`
+}
+
+// CommandList defines model for CommandList.
+type CommandList struct {
+	Commands []CommandInfo `json:"commands"`
+}
+
+// CommandRequest defines model for CommandRequest.
+type CommandRequest struct {
+	ID string `json:"id"`
+
+	// SessionID Its working directory is the command's workspace.
+	SessionID string `json:"session_id,omitempty,omitzero"`
+}
+
+// CommandResult defines model for CommandResult.
+type CommandResult struct {
+	CommandID string `json:"commandId"`
+	Ok        bool   `json:"ok"`
+}
 
 // Connection defines model for Connection.
 type Connection = setup.ConnectionStatus
@@ -121,6 +182,17 @@ type DefaultConnection struct {
 
 // Destination Who receives a credential. It comes from the host, and is shown above any text of the agent's.
 type Destination = plugin.Destination
+
+// DevRequest defines model for DevRequest.
+type DevRequest struct {
+	// Approval `ask` holds each call of a tool that is not low risk until the user approves. Ghosts default to `allow`.
+	Approval Approval `json:"approval,omitempty,omitzero"`
+	Digest   string   `json:"digest,omitempty,omitzero"`
+
+	// Path An absolute folder on the host's machine.
+	Path    string `json:"path"`
+	Replace bool   `json:"replace,omitempty,omitzero"`
+}
 
 // DirectoryList defines model for DirectoryList.
 type DirectoryList struct {
@@ -176,6 +248,19 @@ type Failure struct {
 
 // FailureOk defines model for Failure.Ok.
 type FailureOk bool
+
+// Finding defines model for Finding.
+type Finding struct {
+	Detail string `json:"detail"`
+	Fix    string `json:"fix,omitempty,omitzero"`
+	Name   string `json:"name"`
+	Ok     bool   `json:"ok"`
+}
+
+// FindingList defines model for FindingList.
+type FindingList struct {
+	Findings []Finding `json:"findings"`
+}
 
 // GrantInfo defines model for GrantInfo.
 type GrantInfo struct {
@@ -262,6 +347,15 @@ type IssuedToken struct {
 // ItemState defines model for ItemState.
 type ItemState = plugin.ItemState
 
+// LogLine defines model for LogLine.
+type LogLine = registry.LogLine
+
+// LogPage defines model for LogPage.
+type LogPage struct {
+	Lines []LogLine `json:"lines"`
+	Next  int64     `json:"next"`
+}
+
 // ManualPage defines model for ManualPage.
 type ManualPage struct {
 	Content string     `json:"content"`
@@ -294,6 +388,9 @@ type MediaResult struct {
 
 // Mode Plan mode lists no plugin and refuses every call.
 type Mode = permission.Mode
+
+// Native The plugin has native code. It reads the system and its package, has its own data directory, and gets these.
+type Native = plugin.Native
 
 // OAuthClient defines model for OAuthClient.
 type OAuthClient struct {
@@ -340,14 +437,29 @@ type Outcome = interaction.Outcome
 
 // PageInfo defines model for PageInfo.
 type PageInfo struct {
+	Height int `json:"height,omitempty,omitzero"`
+
 	// Title Empty if the manifest gives none.
 	Title string `json:"title"`
+	Width int    `json:"width,omitempty,omitzero"`
 }
 
 // PageRequest defines model for PageRequest.
 type PageRequest struct {
 	Page  string `json:"page"`
 	Theme string `json:"theme,omitempty,omitzero"`
+
+	// View The view's own id.
+	View string `json:"view,omitempty,omitzero"`
+
+	// Workspace The folder that a panel or view works on.
+	Workspace string `json:"workspace,omitempty,omitzero"`
+}
+
+// PanelRequest defines model for PanelRequest.
+type PanelRequest struct {
+	// Workspace The folder that the panel works on.
+	Workspace string `json:"workspace,omitempty,omitzero"`
 }
 
 // PastedCallback defines model for PastedCallback.
@@ -355,8 +467,22 @@ type PastedCallback struct {
 	URL string `json:"url"`
 }
 
+// Permission defines model for Permission.
+type Permission = plugin.Permission
+
+// PermissionChange defines model for PermissionChange.
+type PermissionChange struct {
+	Permissions []Permission `json:"permissions"`
+}
+
 // PermissionMode `auto` is Full Access, which the token's ceiling must allow. It never skips setup.
 type PermissionMode = permission.Prompting
+
+// PermissionState defines model for PermissionState.
+type PermissionState struct {
+	Declared []Permission `json:"declared"`
+	Granted  []Permission `json:"granted"`
+}
 
 // PluginDetail defines model for PluginDetail.
 type PluginDetail struct {
@@ -366,14 +492,18 @@ type PluginDetail struct {
 	Approval    Approval `json:"approval"`
 	Author      string   `json:"author,omitempty,omitzero"`
 	Description string   `json:"description,omitempty,omitzero"`
+	DevPath     string   `json:"devPath,omitempty,omitzero"`
 	Digest      string   `json:"digest"`
 	DisabledIn  []string `json:"disabledIn"`
 	Enabled     bool     `json:"enabled"`
 
 	// Error Why it crashed or did not load.
-	Error        string     `json:"error,omitempty,omitzero"`
-	Format       string     `json:"format"`
-	HasIcon      bool       `json:"hasIcon"`
+	Error   string `json:"error,omitempty,omitzero"`
+	Format  string `json:"format"`
+	HasIcon bool   `json:"hasIcon"`
+
+	// HasSettings It declares typed settings.
+	HasSettings  bool       `json:"hasSettings,omitempty,omitzero"`
 	ID           string     `json:"id"`
 	InstalledAt  time.Time  `json:"installedAt"`
 	Manuals      []Document `json:"manuals"`
@@ -383,13 +513,22 @@ type PluginDetail struct {
 	SettingsPage *PageInfo  `json:"settingsPage,omitempty"`
 
 	// Setup Every group must hold, through any one of its items.
-	Setup       *Assessment   `json:"setup,omitempty"`
-	Source      string        `json:"source"`
-	State       plugin.State  `json:"state"`
-	Tools       []Tool        `json:"tools"`
-	Unavailable []Unavailable `json:"unavailable"`
-	UpdatedAt   time.Time     `json:"updatedAt"`
-	Version     string        `json:"version"`
+	Setup         *Assessment   `json:"setup,omitempty"`
+	Source        string        `json:"source"`
+	State         plugin.State  `json:"state"`
+	Tools         []Tool        `json:"tools"`
+	Unavailable   []Unavailable `json:"unavailable"`
+	UpdatedAt     time.Time     `json:"updatedAt"`
+	UsesWorkspace bool          `json:"usesWorkspace,omitempty,omitzero"`
+	Version       string        `json:"version"`
+}
+
+// PluginDirectories defines model for PluginDirectories.
+type PluginDirectories struct {
+	Data string `json:"data"`
+
+	// Install For a plugin under development, its source folder.
+	Install string `json:"install"`
 }
 
 // PluginList defines model for PluginList.
@@ -518,6 +657,21 @@ type Roster struct {
 	Roster string `json:"roster"`
 }
 
+// Sandbox What the owner has granted native code beyond, or instead of, its default.
+type Sandbox = plugin.Sandbox
+
+// SandboxState defines model for SandboxState.
+type SandboxState struct {
+	// Confined This machine can confine native code.
+	Confined bool `json:"confined"`
+
+	// Grants What the owner has granted native code beyond, or instead of, its default.
+	Grants Sandbox `json:"grants"`
+
+	// Native The plugin has native code. It reads the system and its package, has its own data directory, and gets these.
+	Native *Native `json:"native,omitempty"`
+}
+
 // SavedConnection defines model for SavedConnection.
 type SavedConnection struct {
 	Connection Connection `json:"connection"`
@@ -537,6 +691,14 @@ type SecretValue struct {
 	// Value At most 4,096 characters.
 	Value string `json:"value"`
 }
+
+// ServiceList defines model for ServiceList.
+type ServiceList struct {
+	Services []ServiceStatus `json:"services"`
+}
+
+// ServiceStatus defines model for ServiceStatus.
+type ServiceStatus = registry.ServiceStatus
 
 // SessionInfo defines model for SessionInfo.
 type SessionInfo struct {
@@ -575,6 +737,18 @@ type SessionSettings struct {
 
 	// Workdir An absolute path.
 	Workdir *string `json:"workdir,omitempty"`
+}
+
+// Setting defines model for Setting.
+type Setting = plugin.Setting
+
+// SettingValues defines model for SettingValues.
+type SettingValues = jsontext.Value
+
+// SettingsState defines model for SettingsState.
+type SettingsState struct {
+	Settings []Setting     `json:"settings"`
+	Values   SettingValues `json:"values"`
 }
 
 // SignInLink defines model for SignInLink.
@@ -621,6 +795,23 @@ type Step = interaction.Step
 // waits if an owner's console is connected.
 type Surface = permission.Surface
 
+// ThemeInfo defines model for ThemeInfo.
+type ThemeInfo struct {
+	Base string `json:"base"`
+	CSS  string `json:"css"`
+
+	// ID Example: plugin:demo.notes:paper
+	ID       string `json:"id"`
+	Label    string `json:"label"`
+	PluginID string `json:"pluginId"`
+	ThemeID  string `json:"themeId"`
+}
+
+// ThemeList defines model for ThemeList.
+type ThemeList struct {
+	Themes []ThemeInfo `json:"themes"`
+}
+
 // TokenInfo defines model for TokenInfo.
 type TokenInfo struct {
 	// Ceiling The most that an agent token's sessions may do.
@@ -647,6 +838,23 @@ type TokenRequest struct {
 // Tool defines model for Tool.
 type Tool = plugin.Tool
 
+// ToolMatches defines model for ToolMatches.
+type ToolMatches struct {
+	Hint  string `json:"hint,omitempty,omitzero"`
+	Ok    bool   `json:"ok"`
+	Tools []struct {
+		Description string `json:"description"`
+		GhostID     string `json:"ghost_id"`
+
+		// Name Its name on /mcp/tools.
+		Name       string         `json:"name"`
+		Parameters map[string]any `json:"parameters,omitempty,omitzero"`
+
+		// Tool Its name for ghost_call.
+		Tool string `json:"tool"`
+	} `json:"tools"`
+}
+
 // UIState defines model for UIState.
 type UIState struct {
 	Badges []Badge `json:"badges"`
@@ -657,6 +865,22 @@ type UIState struct {
 
 // Unavailable Something that the plugin declares and this host does not provide.
 type Unavailable = plugin.Unavailable
+
+// ViewInfo defines model for ViewInfo.
+type ViewInfo struct {
+	Icon string `json:"icon,omitempty,omitzero"`
+
+	// ID Example: demo.notes/list
+	ID       string `json:"id"`
+	PluginID string `json:"pluginId"`
+	Title    string `json:"title"`
+	ViewID   string `json:"viewId"`
+}
+
+// ViewList defines model for ViewList.
+type ViewList struct {
+	Views []ViewInfo `json:"views"`
+}
 
 // ID defines model for Id.
 type ID = string
@@ -728,6 +952,49 @@ type ReadSkillParams struct {
 	Path string `form:"path,omitempty" json:"path,omitempty,omitzero"`
 }
 
+// SearchToolsParams defines parameters for SearchTools.
+type SearchToolsParams struct {
+	Q string `form:"q,omitempty" json:"q,omitempty,omitzero"`
+
+	// Limit 1 to 50; 8 by default.
+	Limit int `form:"limit,omitempty" json:"limit,omitempty,omitzero"`
+
+	// SessionID Default: the token's own session.
+	SessionID SessionQuery `form:"session_id,omitempty" json:"session_id,omitempty,omitzero"`
+}
+
+// ListAuditParams defines parameters for ListAudit.
+type ListAuditParams struct {
+	PluginID string `form:"pluginId,omitempty" json:"pluginId,omitempty,omitzero"`
+	Action   string `form:"action,omitempty" json:"action,omitempty,omitzero"`
+
+	// Outcome `ok` or an error code.
+	Outcome string `form:"outcome,omitempty" json:"outcome,omitempty,omitzero"`
+
+	// Before The `next` of the page before.
+	Before int64 `form:"before,omitempty" json:"before,omitempty,omitzero"`
+
+	// Limit 1 to 1,000; 100 by default.
+	Limit int `form:"limit,omitempty" json:"limit,omitempty,omitzero"`
+}
+
+// ListRecentCommandsParams defines parameters for ListRecentCommands.
+type ListRecentCommandsParams struct {
+	// SessionID Default: the token's own session.
+	SessionID SessionQuery `form:"session_id,omitempty" json:"session_id,omitempty,omitzero"`
+}
+
+// SearchCommandsParams defines parameters for SearchCommands.
+type SearchCommandsParams struct {
+	Q string `form:"q,omitempty" json:"q,omitempty,omitzero"`
+
+	// Limit 1 to 200; 50 by default.
+	Limit int `form:"limit,omitempty" json:"limit,omitempty,omitzero"`
+
+	// SessionID Default: the token's own session.
+	SessionID SessionQuery `form:"session_id,omitempty" json:"session_id,omitempty,omitzero"`
+}
+
 // ListDirectoriesParams defines parameters for ListDirectories.
 type ListDirectoriesParams struct {
 	// Path Default: the home directory.
@@ -744,8 +1011,25 @@ type InstallPackageParams struct {
 // SaveKvJSONBody defines body for SaveKv for application/json ContentType.
 type SaveKvJSONBody map[string]any
 
+// GetLogsParams defines parameters for GetLogs.
+type GetLogsParams struct {
+	After int64 `form:"after,omitempty" json:"after,omitempty,omitzero"`
+
+	// Wait Wait up to 25 s for a new line.
+	Wait bool `form:"wait,omitempty" json:"wait,omitempty,omitzero"`
+}
+
 // UseMediaJSONRequestBody defines body for UseMedia for application/json ContentType.
 type UseMediaJSONRequestBody = MediaRequest
+
+// SaveClipboardJSONRequestBody defines body for SaveClipboard for application/json ContentType.
+type SaveClipboardJSONRequestBody = ClipboardText
+
+// ExecuteCommandJSONRequestBody defines body for ExecuteCommand for application/json ContentType.
+type ExecuteCommandJSONRequestBody = CommandRequest
+
+// LoadDevPluginJSONRequestBody defines body for LoadDevPlugin for application/json ContentType.
+type LoadDevPluginJSONRequestBody = DevRequest
 
 // ResolveInteractionJSONRequestBody defines body for ResolveInteraction for application/json ContentType.
 type ResolveInteractionJSONRequestBody = InteractionCommand
@@ -786,11 +1070,29 @@ type SaveRedirectJSONRequestBody = Redirect
 // OpenPageJSONRequestBody defines body for OpenPage for application/json ContentType.
 type OpenPageJSONRequestBody = PageRequest
 
+// OpenPanelJSONRequestBody defines body for OpenPanel for application/json ContentType.
+type OpenPanelJSONRequestBody = PanelRequest
+
+// GrantPermissionsJSONRequestBody defines body for GrantPermissions for application/json ContentType.
+type GrantPermissionsJSONRequestBody = PermissionChange
+
+// RevokePermissionsJSONRequestBody defines body for RevokePermissions for application/json ContentType.
+type RevokePermissionsJSONRequestBody = PermissionChange
+
 // UpdatePolicyJSONRequestBody defines body for UpdatePolicy for application/json ContentType.
 type UpdatePolicyJSONRequestBody = PolicyUpdate
 
+// SaveSandboxJSONRequestBody defines body for SaveSandbox for application/json ContentType.
+type SaveSandboxJSONRequestBody = Sandbox
+
 // SaveSecretJSONRequestBody defines body for SaveSecret for application/json ContentType.
 type SaveSecretJSONRequestBody = SecretValue
+
+// UpdateSettingsJSONRequestBody defines body for UpdateSettings for application/json ContentType.
+type UpdateSettingsJSONRequestBody = SettingValues
+
+// SaveSettingsJSONRequestBody defines body for SaveSettings for application/json ContentType.
+type SaveSettingsJSONRequestBody = SettingValues
 
 // SaveProviderJSONRequestBody defines body for SaveProvider for application/json ContentType.
 type SaveProviderJSONRequestBody = ProviderRequest
@@ -967,6 +1269,36 @@ type ServerInterface interface {
 	// ReadSkill Read a skill, or a file beside it (skill)
 	// (GET /v1/agent/skills/{id})
 	ReadSkill(w http.ResponseWriter, r *http.Request, id ID, params ReadSkillParams)
+	// SearchTools Find tools across all plugins, best first (tool_search)
+	// (GET /v1/agent/tools)
+	SearchTools(w http.ResponseWriter, r *http.Request, params SearchToolsParams)
+	// ListAudit Query the audit log
+	// (GET /v1/audit)
+	ListAudit(w http.ResponseWriter, r *http.Request, params ListAuditParams)
+	// ClearClipboard Empty that clipboard and its history
+	// (DELETE /v1/clipboard)
+	ClearClipboard(w http.ResponseWriter, r *http.Request)
+	// GetClipboard Read the clipboard that plugins share
+	// (GET /v1/clipboard)
+	GetClipboard(w http.ResponseWriter, r *http.Request)
+	// SaveClipboard Hand text to the clipboard that plugins share
+	// (PUT /v1/clipboard)
+	SaveClipboard(w http.ResponseWriter, r *http.Request)
+	// ExecuteCommand Run a command
+	// (POST /v1/command-palette/execute)
+	ExecuteCommand(w http.ResponseWriter, r *http.Request)
+	// ListRecentCommands List the commands last run, newest first
+	// (GET /v1/command-palette/recent)
+	ListRecentCommands(w http.ResponseWriter, r *http.Request, params ListRecentCommandsParams)
+	// SearchCommands Find commands, best first
+	// (GET /v1/command-palette/search)
+	SearchCommands(w http.ResponseWriter, r *http.Request, params SearchCommandsParams)
+	// GetConfinement Say how plugins are confined on this machine, and whether Node is there
+	// (GET /v1/confinement)
+	GetConfinement(w http.ResponseWriter, r *http.Request)
+	// LoadDevPlugin Load a folder under development, and reload it as it changes
+	// (POST /v1/dev-plugins)
+	LoadDevPlugin(w http.ResponseWriter, r *http.Request)
 	// ListDirectories List the folders in a folder of the host's machine, for a picker
 	// (GET /v1/directories)
 	ListDirectories(w http.ResponseWriter, r *http.Request, params ListDirectoriesParams)
@@ -1027,6 +1359,9 @@ type ServerInterface interface {
 	// DeleteConnection Forget a connection
 	// (DELETE /v1/plugins/{id}/connections/{key}/{connectionId})
 	DeleteConnection(w http.ResponseWriter, r *http.Request, id ID, key Key, connectionID string)
+	// GetDirectories Get a plugin's data and install directories, for the caller to open
+	// (GET /v1/plugins/{id}/directories)
+	GetDirectories(w http.ResponseWriter, r *http.Request, id ID)
 	// DisablePlugin Disable a plugin and stop its process
 	// (POST /v1/plugins/{id}/disable)
 	DisablePlugin(w http.ResponseWriter, r *http.Request, id ID)
@@ -1045,6 +1380,9 @@ type ServerInterface interface {
 	// SaveKv Replace the plugin's own settings
 	// (PUT /v1/plugins/{id}/kv)
 	SaveKv(w http.ResponseWriter, r *http.Request, id ID)
+	// GetLogs Read what a plugin has printed
+	// (GET /v1/plugins/{id}/logs)
+	GetLogs(w http.ResponseWriter, r *http.Request, id ID, params GetLogsParams)
 	// ListOAuth List sign-ins, their accounts and the redirect URI to register
 	// (GET /v1/plugins/{id}/oauth)
 	ListOAuth(w http.ResponseWriter, r *http.Request, id ID)
@@ -1072,9 +1410,30 @@ type ServerInterface interface {
 	// OpenPage Get the address of a plugin's own page, for a sandboxed frame
 	// (POST /v1/plugins/{id}/pages)
 	OpenPage(w http.ResponseWriter, r *http.Request, id ID)
+	// OpenPanel Ask the open consoles to show a plugin's panel
+	// (POST /v1/plugins/{id}/panel)
+	OpenPanel(w http.ResponseWriter, r *http.Request, id ID)
+	// GetPermissions See which declared permissions a plugin holds
+	// (GET /v1/plugins/{id}/permissions)
+	GetPermissions(w http.ResponseWriter, r *http.Request, id ID)
+	// GrantPermissions Give back declared permissions, at once
+	// (POST /v1/plugins/{id}/permissions/grant)
+	GrantPermissions(w http.ResponseWriter, r *http.Request, id ID)
+	// RevokePermissions Take permissions back, at once
+	// (POST /v1/plugins/{id}/permissions/revoke)
+	RevokePermissions(w http.ResponseWriter, r *http.Request, id ID)
 	// UpdatePolicy Change when a plugin asks, and where it is switched off
 	// (PATCH /v1/plugins/{id}/policy)
 	UpdatePolicy(w http.ResponseWriter, r *http.Request, id ID)
+	// ReloadPlugin Start a plugin afresh
+	// (POST /v1/plugins/{id}/reload)
+	ReloadPlugin(w http.ResponseWriter, r *http.Request, id ID)
+	// GetSandbox See what a plugin's native code may reach
+	// (GET /v1/plugins/{id}/sandbox)
+	GetSandbox(w http.ResponseWriter, r *http.Request, id ID)
+	// SaveSandbox Change what a plugin's native code may reach, and restart it
+	// (PUT /v1/plugins/{id}/sandbox)
+	SaveSandbox(w http.ResponseWriter, r *http.Request, id ID)
 	// ListSecrets See which secrets are saved
 	// (GET /v1/plugins/{id}/secrets)
 	ListSecrets(w http.ResponseWriter, r *http.Request, id ID)
@@ -1084,6 +1443,15 @@ type ServerInterface interface {
 	// SaveSecret Save a secret
 	// (PUT /v1/plugins/{id}/secrets/{key})
 	SaveSecret(w http.ResponseWriter, r *http.Request, id ID, key Key)
+	// GetSettings Read a plugin's typed settings
+	// (GET /v1/plugins/{id}/settings)
+	GetSettings(w http.ResponseWriter, r *http.Request, id ID)
+	// UpdateSettings Change typed settings, all or none
+	// (PATCH /v1/plugins/{id}/settings)
+	UpdateSettings(w http.ResponseWriter, r *http.Request, id ID)
+	// SaveSettings The same as PATCH
+	// (PUT /v1/plugins/{id}/settings)
+	SaveSettings(w http.ResponseWriter, r *http.Request, id ID)
 	// OpenSetup Open a card with no call behind it
 	// (POST /v1/plugins/{id}/setup)
 	OpenSetup(w http.ResponseWriter, r *http.Request, id ID)
@@ -1099,6 +1467,9 @@ type ServerInterface interface {
 	// ApproveRoot Approve a folder, with all below it, as agents' working directory
 	// (POST /v1/roots)
 	ApproveRoot(w http.ResponseWriter, r *http.Request)
+	// ListServices List the plugins' background services
+	// (GET /v1/services)
+	ListServices(w http.ResponseWriter, r *http.Request)
 	// ListSessions List sessions
 	// (GET /v1/sessions)
 	ListSessions(w http.ResponseWriter, r *http.Request)
@@ -1120,6 +1491,9 @@ type ServerInterface interface {
 	// CreateSignInLink Make a link that signs one browser in
 	// (POST /v1/sign-in-links)
 	CreateSignInLink(w http.ResponseWriter, r *http.Request)
+	// ListThemes List the loaded plugins' themes, with their sanitised CSS
+	// (GET /v1/themes)
+	ListThemes(w http.ResponseWriter, r *http.Request)
 	// ListTokens List tokens
 	// (GET /v1/tokens)
 	ListTokens(w http.ResponseWriter, r *http.Request)
@@ -1141,6 +1515,9 @@ type ServerInterface interface {
 	// RunResultCardAction Tell the plugin that a button of its result card was pressed
 	// (POST /v1/ui/cards/{id}/actions)
 	RunResultCardAction(w http.ResponseWriter, r *http.Request, id ID)
+	// ListViews List the loaded plugins' views
+	// (GET /v1/views)
+	ListViews(w http.ResponseWriter, r *http.Request)
 }
 
 // Unimplemented server implementation that returns http.StatusNotImplemented for each endpoint.
@@ -1197,6 +1574,66 @@ func (_ Unimplemented) ListSkills(w http.ResponseWriter, r *http.Request, params
 // ReadSkill Read a skill, or a file beside it (skill)
 // (GET /v1/agent/skills/{id})
 func (_ Unimplemented) ReadSkill(w http.ResponseWriter, r *http.Request, id ID, params ReadSkillParams) {
+	w.WriteHeader(http.StatusNotImplemented)
+}
+
+// SearchTools Find tools across all plugins, best first (tool_search)
+// (GET /v1/agent/tools)
+func (_ Unimplemented) SearchTools(w http.ResponseWriter, r *http.Request, params SearchToolsParams) {
+	w.WriteHeader(http.StatusNotImplemented)
+}
+
+// ListAudit Query the audit log
+// (GET /v1/audit)
+func (_ Unimplemented) ListAudit(w http.ResponseWriter, r *http.Request, params ListAuditParams) {
+	w.WriteHeader(http.StatusNotImplemented)
+}
+
+// ClearClipboard Empty that clipboard and its history
+// (DELETE /v1/clipboard)
+func (_ Unimplemented) ClearClipboard(w http.ResponseWriter, r *http.Request) {
+	w.WriteHeader(http.StatusNotImplemented)
+}
+
+// GetClipboard Read the clipboard that plugins share
+// (GET /v1/clipboard)
+func (_ Unimplemented) GetClipboard(w http.ResponseWriter, r *http.Request) {
+	w.WriteHeader(http.StatusNotImplemented)
+}
+
+// SaveClipboard Hand text to the clipboard that plugins share
+// (PUT /v1/clipboard)
+func (_ Unimplemented) SaveClipboard(w http.ResponseWriter, r *http.Request) {
+	w.WriteHeader(http.StatusNotImplemented)
+}
+
+// ExecuteCommand Run a command
+// (POST /v1/command-palette/execute)
+func (_ Unimplemented) ExecuteCommand(w http.ResponseWriter, r *http.Request) {
+	w.WriteHeader(http.StatusNotImplemented)
+}
+
+// ListRecentCommands List the commands last run, newest first
+// (GET /v1/command-palette/recent)
+func (_ Unimplemented) ListRecentCommands(w http.ResponseWriter, r *http.Request, params ListRecentCommandsParams) {
+	w.WriteHeader(http.StatusNotImplemented)
+}
+
+// SearchCommands Find commands, best first
+// (GET /v1/command-palette/search)
+func (_ Unimplemented) SearchCommands(w http.ResponseWriter, r *http.Request, params SearchCommandsParams) {
+	w.WriteHeader(http.StatusNotImplemented)
+}
+
+// GetConfinement Say how plugins are confined on this machine, and whether Node is there
+// (GET /v1/confinement)
+func (_ Unimplemented) GetConfinement(w http.ResponseWriter, r *http.Request) {
+	w.WriteHeader(http.StatusNotImplemented)
+}
+
+// LoadDevPlugin Load a folder under development, and reload it as it changes
+// (POST /v1/dev-plugins)
+func (_ Unimplemented) LoadDevPlugin(w http.ResponseWriter, r *http.Request) {
 	w.WriteHeader(http.StatusNotImplemented)
 }
 
@@ -1320,6 +1757,12 @@ func (_ Unimplemented) DeleteConnection(w http.ResponseWriter, r *http.Request, 
 	w.WriteHeader(http.StatusNotImplemented)
 }
 
+// GetDirectories Get a plugin's data and install directories, for the caller to open
+// (GET /v1/plugins/{id}/directories)
+func (_ Unimplemented) GetDirectories(w http.ResponseWriter, r *http.Request, id ID) {
+	w.WriteHeader(http.StatusNotImplemented)
+}
+
 // DisablePlugin Disable a plugin and stop its process
 // (POST /v1/plugins/{id}/disable)
 func (_ Unimplemented) DisablePlugin(w http.ResponseWriter, r *http.Request, id ID) {
@@ -1353,6 +1796,12 @@ func (_ Unimplemented) GetKv(w http.ResponseWriter, r *http.Request, id ID) {
 // SaveKv Replace the plugin's own settings
 // (PUT /v1/plugins/{id}/kv)
 func (_ Unimplemented) SaveKv(w http.ResponseWriter, r *http.Request, id ID) {
+	w.WriteHeader(http.StatusNotImplemented)
+}
+
+// GetLogs Read what a plugin has printed
+// (GET /v1/plugins/{id}/logs)
+func (_ Unimplemented) GetLogs(w http.ResponseWriter, r *http.Request, id ID, params GetLogsParams) {
 	w.WriteHeader(http.StatusNotImplemented)
 }
 
@@ -1410,9 +1859,51 @@ func (_ Unimplemented) OpenPage(w http.ResponseWriter, r *http.Request, id ID) {
 	w.WriteHeader(http.StatusNotImplemented)
 }
 
+// OpenPanel Ask the open consoles to show a plugin's panel
+// (POST /v1/plugins/{id}/panel)
+func (_ Unimplemented) OpenPanel(w http.ResponseWriter, r *http.Request, id ID) {
+	w.WriteHeader(http.StatusNotImplemented)
+}
+
+// GetPermissions See which declared permissions a plugin holds
+// (GET /v1/plugins/{id}/permissions)
+func (_ Unimplemented) GetPermissions(w http.ResponseWriter, r *http.Request, id ID) {
+	w.WriteHeader(http.StatusNotImplemented)
+}
+
+// GrantPermissions Give back declared permissions, at once
+// (POST /v1/plugins/{id}/permissions/grant)
+func (_ Unimplemented) GrantPermissions(w http.ResponseWriter, r *http.Request, id ID) {
+	w.WriteHeader(http.StatusNotImplemented)
+}
+
+// RevokePermissions Take permissions back, at once
+// (POST /v1/plugins/{id}/permissions/revoke)
+func (_ Unimplemented) RevokePermissions(w http.ResponseWriter, r *http.Request, id ID) {
+	w.WriteHeader(http.StatusNotImplemented)
+}
+
 // UpdatePolicy Change when a plugin asks, and where it is switched off
 // (PATCH /v1/plugins/{id}/policy)
 func (_ Unimplemented) UpdatePolicy(w http.ResponseWriter, r *http.Request, id ID) {
+	w.WriteHeader(http.StatusNotImplemented)
+}
+
+// ReloadPlugin Start a plugin afresh
+// (POST /v1/plugins/{id}/reload)
+func (_ Unimplemented) ReloadPlugin(w http.ResponseWriter, r *http.Request, id ID) {
+	w.WriteHeader(http.StatusNotImplemented)
+}
+
+// GetSandbox See what a plugin's native code may reach
+// (GET /v1/plugins/{id}/sandbox)
+func (_ Unimplemented) GetSandbox(w http.ResponseWriter, r *http.Request, id ID) {
+	w.WriteHeader(http.StatusNotImplemented)
+}
+
+// SaveSandbox Change what a plugin's native code may reach, and restart it
+// (PUT /v1/plugins/{id}/sandbox)
+func (_ Unimplemented) SaveSandbox(w http.ResponseWriter, r *http.Request, id ID) {
 	w.WriteHeader(http.StatusNotImplemented)
 }
 
@@ -1431,6 +1922,24 @@ func (_ Unimplemented) DeleteSecret(w http.ResponseWriter, r *http.Request, id I
 // SaveSecret Save a secret
 // (PUT /v1/plugins/{id}/secrets/{key})
 func (_ Unimplemented) SaveSecret(w http.ResponseWriter, r *http.Request, id ID, key Key) {
+	w.WriteHeader(http.StatusNotImplemented)
+}
+
+// GetSettings Read a plugin's typed settings
+// (GET /v1/plugins/{id}/settings)
+func (_ Unimplemented) GetSettings(w http.ResponseWriter, r *http.Request, id ID) {
+	w.WriteHeader(http.StatusNotImplemented)
+}
+
+// UpdateSettings Change typed settings, all or none
+// (PATCH /v1/plugins/{id}/settings)
+func (_ Unimplemented) UpdateSettings(w http.ResponseWriter, r *http.Request, id ID) {
+	w.WriteHeader(http.StatusNotImplemented)
+}
+
+// SaveSettings The same as PATCH
+// (PUT /v1/plugins/{id}/settings)
+func (_ Unimplemented) SaveSettings(w http.ResponseWriter, r *http.Request, id ID) {
 	w.WriteHeader(http.StatusNotImplemented)
 }
 
@@ -1461,6 +1970,12 @@ func (_ Unimplemented) SaveProvider(w http.ResponseWriter, r *http.Request, id I
 // ApproveRoot Approve a folder, with all below it, as agents' working directory
 // (POST /v1/roots)
 func (_ Unimplemented) ApproveRoot(w http.ResponseWriter, r *http.Request) {
+	w.WriteHeader(http.StatusNotImplemented)
+}
+
+// ListServices List the plugins' background services
+// (GET /v1/services)
+func (_ Unimplemented) ListServices(w http.ResponseWriter, r *http.Request) {
 	w.WriteHeader(http.StatusNotImplemented)
 }
 
@@ -1506,6 +2021,12 @@ func (_ Unimplemented) CreateSignInLink(w http.ResponseWriter, r *http.Request) 
 	w.WriteHeader(http.StatusNotImplemented)
 }
 
+// ListThemes List the loaded plugins' themes, with their sanitised CSS
+// (GET /v1/themes)
+func (_ Unimplemented) ListThemes(w http.ResponseWriter, r *http.Request) {
+	w.WriteHeader(http.StatusNotImplemented)
+}
+
 // ListTokens List tokens
 // (GET /v1/tokens)
 func (_ Unimplemented) ListTokens(w http.ResponseWriter, r *http.Request) {
@@ -1545,6 +2066,12 @@ func (_ Unimplemented) CloseResultCard(w http.ResponseWriter, r *http.Request, i
 // RunResultCardAction Tell the plugin that a button of its result card was pressed
 // (POST /v1/ui/cards/{id}/actions)
 func (_ Unimplemented) RunResultCardAction(w http.ResponseWriter, r *http.Request, id ID) {
+	w.WriteHeader(http.StatusNotImplemented)
+}
+
+// ListViews List the loaded plugins' views
+// (GET /v1/views)
+func (_ Unimplemented) ListViews(w http.ResponseWriter, r *http.Request) {
 	w.WriteHeader(http.StatusNotImplemented)
 }
 
@@ -1841,6 +2368,326 @@ func (siw *ServerInterfaceWrapper) ReadSkill(w http.ResponseWriter, r *http.Requ
 
 	handler := http.Handler(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		siw.Handler.ReadSkill(w, r, id, params)
+	}))
+
+	for _, middleware := range siw.HandlerMiddlewares {
+		handler = middleware(handler)
+	}
+
+	handler.ServeHTTP(w, r)
+}
+
+// SearchTools operation middleware
+func (siw *ServerInterfaceWrapper) SearchTools(w http.ResponseWriter, r *http.Request) {
+
+	var err error
+	_ = err
+
+	// Parameter object where we will unmarshal all parameters from the context
+	var params SearchToolsParams
+
+	// ------------- Optional query parameter "q" -------------
+
+	err = runtime.BindQueryParameterWithOptions("form", true, false, "q", r.URL.Query(), &params.Q, runtime.BindQueryParameterOptions{Type: "string", Format: ""})
+	if err != nil {
+		var requiredError *runtime.RequiredParameterError
+		if errors.As(err, &requiredError) {
+			siw.ErrorHandlerFunc(w, r, &RequiredParamError{ParamName: "q"})
+		} else {
+			siw.ErrorHandlerFunc(w, r, &InvalidParamFormatError{ParamName: "q", Err: err})
+		}
+		return
+	}
+
+	// ------------- Optional query parameter "limit" -------------
+
+	err = runtime.BindQueryParameterWithOptions("form", true, false, "limit", r.URL.Query(), &params.Limit, runtime.BindQueryParameterOptions{Type: "integer", Format: ""})
+	if err != nil {
+		var requiredError *runtime.RequiredParameterError
+		if errors.As(err, &requiredError) {
+			siw.ErrorHandlerFunc(w, r, &RequiredParamError{ParamName: "limit"})
+		} else {
+			siw.ErrorHandlerFunc(w, r, &InvalidParamFormatError{ParamName: "limit", Err: err})
+		}
+		return
+	}
+
+	// ------------- Optional query parameter "session_id" -------------
+
+	err = runtime.BindQueryParameterWithOptions("form", true, false, "session_id", r.URL.Query(), &params.SessionID, runtime.BindQueryParameterOptions{Type: "string", Format: ""})
+	if err != nil {
+		var requiredError *runtime.RequiredParameterError
+		if errors.As(err, &requiredError) {
+			siw.ErrorHandlerFunc(w, r, &RequiredParamError{ParamName: "session_id"})
+		} else {
+			siw.ErrorHandlerFunc(w, r, &InvalidParamFormatError{ParamName: "session_id", Err: err})
+		}
+		return
+	}
+
+	handler := http.Handler(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		siw.Handler.SearchTools(w, r, params)
+	}))
+
+	for _, middleware := range siw.HandlerMiddlewares {
+		handler = middleware(handler)
+	}
+
+	handler.ServeHTTP(w, r)
+}
+
+// ListAudit operation middleware
+func (siw *ServerInterfaceWrapper) ListAudit(w http.ResponseWriter, r *http.Request) {
+
+	var err error
+	_ = err
+
+	// Parameter object where we will unmarshal all parameters from the context
+	var params ListAuditParams
+
+	// ------------- Optional query parameter "pluginId" -------------
+
+	err = runtime.BindQueryParameterWithOptions("form", true, false, "pluginId", r.URL.Query(), &params.PluginID, runtime.BindQueryParameterOptions{Type: "string", Format: ""})
+	if err != nil {
+		var requiredError *runtime.RequiredParameterError
+		if errors.As(err, &requiredError) {
+			siw.ErrorHandlerFunc(w, r, &RequiredParamError{ParamName: "pluginId"})
+		} else {
+			siw.ErrorHandlerFunc(w, r, &InvalidParamFormatError{ParamName: "pluginId", Err: err})
+		}
+		return
+	}
+
+	// ------------- Optional query parameter "action" -------------
+
+	err = runtime.BindQueryParameterWithOptions("form", true, false, "action", r.URL.Query(), &params.Action, runtime.BindQueryParameterOptions{Type: "string", Format: ""})
+	if err != nil {
+		var requiredError *runtime.RequiredParameterError
+		if errors.As(err, &requiredError) {
+			siw.ErrorHandlerFunc(w, r, &RequiredParamError{ParamName: "action"})
+		} else {
+			siw.ErrorHandlerFunc(w, r, &InvalidParamFormatError{ParamName: "action", Err: err})
+		}
+		return
+	}
+
+	// ------------- Optional query parameter "outcome" -------------
+
+	err = runtime.BindQueryParameterWithOptions("form", true, false, "outcome", r.URL.Query(), &params.Outcome, runtime.BindQueryParameterOptions{Type: "string", Format: ""})
+	if err != nil {
+		var requiredError *runtime.RequiredParameterError
+		if errors.As(err, &requiredError) {
+			siw.ErrorHandlerFunc(w, r, &RequiredParamError{ParamName: "outcome"})
+		} else {
+			siw.ErrorHandlerFunc(w, r, &InvalidParamFormatError{ParamName: "outcome", Err: err})
+		}
+		return
+	}
+
+	// ------------- Optional query parameter "before" -------------
+
+	err = runtime.BindQueryParameterWithOptions("form", true, false, "before", r.URL.Query(), &params.Before, runtime.BindQueryParameterOptions{Type: "integer", Format: "int64"})
+	if err != nil {
+		var requiredError *runtime.RequiredParameterError
+		if errors.As(err, &requiredError) {
+			siw.ErrorHandlerFunc(w, r, &RequiredParamError{ParamName: "before"})
+		} else {
+			siw.ErrorHandlerFunc(w, r, &InvalidParamFormatError{ParamName: "before", Err: err})
+		}
+		return
+	}
+
+	// ------------- Optional query parameter "limit" -------------
+
+	err = runtime.BindQueryParameterWithOptions("form", true, false, "limit", r.URL.Query(), &params.Limit, runtime.BindQueryParameterOptions{Type: "integer", Format: ""})
+	if err != nil {
+		var requiredError *runtime.RequiredParameterError
+		if errors.As(err, &requiredError) {
+			siw.ErrorHandlerFunc(w, r, &RequiredParamError{ParamName: "limit"})
+		} else {
+			siw.ErrorHandlerFunc(w, r, &InvalidParamFormatError{ParamName: "limit", Err: err})
+		}
+		return
+	}
+
+	handler := http.Handler(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		siw.Handler.ListAudit(w, r, params)
+	}))
+
+	for _, middleware := range siw.HandlerMiddlewares {
+		handler = middleware(handler)
+	}
+
+	handler.ServeHTTP(w, r)
+}
+
+// ClearClipboard operation middleware
+func (siw *ServerInterfaceWrapper) ClearClipboard(w http.ResponseWriter, r *http.Request) {
+
+	handler := http.Handler(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		siw.Handler.ClearClipboard(w, r)
+	}))
+
+	for _, middleware := range siw.HandlerMiddlewares {
+		handler = middleware(handler)
+	}
+
+	handler.ServeHTTP(w, r)
+}
+
+// GetClipboard operation middleware
+func (siw *ServerInterfaceWrapper) GetClipboard(w http.ResponseWriter, r *http.Request) {
+
+	handler := http.Handler(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		siw.Handler.GetClipboard(w, r)
+	}))
+
+	for _, middleware := range siw.HandlerMiddlewares {
+		handler = middleware(handler)
+	}
+
+	handler.ServeHTTP(w, r)
+}
+
+// SaveClipboard operation middleware
+func (siw *ServerInterfaceWrapper) SaveClipboard(w http.ResponseWriter, r *http.Request) {
+
+	handler := http.Handler(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		siw.Handler.SaveClipboard(w, r)
+	}))
+
+	for _, middleware := range siw.HandlerMiddlewares {
+		handler = middleware(handler)
+	}
+
+	handler.ServeHTTP(w, r)
+}
+
+// ExecuteCommand operation middleware
+func (siw *ServerInterfaceWrapper) ExecuteCommand(w http.ResponseWriter, r *http.Request) {
+
+	handler := http.Handler(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		siw.Handler.ExecuteCommand(w, r)
+	}))
+
+	for _, middleware := range siw.HandlerMiddlewares {
+		handler = middleware(handler)
+	}
+
+	handler.ServeHTTP(w, r)
+}
+
+// ListRecentCommands operation middleware
+func (siw *ServerInterfaceWrapper) ListRecentCommands(w http.ResponseWriter, r *http.Request) {
+
+	var err error
+	_ = err
+
+	// Parameter object where we will unmarshal all parameters from the context
+	var params ListRecentCommandsParams
+
+	// ------------- Optional query parameter "session_id" -------------
+
+	err = runtime.BindQueryParameterWithOptions("form", true, false, "session_id", r.URL.Query(), &params.SessionID, runtime.BindQueryParameterOptions{Type: "string", Format: ""})
+	if err != nil {
+		var requiredError *runtime.RequiredParameterError
+		if errors.As(err, &requiredError) {
+			siw.ErrorHandlerFunc(w, r, &RequiredParamError{ParamName: "session_id"})
+		} else {
+			siw.ErrorHandlerFunc(w, r, &InvalidParamFormatError{ParamName: "session_id", Err: err})
+		}
+		return
+	}
+
+	handler := http.Handler(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		siw.Handler.ListRecentCommands(w, r, params)
+	}))
+
+	for _, middleware := range siw.HandlerMiddlewares {
+		handler = middleware(handler)
+	}
+
+	handler.ServeHTTP(w, r)
+}
+
+// SearchCommands operation middleware
+func (siw *ServerInterfaceWrapper) SearchCommands(w http.ResponseWriter, r *http.Request) {
+
+	var err error
+	_ = err
+
+	// Parameter object where we will unmarshal all parameters from the context
+	var params SearchCommandsParams
+
+	// ------------- Optional query parameter "q" -------------
+
+	err = runtime.BindQueryParameterWithOptions("form", true, false, "q", r.URL.Query(), &params.Q, runtime.BindQueryParameterOptions{Type: "string", Format: ""})
+	if err != nil {
+		var requiredError *runtime.RequiredParameterError
+		if errors.As(err, &requiredError) {
+			siw.ErrorHandlerFunc(w, r, &RequiredParamError{ParamName: "q"})
+		} else {
+			siw.ErrorHandlerFunc(w, r, &InvalidParamFormatError{ParamName: "q", Err: err})
+		}
+		return
+	}
+
+	// ------------- Optional query parameter "limit" -------------
+
+	err = runtime.BindQueryParameterWithOptions("form", true, false, "limit", r.URL.Query(), &params.Limit, runtime.BindQueryParameterOptions{Type: "integer", Format: ""})
+	if err != nil {
+		var requiredError *runtime.RequiredParameterError
+		if errors.As(err, &requiredError) {
+			siw.ErrorHandlerFunc(w, r, &RequiredParamError{ParamName: "limit"})
+		} else {
+			siw.ErrorHandlerFunc(w, r, &InvalidParamFormatError{ParamName: "limit", Err: err})
+		}
+		return
+	}
+
+	// ------------- Optional query parameter "session_id" -------------
+
+	err = runtime.BindQueryParameterWithOptions("form", true, false, "session_id", r.URL.Query(), &params.SessionID, runtime.BindQueryParameterOptions{Type: "string", Format: ""})
+	if err != nil {
+		var requiredError *runtime.RequiredParameterError
+		if errors.As(err, &requiredError) {
+			siw.ErrorHandlerFunc(w, r, &RequiredParamError{ParamName: "session_id"})
+		} else {
+			siw.ErrorHandlerFunc(w, r, &InvalidParamFormatError{ParamName: "session_id", Err: err})
+		}
+		return
+	}
+
+	handler := http.Handler(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		siw.Handler.SearchCommands(w, r, params)
+	}))
+
+	for _, middleware := range siw.HandlerMiddlewares {
+		handler = middleware(handler)
+	}
+
+	handler.ServeHTTP(w, r)
+}
+
+// GetConfinement operation middleware
+func (siw *ServerInterfaceWrapper) GetConfinement(w http.ResponseWriter, r *http.Request) {
+
+	handler := http.Handler(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		siw.Handler.GetConfinement(w, r)
+	}))
+
+	for _, middleware := range siw.HandlerMiddlewares {
+		handler = middleware(handler)
+	}
+
+	handler.ServeHTTP(w, r)
+}
+
+// LoadDevPlugin operation middleware
+func (siw *ServerInterfaceWrapper) LoadDevPlugin(w http.ResponseWriter, r *http.Request) {
+
+	handler := http.Handler(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		siw.Handler.LoadDevPlugin(w, r)
 	}))
 
 	for _, middleware := range siw.HandlerMiddlewares {
@@ -2362,6 +3209,32 @@ func (siw *ServerInterfaceWrapper) DeleteConnection(w http.ResponseWriter, r *ht
 	handler.ServeHTTP(w, r)
 }
 
+// GetDirectories operation middleware
+func (siw *ServerInterfaceWrapper) GetDirectories(w http.ResponseWriter, r *http.Request) {
+
+	var err error
+	_ = err
+
+	// ------------- Path parameter "id" -------------
+	var id ID
+
+	err = runtime.BindStyledParameterWithOptions("simple", "id", chi.URLParam(r, "id"), &id, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationPath, Explode: false, Required: true, Type: "string", Format: "", ValueIsUnescaped: r.URL.RawPath == ""})
+	if err != nil {
+		siw.ErrorHandlerFunc(w, r, &InvalidParamFormatError{ParamName: "id", Err: err})
+		return
+	}
+
+	handler := http.Handler(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		siw.Handler.GetDirectories(w, r, id)
+	}))
+
+	for _, middleware := range siw.HandlerMiddlewares {
+		handler = middleware(handler)
+	}
+
+	handler.ServeHTTP(w, r)
+}
+
 // DisablePlugin operation middleware
 func (siw *ServerInterfaceWrapper) DisablePlugin(w http.ResponseWriter, r *http.Request) {
 
@@ -2509,6 +3382,61 @@ func (siw *ServerInterfaceWrapper) SaveKv(w http.ResponseWriter, r *http.Request
 
 	handler := http.Handler(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		siw.Handler.SaveKv(w, r, id)
+	}))
+
+	for _, middleware := range siw.HandlerMiddlewares {
+		handler = middleware(handler)
+	}
+
+	handler.ServeHTTP(w, r)
+}
+
+// GetLogs operation middleware
+func (siw *ServerInterfaceWrapper) GetLogs(w http.ResponseWriter, r *http.Request) {
+
+	var err error
+	_ = err
+
+	// ------------- Path parameter "id" -------------
+	var id ID
+
+	err = runtime.BindStyledParameterWithOptions("simple", "id", chi.URLParam(r, "id"), &id, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationPath, Explode: false, Required: true, Type: "string", Format: "", ValueIsUnescaped: r.URL.RawPath == ""})
+	if err != nil {
+		siw.ErrorHandlerFunc(w, r, &InvalidParamFormatError{ParamName: "id", Err: err})
+		return
+	}
+
+	// Parameter object where we will unmarshal all parameters from the context
+	var params GetLogsParams
+
+	// ------------- Optional query parameter "after" -------------
+
+	err = runtime.BindQueryParameterWithOptions("form", true, false, "after", r.URL.Query(), &params.After, runtime.BindQueryParameterOptions{Type: "integer", Format: "int64"})
+	if err != nil {
+		var requiredError *runtime.RequiredParameterError
+		if errors.As(err, &requiredError) {
+			siw.ErrorHandlerFunc(w, r, &RequiredParamError{ParamName: "after"})
+		} else {
+			siw.ErrorHandlerFunc(w, r, &InvalidParamFormatError{ParamName: "after", Err: err})
+		}
+		return
+	}
+
+	// ------------- Optional query parameter "wait" -------------
+
+	err = runtime.BindQueryParameterWithOptions("form", true, false, "wait", r.URL.Query(), &params.Wait, runtime.BindQueryParameterOptions{Type: "boolean", Format: ""})
+	if err != nil {
+		var requiredError *runtime.RequiredParameterError
+		if errors.As(err, &requiredError) {
+			siw.ErrorHandlerFunc(w, r, &RequiredParamError{ParamName: "wait"})
+		} else {
+			siw.ErrorHandlerFunc(w, r, &InvalidParamFormatError{ParamName: "wait", Err: err})
+		}
+		return
+	}
+
+	handler := http.Handler(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		siw.Handler.GetLogs(w, r, id, params)
 	}))
 
 	for _, middleware := range siw.HandlerMiddlewares {
@@ -2824,6 +3752,110 @@ func (siw *ServerInterfaceWrapper) OpenPage(w http.ResponseWriter, r *http.Reque
 	handler.ServeHTTP(w, r)
 }
 
+// OpenPanel operation middleware
+func (siw *ServerInterfaceWrapper) OpenPanel(w http.ResponseWriter, r *http.Request) {
+
+	var err error
+	_ = err
+
+	// ------------- Path parameter "id" -------------
+	var id ID
+
+	err = runtime.BindStyledParameterWithOptions("simple", "id", chi.URLParam(r, "id"), &id, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationPath, Explode: false, Required: true, Type: "string", Format: "", ValueIsUnescaped: r.URL.RawPath == ""})
+	if err != nil {
+		siw.ErrorHandlerFunc(w, r, &InvalidParamFormatError{ParamName: "id", Err: err})
+		return
+	}
+
+	handler := http.Handler(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		siw.Handler.OpenPanel(w, r, id)
+	}))
+
+	for _, middleware := range siw.HandlerMiddlewares {
+		handler = middleware(handler)
+	}
+
+	handler.ServeHTTP(w, r)
+}
+
+// GetPermissions operation middleware
+func (siw *ServerInterfaceWrapper) GetPermissions(w http.ResponseWriter, r *http.Request) {
+
+	var err error
+	_ = err
+
+	// ------------- Path parameter "id" -------------
+	var id ID
+
+	err = runtime.BindStyledParameterWithOptions("simple", "id", chi.URLParam(r, "id"), &id, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationPath, Explode: false, Required: true, Type: "string", Format: "", ValueIsUnescaped: r.URL.RawPath == ""})
+	if err != nil {
+		siw.ErrorHandlerFunc(w, r, &InvalidParamFormatError{ParamName: "id", Err: err})
+		return
+	}
+
+	handler := http.Handler(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		siw.Handler.GetPermissions(w, r, id)
+	}))
+
+	for _, middleware := range siw.HandlerMiddlewares {
+		handler = middleware(handler)
+	}
+
+	handler.ServeHTTP(w, r)
+}
+
+// GrantPermissions operation middleware
+func (siw *ServerInterfaceWrapper) GrantPermissions(w http.ResponseWriter, r *http.Request) {
+
+	var err error
+	_ = err
+
+	// ------------- Path parameter "id" -------------
+	var id ID
+
+	err = runtime.BindStyledParameterWithOptions("simple", "id", chi.URLParam(r, "id"), &id, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationPath, Explode: false, Required: true, Type: "string", Format: "", ValueIsUnescaped: r.URL.RawPath == ""})
+	if err != nil {
+		siw.ErrorHandlerFunc(w, r, &InvalidParamFormatError{ParamName: "id", Err: err})
+		return
+	}
+
+	handler := http.Handler(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		siw.Handler.GrantPermissions(w, r, id)
+	}))
+
+	for _, middleware := range siw.HandlerMiddlewares {
+		handler = middleware(handler)
+	}
+
+	handler.ServeHTTP(w, r)
+}
+
+// RevokePermissions operation middleware
+func (siw *ServerInterfaceWrapper) RevokePermissions(w http.ResponseWriter, r *http.Request) {
+
+	var err error
+	_ = err
+
+	// ------------- Path parameter "id" -------------
+	var id ID
+
+	err = runtime.BindStyledParameterWithOptions("simple", "id", chi.URLParam(r, "id"), &id, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationPath, Explode: false, Required: true, Type: "string", Format: "", ValueIsUnescaped: r.URL.RawPath == ""})
+	if err != nil {
+		siw.ErrorHandlerFunc(w, r, &InvalidParamFormatError{ParamName: "id", Err: err})
+		return
+	}
+
+	handler := http.Handler(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		siw.Handler.RevokePermissions(w, r, id)
+	}))
+
+	for _, middleware := range siw.HandlerMiddlewares {
+		handler = middleware(handler)
+	}
+
+	handler.ServeHTTP(w, r)
+}
+
 // UpdatePolicy operation middleware
 func (siw *ServerInterfaceWrapper) UpdatePolicy(w http.ResponseWriter, r *http.Request) {
 
@@ -2841,6 +3873,84 @@ func (siw *ServerInterfaceWrapper) UpdatePolicy(w http.ResponseWriter, r *http.R
 
 	handler := http.Handler(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		siw.Handler.UpdatePolicy(w, r, id)
+	}))
+
+	for _, middleware := range siw.HandlerMiddlewares {
+		handler = middleware(handler)
+	}
+
+	handler.ServeHTTP(w, r)
+}
+
+// ReloadPlugin operation middleware
+func (siw *ServerInterfaceWrapper) ReloadPlugin(w http.ResponseWriter, r *http.Request) {
+
+	var err error
+	_ = err
+
+	// ------------- Path parameter "id" -------------
+	var id ID
+
+	err = runtime.BindStyledParameterWithOptions("simple", "id", chi.URLParam(r, "id"), &id, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationPath, Explode: false, Required: true, Type: "string", Format: "", ValueIsUnescaped: r.URL.RawPath == ""})
+	if err != nil {
+		siw.ErrorHandlerFunc(w, r, &InvalidParamFormatError{ParamName: "id", Err: err})
+		return
+	}
+
+	handler := http.Handler(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		siw.Handler.ReloadPlugin(w, r, id)
+	}))
+
+	for _, middleware := range siw.HandlerMiddlewares {
+		handler = middleware(handler)
+	}
+
+	handler.ServeHTTP(w, r)
+}
+
+// GetSandbox operation middleware
+func (siw *ServerInterfaceWrapper) GetSandbox(w http.ResponseWriter, r *http.Request) {
+
+	var err error
+	_ = err
+
+	// ------------- Path parameter "id" -------------
+	var id ID
+
+	err = runtime.BindStyledParameterWithOptions("simple", "id", chi.URLParam(r, "id"), &id, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationPath, Explode: false, Required: true, Type: "string", Format: "", ValueIsUnescaped: r.URL.RawPath == ""})
+	if err != nil {
+		siw.ErrorHandlerFunc(w, r, &InvalidParamFormatError{ParamName: "id", Err: err})
+		return
+	}
+
+	handler := http.Handler(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		siw.Handler.GetSandbox(w, r, id)
+	}))
+
+	for _, middleware := range siw.HandlerMiddlewares {
+		handler = middleware(handler)
+	}
+
+	handler.ServeHTTP(w, r)
+}
+
+// SaveSandbox operation middleware
+func (siw *ServerInterfaceWrapper) SaveSandbox(w http.ResponseWriter, r *http.Request) {
+
+	var err error
+	_ = err
+
+	// ------------- Path parameter "id" -------------
+	var id ID
+
+	err = runtime.BindStyledParameterWithOptions("simple", "id", chi.URLParam(r, "id"), &id, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationPath, Explode: false, Required: true, Type: "string", Format: "", ValueIsUnescaped: r.URL.RawPath == ""})
+	if err != nil {
+		siw.ErrorHandlerFunc(w, r, &InvalidParamFormatError{ParamName: "id", Err: err})
+		return
+	}
+
+	handler := http.Handler(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		siw.Handler.SaveSandbox(w, r, id)
 	}))
 
 	for _, middleware := range siw.HandlerMiddlewares {
@@ -2937,6 +4047,84 @@ func (siw *ServerInterfaceWrapper) SaveSecret(w http.ResponseWriter, r *http.Req
 
 	handler := http.Handler(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		siw.Handler.SaveSecret(w, r, id, key)
+	}))
+
+	for _, middleware := range siw.HandlerMiddlewares {
+		handler = middleware(handler)
+	}
+
+	handler.ServeHTTP(w, r)
+}
+
+// GetSettings operation middleware
+func (siw *ServerInterfaceWrapper) GetSettings(w http.ResponseWriter, r *http.Request) {
+
+	var err error
+	_ = err
+
+	// ------------- Path parameter "id" -------------
+	var id ID
+
+	err = runtime.BindStyledParameterWithOptions("simple", "id", chi.URLParam(r, "id"), &id, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationPath, Explode: false, Required: true, Type: "string", Format: "", ValueIsUnescaped: r.URL.RawPath == ""})
+	if err != nil {
+		siw.ErrorHandlerFunc(w, r, &InvalidParamFormatError{ParamName: "id", Err: err})
+		return
+	}
+
+	handler := http.Handler(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		siw.Handler.GetSettings(w, r, id)
+	}))
+
+	for _, middleware := range siw.HandlerMiddlewares {
+		handler = middleware(handler)
+	}
+
+	handler.ServeHTTP(w, r)
+}
+
+// UpdateSettings operation middleware
+func (siw *ServerInterfaceWrapper) UpdateSettings(w http.ResponseWriter, r *http.Request) {
+
+	var err error
+	_ = err
+
+	// ------------- Path parameter "id" -------------
+	var id ID
+
+	err = runtime.BindStyledParameterWithOptions("simple", "id", chi.URLParam(r, "id"), &id, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationPath, Explode: false, Required: true, Type: "string", Format: "", ValueIsUnescaped: r.URL.RawPath == ""})
+	if err != nil {
+		siw.ErrorHandlerFunc(w, r, &InvalidParamFormatError{ParamName: "id", Err: err})
+		return
+	}
+
+	handler := http.Handler(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		siw.Handler.UpdateSettings(w, r, id)
+	}))
+
+	for _, middleware := range siw.HandlerMiddlewares {
+		handler = middleware(handler)
+	}
+
+	handler.ServeHTTP(w, r)
+}
+
+// SaveSettings operation middleware
+func (siw *ServerInterfaceWrapper) SaveSettings(w http.ResponseWriter, r *http.Request) {
+
+	var err error
+	_ = err
+
+	// ------------- Path parameter "id" -------------
+	var id ID
+
+	err = runtime.BindStyledParameterWithOptions("simple", "id", chi.URLParam(r, "id"), &id, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationPath, Explode: false, Required: true, Type: "string", Format: "", ValueIsUnescaped: r.URL.RawPath == ""})
+	if err != nil {
+		siw.ErrorHandlerFunc(w, r, &InvalidParamFormatError{ParamName: "id", Err: err})
+		return
+	}
+
+	handler := http.Handler(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		siw.Handler.SaveSettings(w, r, id)
 	}))
 
 	for _, middleware := range siw.HandlerMiddlewares {
@@ -3043,6 +4231,20 @@ func (siw *ServerInterfaceWrapper) ApproveRoot(w http.ResponseWriter, r *http.Re
 
 	handler := http.Handler(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		siw.Handler.ApproveRoot(w, r)
+	}))
+
+	for _, middleware := range siw.HandlerMiddlewares {
+		handler = middleware(handler)
+	}
+
+	handler.ServeHTTP(w, r)
+}
+
+// ListServices operation middleware
+func (siw *ServerInterfaceWrapper) ListServices(w http.ResponseWriter, r *http.Request) {
+
+	handler := http.Handler(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		siw.Handler.ListServices(w, r)
 	}))
 
 	for _, middleware := range siw.HandlerMiddlewares {
@@ -3177,6 +4379,20 @@ func (siw *ServerInterfaceWrapper) CreateSignInLink(w http.ResponseWriter, r *ht
 
 	handler := http.Handler(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		siw.Handler.CreateSignInLink(w, r)
+	}))
+
+	for _, middleware := range siw.HandlerMiddlewares {
+		handler = middleware(handler)
+	}
+
+	handler.ServeHTTP(w, r)
+}
+
+// ListThemes operation middleware
+func (siw *ServerInterfaceWrapper) ListThemes(w http.ResponseWriter, r *http.Request) {
+
+	handler := http.Handler(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		siw.Handler.ListThemes(w, r)
 	}))
 
 	for _, middleware := range siw.HandlerMiddlewares {
@@ -3332,6 +4548,20 @@ func (siw *ServerInterfaceWrapper) RunResultCardAction(w http.ResponseWriter, r 
 	handler.ServeHTTP(w, r)
 }
 
+// ListViews operation middleware
+func (siw *ServerInterfaceWrapper) ListViews(w http.ResponseWriter, r *http.Request) {
+
+	handler := http.Handler(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		siw.Handler.ListViews(w, r)
+	}))
+
+	for _, middleware := range siw.HandlerMiddlewares {
+		handler = middleware(handler)
+	}
+
+	handler.ServeHTTP(w, r)
+}
+
 type UnescapedCookieParamError struct {
 	ParamName string
 	Err       error
@@ -3454,6 +4684,9 @@ func HandlerWithOptions(si ServerInterface, options ChiServerOptions) http.Handl
 	})
 	r.Group(func(r chi.Router) {
 		r.Get(options.BaseURL+"/v1/agent/plugins/{id}/manual", wrapper.ReadManual)
+	})
+	r.Group(func(r chi.Router) {
+		r.Get(options.BaseURL+"/v1/agent/tools", wrapper.SearchTools)
 	})
 	r.Group(func(r chi.Router) {
 		r.Get(options.BaseURL+"/v1/agent/roster", wrapper.GetRoster)
@@ -3619,6 +4852,78 @@ func HandlerWithOptions(si ServerInterface, options ChiServerOptions) http.Handl
 	})
 	r.Group(func(r chi.Router) {
 		r.Post(options.BaseURL+"/v1/ui/cards/{id}/actions", wrapper.RunResultCardAction)
+	})
+	r.Group(func(r chi.Router) {
+		r.Post(options.BaseURL+"/v1/dev-plugins", wrapper.LoadDevPlugin)
+	})
+	r.Group(func(r chi.Router) {
+		r.Post(options.BaseURL+"/v1/plugins/{id}/reload", wrapper.ReloadPlugin)
+	})
+	r.Group(func(r chi.Router) {
+		r.Get(options.BaseURL+"/v1/plugins/{id}/logs", wrapper.GetLogs)
+	})
+	r.Group(func(r chi.Router) {
+		r.Get(options.BaseURL+"/v1/plugins/{id}/permissions", wrapper.GetPermissions)
+	})
+	r.Group(func(r chi.Router) {
+		r.Post(options.BaseURL+"/v1/plugins/{id}/permissions/grant", wrapper.GrantPermissions)
+	})
+	r.Group(func(r chi.Router) {
+		r.Post(options.BaseURL+"/v1/plugins/{id}/permissions/revoke", wrapper.RevokePermissions)
+	})
+	r.Group(func(r chi.Router) {
+		r.Get(options.BaseURL+"/v1/plugins/{id}/sandbox", wrapper.GetSandbox)
+	})
+	r.Group(func(r chi.Router) {
+		r.Put(options.BaseURL+"/v1/plugins/{id}/sandbox", wrapper.SaveSandbox)
+	})
+	r.Group(func(r chi.Router) {
+		r.Get(options.BaseURL+"/v1/plugins/{id}/directories", wrapper.GetDirectories)
+	})
+	r.Group(func(r chi.Router) {
+		r.Get(options.BaseURL+"/v1/plugins/{id}/settings", wrapper.GetSettings)
+	})
+	r.Group(func(r chi.Router) {
+		r.Patch(options.BaseURL+"/v1/plugins/{id}/settings", wrapper.UpdateSettings)
+	})
+	r.Group(func(r chi.Router) {
+		r.Put(options.BaseURL+"/v1/plugins/{id}/settings", wrapper.SaveSettings)
+	})
+	r.Group(func(r chi.Router) {
+		r.Post(options.BaseURL+"/v1/plugins/{id}/panel", wrapper.OpenPanel)
+	})
+	r.Group(func(r chi.Router) {
+		r.Get(options.BaseURL+"/v1/themes", wrapper.ListThemes)
+	})
+	r.Group(func(r chi.Router) {
+		r.Get(options.BaseURL+"/v1/views", wrapper.ListViews)
+	})
+	r.Group(func(r chi.Router) {
+		r.Get(options.BaseURL+"/v1/services", wrapper.ListServices)
+	})
+	r.Group(func(r chi.Router) {
+		r.Delete(options.BaseURL+"/v1/clipboard", wrapper.ClearClipboard)
+	})
+	r.Group(func(r chi.Router) {
+		r.Get(options.BaseURL+"/v1/clipboard", wrapper.GetClipboard)
+	})
+	r.Group(func(r chi.Router) {
+		r.Put(options.BaseURL+"/v1/clipboard", wrapper.SaveClipboard)
+	})
+	r.Group(func(r chi.Router) {
+		r.Get(options.BaseURL+"/v1/command-palette/search", wrapper.SearchCommands)
+	})
+	r.Group(func(r chi.Router) {
+		r.Post(options.BaseURL+"/v1/command-palette/execute", wrapper.ExecuteCommand)
+	})
+	r.Group(func(r chi.Router) {
+		r.Get(options.BaseURL+"/v1/command-palette/recent", wrapper.ListRecentCommands)
+	})
+	r.Group(func(r chi.Router) {
+		r.Get(options.BaseURL+"/v1/audit", wrapper.ListAudit)
+	})
+	r.Group(func(r chi.Router) {
+		r.Get(options.BaseURL+"/v1/confinement", wrapper.GetConfinement)
 	})
 	r.Group(func(r chi.Router) {
 		r.Get(options.BaseURL+"/v1/examples", wrapper.ListExamples)

@@ -10,11 +10,14 @@ import (
 	"github.com/go-chi/chi/v5"
 
 	"plughost"
+	"plughost/domain/broker"
 	"plughost/domain/call"
+	"plughost/domain/contribution"
 	"plughost/domain/files"
 	"plughost/domain/interaction"
 	"plughost/domain/media"
 	"plughost/domain/models"
+	"plughost/domain/palette"
 	"plughost/domain/permission"
 	"plughost/domain/plugin"
 	"plughost/domain/registry"
@@ -27,19 +30,25 @@ import (
 // API implements ServerInterface.
 type API struct {
 	*edge.Edge
-	Grants      *permission.Grants
-	Files       *files.Service
-	Media       *media.Library
-	Models      *models.Service
-	UI          *ui.Service
-	Sites       *pages.Sites
-	Gate        *call.Gate
-	Registry    *registry.Registry
-	Instances   *registry.Instances
-	Store       *setup.Store
-	Accounts    *setup.Accounts
-	Coordinator *setup.Coordinator
-	Board       *interaction.Board
+	Unimplemented
+	Contributions *contribution.Registry
+	Palette       *palette.Palette
+	Broker        *broker.Broker
+	Native        Launcher
+	Dev           *registry.Dev
+	Grants        *permission.Grants
+	Files         *files.Service
+	Media         *media.Library
+	Models        *models.Service
+	UI            *ui.Service
+	Sites         *pages.Sites
+	Gate          *call.Gate
+	Registry      *registry.Registry
+	Instances     *registry.Instances
+	Store         *setup.Store
+	Accounts      *setup.Accounts
+	Coordinator   *setup.Coordinator
+	Board         *interaction.Board
 	// Examples holds one folder for each bundled plugin.
 	Examples fs.FS
 	// TempDir takes uploads while they are checked.

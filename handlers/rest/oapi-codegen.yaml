@@ -8,7 +8,9 @@ additional-imports:
   - package: plughost/domain/interaction
   - package: plughost/domain/permission
   - package: plughost/domain/plugin
+  - package: plughost/domain/registry
   - package: plughost/domain/setup
+  - package: github.com/go-json-experiment/json/jsontext
 output-options:
   name-normalizer: ToCamelCaseWithInitialisms
   prefer-skip-optional-pointer: true

@@ -36,9 +36,10 @@ func (a *API) detail(r *http.Request, p *plugin.Plugin, err error) (any, error) 
 	return PluginDetail{
 		ID: s.ID, Name: s.Name, Version: s.Version, Author: s.Author, Description: s.Description, Format: s.Format,
 		Source: s.Source, Digest: s.Digest, Enabled: s.Enabled, HasIcon: s.HasIcon, State: s.State, Error: s.Error,
-		NeedsSetup: s.NeedsSetup, Setup: assessment, Tools: p.Manifest.Tools, Access: p.Manifest.Access(),
-		Unavailable: a.Registry.Unavailable(p.Manifest), InstalledAt: p.InstalledAt, UpdatedAt: p.UpdatedAt,
+		NeedsSetup: s.NeedsSetup, Setup: assessment, Tools: a.Contributions.Tools(tokenOf(r).User, p), Access: p.Manifest.Access(),
+		Unavailable: p.Manifest.Unavailable, InstalledAt: p.InstalledAt, UpdatedAt: p.UpdatedAt,
 		Approval: p.Approval, DisabledIn: a.Grants.Subjects(tokenOf(r).User, p.Installation, permission.GrantDisabledIn),
+		UsesWorkspace: p.Manifest.Runtime.PerWorkspace, HasSettings: len(p.Manifest.Settings) > 0, DevPath: p.DevPath,
 		Manuals: p.Manifest.Manuals, SettingsPage: pageInfo(p.Manifest.SettingsPage), Panel: pageInfo(p.Manifest.Panel),
 	}, nil
 }
@@ -47,7 +48,7 @@ func pageInfo(page *plugin.Page) *PageInfo {
 	if page == nil {
 		return nil
 	}
-	return &PageInfo{Title: page.Title}
+	return &PageInfo{Title: page.Title, Width: page.Width, Height: page.Height}
 }
 
 // ListPlugins implements ServerInterface.

@@ -80,6 +80,23 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/v1/agent/tools": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Find tools across all plugins, best first (tool_search) */
+        get: operations["searchTools"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/v1/agent/roster": {
         parameters: {
             query?: never;
@@ -960,6 +977,357 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/v1/dev-plugins": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Load a folder under development, and reload it as it changes
+         * @description The same two steps as `POST /v1/plugins`. What the review shows is the ceiling: a change that asks for more is not
+         *     loaded, and the old version goes on.
+         */
+        post: operations["loadDevPlugin"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/plugins/{id}/reload": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Start a plugin afresh
+         * @description One under development is read from its folder again, which resets its ceiling but adds no permission.
+         */
+        post: operations["reloadPlugin"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/plugins/{id}/logs": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Read what a plugin has printed
+         * @description The host keeps the last 1,000 lines of each plugin until it stops. To follow them, repeat the request with `wait` and
+         *     the last `next` as `after`.
+         */
+        get: operations["getLogs"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/plugins/{id}/permissions": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** See which declared permissions a plugin holds */
+        get: operations["getPermissions"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/plugins/{id}/permissions/grant": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Give back declared permissions, at once */
+        post: operations["grantPermissions"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/plugins/{id}/permissions/revoke": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Take permissions back, at once */
+        post: operations["revokePermissions"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/plugins/{id}/sandbox": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** See what a plugin's native code may reach */
+        get: operations["getSandbox"];
+        /** Change what a plugin's native code may reach, and restart it */
+        put: operations["saveSandbox"];
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/plugins/{id}/directories": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Get a plugin's data and install directories, for the caller to open */
+        get: operations["getDirectories"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/plugins/{id}/settings": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Read a plugin's typed settings */
+        get: operations["getSettings"];
+        /** The same as PATCH */
+        put: operations["saveSettings"];
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        /**
+         * Change typed settings, all or none
+         * @description Only declared keys of the right type. The plugin hears of the change.
+         */
+        patch: operations["updateSettings"];
+        trace?: never;
+    };
+    "/v1/plugins/{id}/panel": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Ask the open consoles to show a plugin's panel
+         * @description Sends `ui.openPanel`, and answers with the panel's page in the console.
+         */
+        post: operations["openPanel"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/themes": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List the loaded plugins' themes, with their sanitised CSS */
+        get: operations["listThemes"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/views": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List the loaded plugins' views */
+        get: operations["listViews"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/services": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List the plugins' background services */
+        get: operations["listServices"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/clipboard": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Read the clipboard that plugins share
+         * @description It holds only what plugins wrote or the user handed over.
+         */
+        get: operations["getClipboard"];
+        /** Hand text to the clipboard that plugins share */
+        put: operations["saveClipboard"];
+        post?: never;
+        /** Empty that clipboard and its history */
+        delete: operations["clearClipboard"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/command-palette/search": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Find commands, best first
+         * @description Ranked by match and recent use. Case, accents and a typo are forgiven, and pinyin finds Chinese titles.
+         */
+        get: operations["searchCommands"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/command-palette/execute": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Run a command */
+        post: operations["executeCommand"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/command-palette/recent": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List the commands last run, newest first */
+        get: operations["listRecentCommands"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/audit": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Query the audit log */
+        get: operations["listAudit"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/confinement": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Say how plugins are confined on this machine, and whether Node is there */
+        get: operations["getConfinement"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/v1/examples": {
         parameters: {
             query?: never;
@@ -1416,13 +1784,13 @@ export interface components {
         /** @description Answer with `run_action` and one of `choices` as the `actionId`; `cancel` refuses. */
         Question: {
             /**
-             * @description `tool`: may the card's tool run? `root`: may agents work in this folder? `attachments`, `dir`: may the plugin
+             * @description `tool`: may the card's tool run? `root`: may agents work in this folder? `attachments`, `dir`, `read`: may the plugin
              *     read these paths? `save_dir`, `write`: may it write here? `connection`: add this host, with a token that the
              *     plugin's page took? `host`: may it fetch from this undeclared host? `confirm`: the plugin's own question.
-             *     `pick`: choose a folder, and send it as `value`.
+             *     `delete`: may it delete this? `pick`: choose a folder, and send it as `value`.
              * @enum {string}
              */
-            topic: "tool" | "root" | "attachments" | "dir" | "save_dir" | "write" | "connection" | "host" | "confirm" | "pick";
+            topic: "tool" | "root" | "attachments" | "dir" | "save_dir" | "read" | "write" | "delete" | "connection" | "host" | "confirm" | "pick";
             /** @description The paths or the host in question. */
             subjects?: string[];
             /** @description The call's arguments as JSON text. */
@@ -1659,7 +2027,11 @@ export interface components {
         };
         PageRequest: {
             /** @enum {string} */
-            page: "settings" | "panel";
+            page: "settings" | "panel" | "view";
+            /** @description The view's own id. */
+            view?: string;
+            /** @description The folder that a panel or view works on. */
+            workspace?: string;
             /** @enum {string} */
             theme?: "light" | "dark";
         };
@@ -1673,6 +2045,8 @@ export interface components {
         PageInfo: {
             /** @description Empty if the manifest gives none. */
             title: string;
+            width?: number;
+            height?: number;
         };
         Badge: {
             pluginId: string;
@@ -1704,6 +2078,200 @@ export interface components {
             /** @description Oldest first. */
             cards: components["schemas"]["ResultCard"][];
         };
+        ToolMatches: {
+            ok: boolean;
+            tools: {
+                ghost_id: string;
+                /** @description Its name for ghost_call. */
+                tool: string;
+                /** @description Its name on /mcp/tools. */
+                name: string;
+                description: string;
+                parameters?: {
+                    [key: string]: unknown;
+                };
+            }[];
+            hint?: string;
+        };
+        DevRequest: {
+            /** @description An absolute folder on the host's machine. */
+            path: string;
+            digest?: string;
+            replace?: boolean;
+            approval?: components["schemas"]["Approval"];
+        };
+        LogLine: {
+            /** Format: int64 */
+            seq: number;
+            /** Format: date-time */
+            at: string;
+            level: string;
+            text: string;
+        };
+        LogPage: {
+            lines: components["schemas"]["LogLine"][];
+            /** Format: int64 */
+            next: number;
+        };
+        Permission: string;
+        PermissionChange: {
+            permissions: components["schemas"]["Permission"][];
+        };
+        PermissionState: {
+            declared: components["schemas"]["Permission"][];
+            granted: components["schemas"]["Permission"][];
+        };
+        /** @description The plugin has native code. It reads the system and its package, has its own data directory, and gets these. */
+        Native: {
+            /** @enum {string} */
+            network: "none" | "open";
+            /** @description It reads and writes the calling session's working directory. */
+            workspace?: boolean;
+        };
+        /** @description What the owner has granted native code beyond, or instead of, its default. */
+        Sandbox: {
+            /** @enum {string} */
+            network?: "none" | "open";
+            read?: string[];
+            write?: string[];
+            /** @description Unix sockets. */
+            sockets?: string[];
+            /** @description Run it even where the system cannot confine it. */
+            trusted?: boolean;
+        };
+        SandboxState: {
+            native?: components["schemas"]["Native"];
+            grants: components["schemas"]["Sandbox"];
+            /** @description This machine can confine native code. */
+            confined: boolean;
+        };
+        Finding: {
+            name: string;
+            ok: boolean;
+            detail: string;
+            fix?: string;
+        };
+        FindingList: {
+            findings: components["schemas"]["Finding"][];
+        };
+        PluginDirectories: {
+            data: string;
+            /** @description For a plugin under development, its source folder. */
+            install: string;
+        };
+        Setting: {
+            key: string;
+            title: string;
+            description?: string;
+            /** @enum {string} */
+            type: "string" | "number" | "boolean" | "json" | "select" | "shortcut";
+            default?: unknown;
+            enum?: {
+                label: string;
+                value: unknown;
+            }[];
+            command?: string;
+        };
+        SettingValues: {
+            [key: string]: unknown;
+        };
+        SettingsState: {
+            settings: components["schemas"]["Setting"][];
+            values: components["schemas"]["SettingValues"];
+        };
+        PanelRequest: {
+            /** @description The folder that the panel works on. */
+            workspace?: string;
+        };
+        ThemeInfo: {
+            /** @example plugin:demo.notes:paper */
+            id: string;
+            pluginId: string;
+            themeId: string;
+            label: string;
+            /** @enum {string} */
+            base: "light" | "dark";
+            css: string;
+        };
+        ThemeList: {
+            themes: components["schemas"]["ThemeInfo"][];
+        };
+        ViewInfo: {
+            /** @example demo.notes/list */
+            id: string;
+            pluginId: string;
+            viewId: string;
+            title: string;
+            icon?: string;
+        };
+        ViewList: {
+            views: components["schemas"]["ViewInfo"][];
+        };
+        ServiceStatus: {
+            pluginId: string;
+            serviceId: string;
+            label: string;
+            /** @enum {string} */
+            state: "starting" | "running" | "stopped" | "failed";
+            restarts: number;
+            message?: string;
+            /**
+             * Format: int64
+             * @description Milliseconds since 1970.
+             */
+            updatedAt: number;
+        };
+        ServiceList: {
+            services: components["schemas"]["ServiceStatus"][];
+        };
+        ClipboardText: {
+            text: string;
+        };
+        CommandInfo: {
+            /** @example plugin.demo.notes.open */
+            id: string;
+            title: string;
+            category?: string;
+            keywords?: string[];
+            pluginId: string;
+            pluginName: string;
+        };
+        CommandList: {
+            commands: components["schemas"]["CommandInfo"][];
+        };
+        CommandRequest: {
+            id: string;
+            /** @description Its working directory is the command's workspace. */
+            session_id?: string;
+        };
+        CommandResult: {
+            ok: boolean;
+            commandId: string;
+        };
+        AuditRecord: {
+            /** Format: int64 */
+            id: number;
+            /** Format: date-time */
+            at: string;
+            /** @description A token's id, `plugin` or `host`. */
+            actor: string;
+            action: string;
+            pluginId?: string;
+            target?: string;
+            outcome: string;
+            /** Format: double */
+            durationMs?: number;
+            /** Format: double */
+            waitMs?: number;
+        };
+        AuditPage: {
+            entries: components["schemas"]["AuditRecord"][];
+            /**
+             * Format: int64
+             * @description Absent on the last page.
+             */
+            next?: number;
+        };
         /** @description Give `path` or `example`. */
         InstallRequest: {
             /** @description An absolute path of a folder or package on the host's machine. */
@@ -1719,6 +2287,16 @@ export interface components {
         Access: {
             permissions: string[];
             hosts: string[];
+            native?: components["schemas"]["Native"];
+            /** @description Where it may work without asking. */
+            files?: {
+                /** @enum {string} */
+                mode: "read" | "write" | "delete";
+                /** @enum {string} */
+                root: "workspace" | "userSelected";
+                scope: string[];
+                own?: boolean;
+            }[];
             credentials: {
                 key: string;
                 /** @enum {string} */
@@ -1740,7 +2318,7 @@ export interface components {
             version: string;
             author?: string;
             description?: string;
-            /** @description `local` or `bundled`. */
+            /** @description `local`, `bundled` or `dev`. */
             source: string;
             /** @description Set for an update. */
             installedVersion?: string;
@@ -1788,6 +2366,10 @@ export interface components {
             manuals: components["schemas"]["Document"][];
             settingsPage?: components["schemas"]["PageInfo"];
             panel?: components["schemas"]["PageInfo"];
+            usesWorkspace?: boolean;
+            /** @description It declares typed settings. */
+            hasSettings?: boolean;
+            devPath?: string;
             /** Format: date-time */
             installedAt: string;
             /** Format: date-time */
@@ -1804,6 +2386,8 @@ export interface components {
             plugins?: string[];
             planOnly?: boolean;
             fullAccess?: boolean;
+            /** @description The client asks about each tool itself, so its calls on /mcp/tools are not asked about twice. */
+            asksItself?: boolean;
         };
         TokenRequest: {
             role: components["schemas"]["Role"];
@@ -1868,7 +2452,7 @@ export interface components {
                  * @description `setup`: a credential or setting was saved, deleted or refused.
                  * @enum {string}
                  */
-                reason: "install" | "update" | "enable" | "disable" | "uninstall" | "start" | "stop" | "crash" | "setup" | "policy" | "sign_in_failed";
+                reason: "install" | "update" | "loadDev" | "reload" | "enable" | "disable" | "uninstall" | "start" | "stop" | "crash" | "service" | "contributions" | "setup" | "settings" | "policy" | "permissions" | "sandbox" | "sign_in_failed";
                 pluginId: string;
             };
         } | {
@@ -1877,7 +2461,9 @@ export interface components {
             data: {
                 pluginId: string;
                 /** @description An undeclared host that the plugin asked for. */
-                host: string;
+                host?: string;
+                /** @description A revoked permission that it needed. */
+                permission?: string;
             };
         } | {
             /** @enum {string} */
@@ -1913,6 +2499,53 @@ export interface components {
             type: "ui.cardClosed";
             data: {
                 callId: string;
+            };
+        } | {
+            /** @enum {string} */
+            type: "plugin.loadError";
+            data: {
+                pluginId: string;
+                message: string;
+            };
+        } | {
+            /** @enum {string} */
+            type: "ui.openPanel" | "ui.closePanel";
+            data: {
+                pluginId: string;
+                title?: string;
+                workspace?: string;
+            };
+        } | {
+            /** @enum {string} */
+            type: "ui.nativeNotification";
+            data: {
+                pluginId: string;
+                title: string;
+                body?: string;
+            };
+        } | {
+            /** @enum {string} */
+            type: "ui.openExternal";
+            data: {
+                pluginId: string;
+                /** @description An http, https or mailto link for the user to open. */
+                url: string;
+            };
+        } | {
+            /** @enum {string} */
+            type: "ui.revealFile";
+            data: {
+                pluginId: string;
+                /** @description A file on the host's machine. */
+                path: string;
+            };
+        } | {
+            /** @enum {string} */
+            type: "ui.clipboard";
+            data: {
+                pluginId: string;
+                /** @description What the plugin copied, for the user to take. */
+                text: string;
             };
         };
     };
@@ -2090,6 +2723,33 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["ManualPage"];
+                };
+            };
+            default: components["responses"]["Error"];
+        };
+    };
+    searchTools: {
+        parameters: {
+            query?: {
+                q?: string;
+                /** @description 1 to 50; 8 by default. */
+                limit?: number;
+                /** @description Default: the token's own session. */
+                session_id?: components["parameters"]["SessionQuery"];
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description The tools. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ToolMatches"];
                 };
             };
             default: components["responses"]["Error"];
@@ -3226,6 +3886,552 @@ export interface operations {
         };
         responses: {
             200: components["responses"]["Ok"];
+            default: components["responses"]["Error"];
+        };
+    };
+    loadDevPlugin: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["DevRequest"];
+            };
+        };
+        responses: {
+            200: components["responses"]["Plugin"];
+            default: components["responses"]["Error"];
+        };
+    };
+    reloadPlugin: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: components["parameters"]["Id"];
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: components["responses"]["Plugin"];
+            default: components["responses"]["Error"];
+        };
+    };
+    getLogs: {
+        parameters: {
+            query?: {
+                after?: number;
+                /** @description Wait up to 25 s for a new line. */
+                wait?: boolean;
+            };
+            header?: never;
+            path: {
+                id: components["parameters"]["Id"];
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description The lines, oldest first. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["LogPage"];
+                };
+            };
+            default: components["responses"]["Error"];
+        };
+    };
+    getPermissions: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: components["parameters"]["Id"];
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description The permissions. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["PermissionState"];
+                };
+            };
+            default: components["responses"]["Error"];
+        };
+    };
+    grantPermissions: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: components["parameters"]["Id"];
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["PermissionChange"];
+            };
+        };
+        responses: {
+            /** @description The permissions. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["PermissionState"];
+                };
+            };
+            default: components["responses"]["Error"];
+        };
+    };
+    revokePermissions: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: components["parameters"]["Id"];
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["PermissionChange"];
+            };
+        };
+        responses: {
+            /** @description The permissions. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["PermissionState"];
+                };
+            };
+            default: components["responses"]["Error"];
+        };
+    };
+    getSandbox: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: components["parameters"]["Id"];
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description The sandbox. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["SandboxState"];
+                };
+            };
+            default: components["responses"]["Error"];
+        };
+    };
+    saveSandbox: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: components["parameters"]["Id"];
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["Sandbox"];
+            };
+        };
+        responses: {
+            /** @description The sandbox. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["SandboxState"];
+                };
+            };
+            default: components["responses"]["Error"];
+        };
+    };
+    getDirectories: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: components["parameters"]["Id"];
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description The paths on the host's machine. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["PluginDirectories"];
+                };
+            };
+            default: components["responses"]["Error"];
+        };
+    };
+    getSettings: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: components["parameters"]["Id"];
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description The declarations and the values. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["SettingsState"];
+                };
+            };
+            default: components["responses"]["Error"];
+        };
+    };
+    saveSettings: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: components["parameters"]["Id"];
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["SettingValues"];
+            };
+        };
+        responses: {
+            /** @description The declarations and the values. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["SettingsState"];
+                };
+            };
+            default: components["responses"]["Error"];
+        };
+    };
+    updateSettings: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: components["parameters"]["Id"];
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["SettingValues"];
+            };
+        };
+        responses: {
+            /** @description The declarations and the values. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["SettingsState"];
+                };
+            };
+            default: components["responses"]["Error"];
+        };
+    };
+    openPanel: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: components["parameters"]["Id"];
+            };
+            cookie?: never;
+        };
+        requestBody?: {
+            content: {
+                "application/json": components["schemas"]["PanelRequest"];
+            };
+        };
+        responses: {
+            200: components["responses"]["Opened"];
+            default: components["responses"]["Error"];
+        };
+    };
+    listThemes: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description The themes, by id. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ThemeList"];
+                };
+            };
+            default: components["responses"]["Error"];
+        };
+    };
+    listViews: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description The views, in order. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ViewList"];
+                };
+            };
+            default: components["responses"]["Error"];
+        };
+    };
+    listServices: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description The services, by plugin. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ServiceList"];
+                };
+            };
+            default: components["responses"]["Error"];
+        };
+    };
+    getClipboard: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Its newest text. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ClipboardText"];
+                };
+            };
+            default: components["responses"]["Error"];
+        };
+    };
+    saveClipboard: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["ClipboardText"];
+            };
+        };
+        responses: {
+            200: components["responses"]["Ok"];
+            default: components["responses"]["Error"];
+        };
+    };
+    clearClipboard: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: components["responses"]["Ok"];
+            default: components["responses"]["Error"];
+        };
+    };
+    searchCommands: {
+        parameters: {
+            query?: {
+                q?: string;
+                /** @description 1 to 200; 50 by default. */
+                limit?: number;
+                /** @description Default: the token's own session. */
+                session_id?: components["parameters"]["SessionQuery"];
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description The commands. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["CommandList"];
+                };
+            };
+            default: components["responses"]["Error"];
+        };
+    };
+    executeCommand: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["CommandRequest"];
+            };
+        };
+        responses: {
+            /** @description It has run. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["CommandResult"];
+                };
+            };
+            default: components["responses"]["Error"];
+        };
+    };
+    listRecentCommands: {
+        parameters: {
+            query?: {
+                /** @description Default: the token's own session. */
+                session_id?: components["parameters"]["SessionQuery"];
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description The commands. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["CommandList"];
+                };
+            };
+            default: components["responses"]["Error"];
+        };
+    };
+    listAudit: {
+        parameters: {
+            query?: {
+                pluginId?: string;
+                action?: string;
+                /** @description `ok` or an error code. */
+                outcome?: string;
+                /** @description The `next` of the page before. */
+                before?: number;
+                /** @description 1 to 1,000; 100 by default. */
+                limit?: number;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description The entries, newest first. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["AuditPage"];
+                };
+            };
+            default: components["responses"]["Error"];
+        };
+    };
+    getConfinement: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description The findings. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["FindingList"];
+                };
+            };
             default: components["responses"]["Error"];
         };
     };

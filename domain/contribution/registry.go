@@ -1,0 +1,199 @@
+// Package contribution knows what plugins add to the host while they are enabled and loaded.
+package contribution
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+	"sync"
+	"sync/atomic"
+
+	"plughost/domain/event"
+	"plughost/domain/plugin"
+)
+
+// Plugins lists the installed plugins as they now are, by id.
+type Plugins interface {
+	List() []*plugin.Plugin
+}
+
+// Registry holds what running plugins have registered. What a manifest declares is read from the
+// plugin itself, so it goes with the plugin; a revoked permission hides what needs it, at once.
+type Registry struct {
+	plugins Plugins
+	hub     *event.Hub
+	version atomic.Uint64
+
+	mu sync.RWMutex
+	// sets holds each main process's registrations, by the context that is its life.
+	sets map[any]*set
+	// loaded holds the one set of each plugin that counts.
+	loaded map[owner]*set
+	// commandKeys says who has each key: two plugins' ids and commands can spell the same one.
+	commandKeys map[commandKey]string
+}
+
+type owner struct {
+	user     plugin.UserID
+	pluginID string
+}
+
+type commandKey struct {
+	user plugin.UserID
+	key  string
+}
+
+// set is one process's registrations. Its slices are replaced, never edited.
+type set struct {
+	owner
+	tools    []plugin.Tool
+	commands []plugin.Command
+}
+
+// NewRegistry returns an empty registry.
+func NewRegistry(plugins Plugins, hub *event.Hub, changes *event.Changes) *Registry {
+	r := &Registry{plugins: plugins, hub: hub, sets: map[any]*set{}, loaded: map[owner]*set{}, commandKeys: map[commandKey]string{}}
+	changes.Subscribe(func(change event.Change) {
+		if change.Lifecycle() {
+			r.version.Add(1)
+		}
+	})
+	return r
+}
+
+// Version changes whenever any list here may have, so that an index knows when to be rebuilt.
+func (r *Registry) Version() uint64 { return r.version.Load() }
+
+// Loaded reports whether the plugin contributes now.
+func (r *Registry) Loaded(user plugin.UserID, p *plugin.Plugin) bool { return r.of(user, p) != nil }
+
+// of returns a copy of what the plugin has registered, or nil if it does not contribute.
+func (r *Registry) of(user plugin.UserID, p *plugin.Plugin) *set {
+	if !p.Enabled || p.LoadError != "" {
+		return nil
+	}
+	if !p.Manifest.Runtime.Loads {
+		return &set{tools: p.Manifest.Tools}
+	}
+	r.mu.RLock()
+	defer r.mu.RUnlock()
+	if s := r.loaded[owner{user, p.ID}]; s != nil {
+		return new(*s)
+	}
+	return nil
+}
+
+// Tools returns the tools that a plugin has now. The slice is shared.
+func (r *Registry) Tools(user plugin.UserID, p *plugin.Plugin) []plugin.Tool {
+	if plugin.PermissionTools.Among(p.Revoked) {
+		return nil
+	}
+	if !p.Manifest.Runtime.Loads {
+		return p.Manifest.Tools
+	}
+	if s := r.of(user, p); s != nil {
+		return s.tools
+	}
+	return nil
+}
+
+// Tool returns one of Tools, or nil.
+func (r *Registry) Tool(user plugin.UserID, p *plugin.Plugin, name string) *plugin.Tool {
+	tools := r.Tools(user, p)
+	for i := range tools {
+		if tools[i].Name == name {
+			return &tools[i]
+		}
+	}
+	return nil
+}
+
+// Skills returns the skills that a plugin has now.
+func (r *Registry) Skills(user plugin.UserID, p *plugin.Plugin) []plugin.Document {
+	if !p.May(plugin.PermissionSkills) || !r.Loaded(user, p) {
+		return nil
+	}
+	return p.Manifest.Skills
+}
+
+// Entry is one contribution, under a key that no other of its kind has.
+type Entry[T any] struct {
+	Key    string
+	Plugin *plugin.Plugin
+	Value  T
+}
+
+// CommandKey is the key of a plugin's command.
+func CommandKey(pluginID, commandID string) string { return "plugin." + pluginID + "." + commandID }
+
+// Commands returns every command, by plugin and then in the order of registration.
+func (r *Registry) Commands(user plugin.UserID) (entries []Entry[plugin.Command]) {
+	for _, p := range r.plugins.List() {
+		if s := r.of(user, p); s != nil {
+			for _, command := range s.commands {
+				entries = append(entries, Entry[plugin.Command]{CommandKey(p.ID, command.ID), p, command})
+			}
+		}
+	}
+	return entries
+}
+
+// Themes returns every theme, by plugin.
+func (r *Registry) Themes(user plugin.UserID) (entries []Entry[plugin.Theme]) {
+	for _, p := range r.holding(user, plugin.PermissionThemes) {
+		for _, theme := range p.Manifest.Themes {
+			entries = append(entries, Entry[plugin.Theme]{"plugin:" + p.ID + ":" + theme.ID, p, theme})
+		}
+	}
+	return entries
+}
+
+// Views returns every view, by its order and then its plugin's name.
+func (r *Registry) Views(user plugin.UserID) (entries []Entry[plugin.View]) {
+	for _, p := range r.holding(user, plugin.PermissionViews) {
+		for _, view := range p.Manifest.Views {
+			entries = append(entries, Entry[plugin.View]{p.ID + "/" + view.ID, p, view})
+		}
+	}
+	slices.SortStableFunc(entries, func(a, b Entry[plugin.View]) int {
+		return cmp.Or(cmp.Compare(a.Value.Order, b.Value.Order), cmp.Compare(a.Plugin.Manifest.Name, b.Plugin.Manifest.Name))
+	})
+	return entries
+}
+
+func (r *Registry) holding(user plugin.UserID, permission plugin.Permission) []*plugin.Plugin {
+	return slices.DeleteFunc(r.plugins.List(), func(p *plugin.Plugin) bool { return !p.May(permission) || !r.Loaded(user, p) })
+}
+
+// Open starts to take the registrations of a plugin's main process. They count from Activate until Close.
+func (r *Registry) Open(seat plugin.Seat) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.sets[seat.Life] = &set{owner: owner{seat.User, seat.Plugin.ID}}
+}
+
+// Activate makes what a process has registered count.
+func (r *Registry) Activate(seat plugin.Seat) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if s := r.sets[seat.Life]; s != nil {
+		r.loaded[s.owner] = s
+		r.version.Add(1)
+	}
+}
+
+// Close removes everything that a process has registered. Calling it again is safe.
+func (r *Registry) Close(seat plugin.Seat) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	s := r.sets[seat.Life]
+	if s == nil {
+		return
+	}
+	delete(r.sets, seat.Life)
+	if r.loaded[s.owner] == s {
+		delete(r.loaded, s.owner)
+		r.version.Add(1)
+	}
+	maps.DeleteFunc(r.commandKeys, func(key commandKey, pluginID string) bool { return key.user == s.user && pluginID == s.pluginID })
+}

@@ -1,0 +1,4 @@
+package registry
+
+// Dev reloads the plugins under development.
+type Dev struct{}

@@ -1,0 +1,111 @@
+package registry
+
+import (
+	"context"
+	"maps"
+	"slices"
+	"sync"
+	"time"
+
+	"plughost/domain/event"
+	"plughost/domain/plugin"
+)
+
+// What is kept of one plugin's output; the host's own log has all of it.
+const (
+	maxLogLines = 1000
+	maxLogBytes = 512 << 10
+)
+
+// LogLine is one thing that a plugin printed, or that the host says of its process.
+type LogLine struct {
+	Seq   int64     `json:"seq"`
+	At    time.Time `json:"at"`
+	Level string    `json:"level"`
+	Text  string    `json:"text"`
+}
+
+// Logs keeps each plugin's latest lines in memory, across its restarts.
+type Logs struct {
+	mu     sync.Mutex
+	seq    int64
+	tails  map[pluginKey]*tail
+	closed chan struct{}
+}
+
+type pluginKey struct {
+	user     plugin.UserID
+	pluginID string
+}
+
+type tail struct {
+	lines []LogLine
+	bytes int
+	// grew, if a reader has made it, is closed by the next line.
+	grew chan struct{}
+}
+
+// NewLogs returns logs that forget a plugin when it is uninstalled.
+func NewLogs(changes *event.Changes) *Logs {
+	l := &Logs{tails: map[pluginKey]*tail{}, closed: make(chan struct{})}
+	changes.Subscribe(func(change event.Change) {
+		if change.Reason == event.Uninstall {
+			l.mu.Lock()
+			defer l.mu.Unlock()
+			maps.DeleteFunc(l.tails, func(key pluginKey, _ *tail) bool { return key.pluginID == change.PluginID })
+		}
+	})
+	return l
+}
+
+func (l *Logs) tail(user plugin.UserID, pluginID string) *tail {
+	key := pluginKey{user, pluginID}
+	if l.tails[key] == nil {
+		l.tails[key] = &tail{}
+	}
+	return l.tails[key]
+}
+
+// Add keeps a line. It does not block.
+func (l *Logs) Add(user plugin.UserID, pluginID, level, text string) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	l.seq++
+	t := l.tail(user, pluginID)
+	t.lines, t.bytes = append(t.lines, LogLine{l.seq, time.Now().UTC(), level, text}), t.bytes+len(text)
+	for len(t.lines) > maxLogLines || (t.bytes > maxLogBytes && len(t.lines) > 1) {
+		t.lines, t.bytes = t.lines[1:], t.bytes-len(t.lines[0].Text)
+	}
+	if t.grew != nil {
+		close(t.grew)
+		t.grew = nil
+	}
+}
+
+// Read returns the lines after a Seq, waiting up to wait for a first one, and the Seq to go on from.
+func (l *Logs) Read(ctx context.Context, user plugin.UserID, pluginID string, after int64, wait time.Duration) ([]LogLine, int64) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if after > l.seq {
+		after = 0 // The reader's place is from before the host restarted.
+	}
+	t := l.tail(user, pluginID)
+	if wait > 0 && (len(t.lines) == 0 || t.lines[len(t.lines)-1].Seq <= after) {
+		if t.grew == nil {
+			t.grew = make(chan struct{})
+		}
+		grew := t.grew
+		l.mu.Unlock()
+		select {
+		case <-grew:
+		case <-time.After(wait):
+		case <-ctx.Done():
+		case <-l.closed:
+		}
+		l.mu.Lock()
+	}
+	return slices.DeleteFunc(slices.Clone(t.lines), func(line LogLine) bool { return line.Seq <= after }), l.seq
+}
+
+// Close ends every wait. It is called once.
+func (l *Logs) Close() { close(l.closed) }

@@ -1,0 +1,4 @@
+package registry
+
+// ServiceStatus is how one background service is doing.
+type ServiceStatus struct{}

@@ -9,6 +9,7 @@ import (
 
 	"plughost/domain/format/ghost"
 	"plughost/domain/format/pack"
+	"plughost/domain/format/pi"
 	"plughost/domain/plugin"
 )
 
@@ -21,53 +22,81 @@ type File = pack.File
 // MaxArchiveBytes is the largest archive that any format allows.
 const MaxArchiveBytes = pack.MaxArchiveBytes
 
-// Read parses the manifest of a package, with its text in the locale ("en", "zh-CN", "ja" or "ko").
-// It opens only the manifest and one locale file, and a damaged locale file does not fail it.
-func Read(fsys fs.FS, locale string) (*plugin.Manifest, error) {
-	m, err := ghost.Read(fsys, locale)
-	if err != nil && lacksManifest(fsys) {
-		return nil, noManifest()
+// reader is one format, known by its manifest's name.
+type reader struct {
+	manifest   string
+	read       func(fsys fs.FS, locale string) (*plugin.Manifest, error)
+	check      func(pkg *Package, locale string) (*plugin.Manifest, plugin.Signature, error)
+	notShipped func(name string) bool
+}
+
+// The first whose manifest is there reads the package: a ghost may well ship a manifest.json for its pages.
+var readers = []reader{
+	{ghost.ManifestFile, ghost.Read, ghost.Check, ghost.NotShipped},
+	{pi.ManifestFile, pi.Read, pi.Check, pi.NotShipped},
+}
+
+func readerOf(fsys fs.FS) (reader, error) {
+	for _, r := range readers {
+		if _, err := fs.Lstat(fsys, r.manifest); !errors.Is(err, fs.ErrNotExist) {
+			return r, nil
+		}
 	}
-	return m, err
+	return reader{}, plugin.Invalid(plugin.CodePackageInvalid, "This is not a plugin package", []plugin.Problem{{
+		File: ghost.ManifestFile, Message: "is missing, and so is " + pi.ManifestFile + "; a package has its manifest in its top folder",
+	}})
+}
+
+// Read parses the manifest of a package, with its text in the locale ("en", "zh-CN", "ja" or "ko").
+// It opens only the files that the result depends on, and a damaged locale file does not fail it.
+func Read(fsys fs.FS, locale string) (*plugin.Manifest, error) {
+	r, err := readerOf(fsys)
+	if err != nil {
+		return nil, err
+	}
+	return r.read(fsys, locale)
 }
 
 // Check validates all of a package before it is installed, and returns the manifest that Read would.
 func Check(pkg *Package, locale string) (*plugin.Manifest, plugin.Signature, error) {
-	if lacksManifest(pkg) {
-		return nil, plugin.Signature{}, noManifest()
+	r, err := readerOf(pkg)
+	if err != nil {
+		return nil, plugin.Signature{}, err
 	}
-	return ghost.Check(pkg, locale)
+	return r.check(pkg, locale)
+}
+
+// ToolNames lists the tools that a manifest declares, or says that the plugin will register as it runs.
+func ToolNames(m *plugin.Manifest) []string {
+	names := pi.AnnouncedTools(m.Source)
+	for _, tool := range m.Tools {
+		names = append(names, tool.Name)
+	}
+	return names
 }
 
 // OpenArchive vets a zip, contents included. It leaves out links, the Finder's litter and a wrapper folder.
 // r must stay open and unchanged while the Package is in use.
 func OpenArchive(r io.ReaderAt, size int64) (*Package, error) {
 	pkg, err := pack.OpenArchive(r, size)
-	if err == nil && lacksManifest(pkg) {
-		return nil, noManifest()
+	if err != nil {
+		return nil, err
 	}
-	return pkg, err
+	if _, err := readerOf(pkg); err != nil {
+		return nil, err
+	}
+	return pkg, nil
 }
 
 // OpenFolder vets a source folder, leaving out links and the files that an author does not ship.
 func OpenFolder(fsys fs.FS) (*Package, error) {
 	// Asked first, so that the wrong folder is neither walked nor blamed for its size.
-	if lacksManifest(fsys) {
-		return nil, noManifest()
+	r, err := readerOf(fsys)
+	if err != nil {
+		return nil, err
 	}
-	return pack.OpenFolder(fsys, ghost.NotShipped)
+	return pack.OpenFolder(fsys, r.notShipped)
 }
 
 // OpenUnpacked vets a copy of a Package's files. It leaves nothing out, so a link is an error.
 func OpenUnpacked(fsys fs.FS) (*Package, error) { return pack.OpenUnpacked(fsys) }
-
-func lacksManifest(fsys fs.FS) bool {
-	_, err := fs.Lstat(fsys, ghost.ManifestFile)
-	return errors.Is(err, fs.ErrNotExist)
-}
-
-func noManifest() error {
-	return plugin.Invalid(plugin.CodePackageInvalid, "This is not a plugin package", []plugin.Problem{{
-		File: ghost.ManifestFile, Message: "is missing; a package has its manifest in its top folder",
-	}})
-}

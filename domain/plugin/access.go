@@ -10,6 +10,11 @@ type Access struct {
 	Permissions []Permission       `json:"permissions"`
 	Hosts       []HostPattern      `json:"hosts"`
 	Credentials []CredentialAccess `json:"credentials"`
+	Native      *Native            `json:"native,omitzero"`
+	Files       []FileScope        `json:"files,omitempty"`
+	// Publish and Subscribe are topics of the bus.
+	Publish   []string `json:"publish,omitempty"`
+	Subscribe []string `json:"subscribe,omitempty"`
 }
 
 // CredentialAccess is a credential that a plugin asks for, and where it goes.
@@ -62,7 +67,10 @@ func hostOf(validURL string) string {
 
 // Access returns what the manifest asks for.
 func (m *Manifest) Access() Access {
-	a := Access{Permissions: m.Permissions, Hosts: m.Hosts}
+	a := Access{
+		Permissions: m.Permissions, Hosts: m.Hosts, Native: m.Native, Files: m.FileScopes,
+		Publish: m.Topics.Publish, Subscribe: m.Topics.Subscribe,
+	}
 	for _, c := range m.Credentials {
 		if c.Kind == CredentialUnavailable {
 			continue
@@ -81,6 +89,16 @@ func (a Access) Beyond(approved Access) Access {
 	wider := Access{
 		Permissions: without(a.Permissions, approved.Permissions),
 		Hosts:       without(a.Hosts, approved.Hosts),
+		Publish:     without(a.Publish, approved.Publish),
+		Subscribe:   without(a.Subscribe, approved.Subscribe),
+	}
+	if !a.Native.within(approved.Native) {
+		wider.Native = a.Native
+	}
+	for _, scope := range a.Files {
+		if rest, isWider := scope.beyond(approved.Files); isWider {
+			wider.Files = append(wider.Files, rest)
+		}
 	}
 	for _, c := range a.Credentials {
 		if !slices.ContainsFunc(approved.Credentials, c.within) {
@@ -91,7 +109,23 @@ func (a Access) Beyond(approved Access) Access {
 }
 
 // Empty reports whether a reaches nothing.
-func (a Access) Empty() bool { return len(a.Permissions)+len(a.Hosts)+len(a.Credentials) == 0 }
+func (a Access) Empty() bool {
+	return a.Native == nil && len(a.Permissions)+len(a.Hosts)+len(a.Credentials)+len(a.Files)+len(a.Publish)+len(a.Subscribe) == 0
+}
+
+func (n *Native) within(approved *Native) bool {
+	return n == nil || approved != nil && (n.Network != NetworkOpen || approved.Network == NetworkOpen) && (!n.Workspace || approved.Workspace)
+}
+
+// beyond compares globs as text, so a rewritten one counts as wider.
+func (s FileScope) beyond(approved []FileScope) (rest FileScope, isWider bool) {
+	i := slices.IndexFunc(approved, func(other FileScope) bool { return other.Mode == s.Mode && other.Root == s.Root })
+	if i < 0 {
+		return s, true
+	}
+	s.Globs, s.Own = without(s.Globs, approved[i].Globs), s.Own && !approved[i].Own
+	return s, len(s.Globs) > 0 || s.Own
+}
 
 func (c CredentialAccess) within(approved CredentialAccess) bool {
 	return c.Key == approved.Key && c.Kind == approved.Kind &&

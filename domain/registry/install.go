@@ -49,10 +49,7 @@ func (r *Registry) Review(pkg *format.Package, source string) (*plugin.Review, e
 	review := &plugin.Review{
 		Digest: digest, ID: m.ID, Name: m.Name, Version: m.Version, Author: m.Author, Description: m.Description,
 		Source: source, Access: m.Access(), Added: m.Access(), ManualCount: len(m.Manuals),
-		Signature: signature, Unavailable: m.Unavailable,
-	}
-	for _, tool := range m.Tools {
-		review.Tools = append(review.Tools, tool.Name)
+		Tools: format.ToolNames(m), Signature: signature, Unavailable: m.Unavailable,
 	}
 	if installed, err := r.Get(m.ID); err == nil {
 		review.InstalledVersion, review.Replaces = installed.Version, installed.Source != source

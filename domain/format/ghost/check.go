@@ -3,7 +3,6 @@ package ghost
 import (
 	"io/fs"
 	"slices"
-	"strings"
 
 	"plughost/domain/format/jsondoc"
 	"plughost/domain/format/pack"
@@ -26,7 +25,7 @@ var stateFiles = []string{".disabled", ".cindy-trust.json"}
 // Check validates the manifest, each file that it names, the package's size and its signature.
 func Check(pkg *pack.Package, locale string) (*plugin.Manifest, plugin.Signature, error) {
 	if slices.Contains(pkg.Links(), ManifestFile) {
-		return nil, plugin.Signature{}, invalidPackage(ManifestFile, isLink)
+		return nil, plugin.Signature{}, invalidPackage(ManifestFile, pack.IsLink)
 	}
 	r, err := read(pkg, locale)
 	if err != nil {
@@ -56,8 +55,6 @@ func Check(pkg *pack.Package, locale string) (*plugin.Manifest, plugin.Signature
 	return m, signature, nil
 }
 
-const isLink = "is a link or a special file; a package holds only regular files"
-
 func invalidPackage(file, message string) error {
 	return plugin.Invalid(plugin.CodePackageInvalid, "The package is not valid", []plugin.Problem{{File: file, Message: message}})
 }
@@ -84,28 +81,11 @@ func (r *reader) checkFiles(pkg *pack.Package) {
 
 // findFile reports whether the package holds the file, and otherwise blames the field that names it.
 func findFile(pkg *pack.Package, field *jsondoc.Value, path string) bool {
-	info, err := fs.Stat(pkg, path)
-	if err == nil {
-		if info.IsDir() {
-			field.Failf("needs the file %s, which is a folder", path)
-		}
-		return !info.IsDir()
+	err := pkg.Require(path)
+	if err != nil {
+		field.Failf("%v", err)
 	}
-	for _, link := range pkg.Links() {
-		if within(path, link) {
-			field.Failf("needs the file %s, but %s %s", path, link, isLink)
-		}
-	}
-	for _, file := range pkg.Files() {
-		if strings.EqualFold(file.Path, path) {
-			field.Failf("needs the file %s, but the package spells it %s", path, file.Path)
-		}
-	}
-	if slices.ContainsFunc(strings.Split(path, "/"), NotShipped) {
-		field.Failf("needs the file %s, but node_modules and .cindy files are left out when a folder is packed", path)
-	}
-	field.Failf("needs the file %s, which is not in the package", path)
-	return false
+	return err == nil
 }
 
 func (r *reader) checkManuals(pkg *pack.Package) {
@@ -117,8 +97,8 @@ func (r *reader) checkManuals(pkg *pack.Package) {
 		}
 		var problems []plugin.Problem
 		for _, link := range pkg.Links() {
-			if within(link, unit.Dir) {
-				problems = append(problems, plugin.Problem{File: jsondoc.Printable(link), Message: isLink})
+			if pack.Under(link, unit.Dir) {
+				problems = append(problems, plugin.Problem{File: jsondoc.Printable(link), Message: pack.IsLink})
 			}
 		}
 		for _, problem := range append(problems, manual.Validate(pkg, unit.Document)...) {

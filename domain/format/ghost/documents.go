@@ -4,6 +4,7 @@ import (
 	"strings"
 
 	"plughost/domain/format/jsondoc"
+	"plughost/domain/format/pack"
 	"plughost/domain/plugin"
 )
 
@@ -50,7 +51,7 @@ func (r *reader) checkOverlaps() {
 	files := append([]declaredFile{{path: ManifestFile}}, r.files...)
 	for _, unit := range r.manuals {
 		for _, file := range files {
-			if within(file.path, unit.Dir) || within(unit.Dir, file.path) {
+			if pack.Under(file.path, unit.Dir) || pack.Under(unit.Dir, file.path) {
 				unit.field.Get("dir").Failf("overlaps %s; a manual needs a folder of its own", file.path)
 			}
 		}
@@ -63,8 +64,4 @@ func (r *reader) checkOverlaps() {
 			}
 		}
 	}
-}
-
-func within(path, dir string) bool {
-	return strings.HasPrefix(strings.ToLower(path)+"/", strings.ToLower(dir)+"/")
 }

@@ -3,7 +3,6 @@
 package ghost
 
 import (
-	"errors"
 	"io/fs"
 	"strings"
 	"time"
@@ -16,7 +15,6 @@ import (
 const ManifestFile = "ghost.json"
 
 const (
-	maxManifestBytes = 256 << 10
 	// Plugins are written to report progress within callTimeout, and to give up by callLimit.
 	callTimeout = 330 * time.Second
 	callLimit   = 30 * time.Minute
@@ -60,20 +58,15 @@ func NotShipped(name string) bool {
 // read fails only when nothing more can be learnt; other problems stay in the reader's report.
 func read(fsys fs.FS, locale string) (*reader, error) {
 	r := &reader{fsys: fsys, slots: jsondoc.Unique{}, keys: jsondoc.Unique{}, localeFiles: map[string]string{}}
-	text, err := jsondoc.ReadText(fsys, ManifestFile, maxManifestBytes)
-	if err != nil {
-		r.report.Filef(ManifestFile, "%v", err)
-		if errors.Is(err, jsondoc.ErrTooLarge) {
-			return nil, r.report.Err(plugin.CodeTooLarge, "The manifest is too large")
-		}
-		return nil, r.err()
+	var err error
+	if r.root, err = r.report.ReadManifest(fsys, ManifestFile); err != nil {
+		return nil, err
 	}
-	r.root = r.report.Parse(ManifestFile, text)
 	if r.root.Present() {
 		r.readSchemaVersion()
 	}
 	if r.schema == 0 {
-		return nil, r.err()
+		return nil, r.report.ManifestErr()
 	}
 	r.m = plugin.Manifest{Format: "ghost", DefaultApproval: plugin.ApprovalAllow, AsksForHosts: r.schema >= 3, Runtime: plugin.Runtime{
 		Facade: "cindy", CallTimeout: callTimeout, CallLimit: callLimit,
@@ -96,12 +89,8 @@ func read(fsys fs.FS, locale string) (*reader, error) {
 	return r, nil
 }
 
-func (r *reader) err() error {
-	return r.report.Err(plugin.CodeManifestInvalid, "The plugin is not valid")
-}
-
 func (r *reader) result() (*plugin.Manifest, error) {
-	if err := r.err(); err != nil {
+	if err := r.report.ManifestErr(); err != nil {
 		return nil, err
 	}
 	// A copy, so that the parsed document is not kept alive with it.

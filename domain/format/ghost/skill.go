@@ -24,7 +24,7 @@ func (r *reader) checkSkill(pkg *pack.Package, skill declaredDocument) {
 		r.report.Filef(file, "%v", err)
 		return
 	}
-	block, found := frontmatter(string(text))
+	block, _, found := jsondoc.CutFrontMatter(string(text))
 	if !found {
 		r.report.Filef(file, `must start with YAML frontmatter, between two "---" lines, that has a name and a description`)
 		return
@@ -41,20 +41,4 @@ func (r *reader) checkSkill(pkg *pack.Package, skill declaredDocument) {
 	}
 	mustEqual("name", header.Name, skill.Name)
 	mustEqual("description", header.Description, skill.Description)
-}
-
-// frontmatter returns the YAML block with its opening line, so that errors count lines as the file does.
-func frontmatter(text string) (block string, found bool) {
-	end := 0
-	for line := range strings.Lines(text) {
-		isFence := strings.TrimRight(line, " \t\r\n") == "---"
-		if end == 0 && !isFence {
-			break
-		}
-		if end > 0 && isFence {
-			return text[:end], true
-		}
-		end += len(line)
-	}
-	return "", false
 }

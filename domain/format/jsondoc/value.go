@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/go-json-experiment/json/jsontext"
 
@@ -79,6 +80,14 @@ func (v *Value) Note(format string, args ...any) {
 func (v *Value) Required() *Value {
 	if !v.Present() {
 		v.Failf("is required")
+	}
+	return v
+}
+
+// Optional returns the value, or an absent one in place of null or a blank string.
+func (v *Value) Optional() *Value {
+	if v.kind == 'n' || v.kind == '"' && strings.TrimSpace(v.Literal()) == "" {
+		return &Value{doc: v.doc, parent: v.parent, name: v.name}
 	}
 	return v
 }

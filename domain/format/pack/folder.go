@@ -28,7 +28,7 @@ func OpenUnpacked(fsys fs.FS) (*Package, error) {
 
 func walk(fsys fs.FS, skip func(name string) bool) (*Package, error) {
 	var files []*member
-	var links []string
+	var links, skipped []string
 	walked := 0
 	err := fs.WalkDir(fsys, ".", func(path string, entry fs.DirEntry, err error) error {
 		walked++
@@ -38,6 +38,7 @@ func walk(fsys fs.FS, skip func(name string) bool) (*Package, error) {
 		case walked > maxWalked:
 			return plugin.Errorf(plugin.CodeTooLarge, "The folder has too many entries: more than %d.", maxWalked)
 		case path != "." && skip(entry.Name()):
+			skipped = append(skipped, path)
 			if entry.IsDir() {
 				return fs.SkipDir
 			}
@@ -61,7 +62,11 @@ func walk(fsys fs.FS, skip func(name string) bool) (*Package, error) {
 	if err != nil {
 		return nil, err
 	}
-	return newPackage(files, links, 0)
+	p, err := newPackage(files, links, 0)
+	if err == nil {
+		p.skipped = skipped
+	}
+	return p, err
 }
 
 func isExecutable(mode fs.FileMode) bool { return mode&0o111 != 0 }

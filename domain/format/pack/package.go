@@ -26,9 +26,11 @@ type File struct {
 // Package is a read-only set of regular files whose paths can all be created side by side, also where
 // case is ignored. It implements fs.FS, and its methods may run concurrently if its source's may.
 type Package struct {
-	files       []*member
-	folders     map[string][]fs.DirEntry
-	links       []string
+	files   []*member
+	folders map[string][]fs.DirEntry
+	links   []string
+	// skipped lists what a source folder has that its format does not ship.
+	skipped     []string
 	archiveSize int64
 }
 

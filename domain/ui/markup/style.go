@@ -6,8 +6,9 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/tdewolff/parse/v2"
 	"github.com/tdewolff/parse/v2/css"
+
+	"plughost/domain/stylesheet"
 )
 
 // propertyFamilies are the first words of the properties that a card may set, so "border" stands for
@@ -48,7 +49,7 @@ var grammar = sync.OnceValue(func() grammars {
 // inlineStyle returns the allowed declarations of a style attribute.
 func (a Allowed) inlineStyle(source string) string {
 	var kept strings.Builder
-	eachPiece(source, true, func(kind css.GrammarType, name, value string) {
+	stylesheet.Walk(source, true, func(kind css.GrammarType, name, value string) {
 		if kind == css.DeclarationGrammar || kind == css.CustomPropertyGrammar {
 			kept.WriteString(a.declaration(name, value))
 		}
@@ -76,7 +77,7 @@ func (a Allowed) styleSheet(source string) string {
 		}
 		open = open[:len(open)-1]
 	}
-	eachPiece(source, false, func(kind css.GrammarType, name, value string) {
+	stylesheet.Walk(source, false, func(kind css.GrammarType, name, value string) {
 		switch within := open[len(open)-1]; kind {
 		case css.BeginAtRuleGrammar, css.BeginRulesetGrammar:
 			head, holds := blockHead(within, name+value)
@@ -135,73 +136,14 @@ func (a Allowed) declaration(name, value string) string {
 	// Without this a renderer could not have the last word, as on reduced motion.
 	value = strings.TrimSpace(strings.TrimSuffix(value, "!important"))
 	match := grammar().property.FindStringSubmatch(name)
-	if match == nil || !slices.Contains(propertyFamilies, match[1]) || !a.value(value) ||
+	if match == nil || !slices.Contains(propertyFamilies, match[1]) || !(stylesheet.Values{Functions: functions, Strings: true, URL: a.imageToken}).Allow(value) ||
 		match[1] == "position" && !slices.Contains(positions, value) {
 		return ""
 	}
 	return name + ":" + value + ";"
 }
 
-// value judges the very text that is written out.
-func (a Allowed) value(value string) bool {
-	// An escape could disguise anything, and "<" could end the style element.
-	if value == "" || strings.ContainsAny(value, `\<`) {
-		return false
-	}
-	depth := 0
-	for lexer := css.NewLexer(parse.NewInputString(value)); depth >= 0; {
-		kind, data := lexer.Next()
-		text, allowed := string(data), true
-		switch kind {
-		case css.ErrorToken:
-			return depth == 0
-		case css.FunctionToken:
-			allowed = slices.Contains(functions, strings.ToLower(strings.TrimSuffix(text, "(")))
-			depth++
-		case css.LeftParenthesisToken:
-			depth++
-		case css.RightParenthesisToken:
-			depth--
-		case css.URLToken:
-			allowed = a.imageToken(text)
-		case css.StringToken:
-			allowed = len(text) > 1 && text[0] == text[len(text)-1]
-		case css.DelimToken:
-			allowed = strings.Contains("+-*/", text)
-		case css.IdentToken, css.CustomPropertyNameToken, css.HashToken, css.NumberToken, css.PercentageToken, css.DimensionToken,
-			css.CommaToken, css.WhitespaceToken:
-		default:
-			allowed = false
-		}
-		if !allowed {
-			return false
-		}
-	}
-	return false
-}
-
 func (a Allowed) imageToken(token string) bool {
 	url := strings.Trim(strings.TrimPrefix(token, "url("), `"')`)
 	return slices.Contains([]string{"url(" + url + ")", `url("` + url + `")`, "url('" + url + "')"}, token) && a.image(url)
-}
-
-// eachPiece reports each block's start and end and each declaration, and passes over what is malformed.
-func eachPiece(source string, inline bool, visit func(kind css.GrammarType, name, value string)) {
-	parser := css.NewParser(parse.NewInputString(source), inline)
-	for {
-		kind, _, name := parser.Next()
-		var value strings.Builder
-		switch kind {
-		case css.ErrorGrammar:
-			if !parser.HasParseError() {
-				return
-			}
-		case css.BeginAtRuleGrammar, css.BeginRulesetGrammar, css.DeclarationGrammar, css.CustomPropertyGrammar:
-			for _, token := range parser.Values() {
-				value.Write(token.Data)
-			}
-		default:
-		}
-		visit(kind, string(name), value.String())
-	}
 }

@@ -47,10 +47,11 @@ func (h *host) fs(ctx context.Context, params jsontext.Value, audit *plugin.Audi
 		return nil, invalid("encoding must be utf8 or base64.")
 	}
 	audit.Target = in.Op + " " + in.Root
-	switch {
-	case in.Root == "data" && !h.scope.Plugin.Manifest.Has(plugin.PermissionFiles):
-		return nil, plugin.Errorf(plugin.CodePermissionDenied, "The plugin's manifest does not declare %s.", plugin.PermissionFiles)
-	case in.Root != "data" && in.Op != "write":
+	if in.Root == "data" {
+		if err := h.require(plugin.PermissionFiles); err != nil {
+			return nil, err
+		}
+	} else if in.Op != "write" {
 		return nil, plugin.Errorf(plugin.CodePermissionDenied, "The root %s can only be written.", in.Root)
 	}
 	// A saved file's name is made safe instead, and a listing needs no path.

@@ -26,7 +26,7 @@ type pickInput struct {
 func (h *host) pick(ctx context.Context, params jsontext.Value, _ *plugin.AuditEntry) (any, error) {
 	in, err := decode[pickInput](params)
 	// Only native code has a use for a path.
-	takesPaths := h.scope.Plugin.Manifest.Has(plugin.PermissionNode)
+	takesPaths := h.scope.Plugin.Manifest.Has(plugin.PermissionNode) && !h.revoked(plugin.PermissionNode)
 	switch {
 	case err != nil:
 		return nil, err

@@ -24,15 +24,23 @@ func (h *host) newReplyText(request, wait context.Context) *replyText {
 }
 
 func (r *replyText) Write(p []byte) (int, error) {
-	if !r.holding && r.text.Len()+len(p) > largeReply {
+	if err := r.reserve(r.text.Len() + len(p)); err != nil {
+		return 0, err
+	}
+	return r.text.Write(p)
+}
+
+// reserve waits for the turn, if a reply of that size needs it.
+func (r *replyText) reserve(size int) error {
+	if !r.holding && size > largeReply {
 		select {
 		case r.turn <- struct{}{}:
 			r.holding = true
 			turn := r.turn
 			context.AfterFunc(r.request, func() { <-turn })
 		case <-r.wait.Done():
-			return 0, context.Cause(r.wait)
+			return context.Cause(r.wait)
 		}
 	}
-	return r.text.Write(p)
+	return nil
 }

@@ -39,14 +39,19 @@ const (
 	codeURLNotAllowed plugin.Code = "URL_NOT_ALLOWED"
 )
 
-// tidyWords trims a plugin's words for the user, strips their control characters and checks their length.
-func tidyWords(field string, words *string, least, most int) error {
-	*words = strings.TrimSpace(strings.Map(func(r rune) rune {
+// plainWords trims a plugin's words for the user and strips their control characters.
+func plainWords(words string) string {
+	return strings.TrimSpace(strings.Map(func(r rune) rune {
 		if unicode.IsControl(r) && r != '\n' {
 			return -1
 		}
 		return r
-	}, *words))
+	}, words))
+}
+
+// tidyWords makes words plain and checks their length.
+func tidyWords(field string, words *string, least, most int) error {
+	*words = plainWords(*words)
 	if length := jsondoc.Chars(*words); length < least || length > most {
 		return invalid("%s must have %d to %d characters.", field, least, most)
 	}

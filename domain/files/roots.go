@@ -20,6 +20,12 @@ func (g *guard) root(path string) (place, error) {
 	return folder, err
 }
 
+// Root returns the real path of a folder that may be a root.
+func (s *Service) Root(path string) (string, error) {
+	folder, err := s.Machine.guard().root(path)
+	return folder.path, recode(plugin.CodeInvalidRequest, concerning(path, err))
+}
+
 // ApproveRoot lets agents work in and below a folder.
 func (s *Service) ApproveRoot(ctx context.Context, user plugin.UserID, path string) error {
 	folder, err := s.Machine.guard().root(path)

@@ -52,7 +52,7 @@ func ownerOf(user plugin.UserID, p *plugin.Plugin) owner { return owner{user, p.
 // mayShow is asked under s.mu, so nothing that a stopping process sends outlives its plugin's removal.
 func (s *Service) mayShow(o owner, permission plugin.Permission) bool {
 	p, err := s.Plugins.Get(o.pluginID)
-	return err == nil && p.Enabled && p.Installation == o.installation && p.Manifest.Has(permission)
+	return err == nil && p.Enabled && p.Installation == o.installation && p.May(permission)
 }
 
 var errWithdrawn = plugin.Errorf(plugin.CodePermissionDenied, "The plugin was disabled, removed or replaced.")

@@ -1,0 +1,33 @@
+package broker
+
+import (
+	"context"
+	"time"
+)
+
+func (h *host) readClipboard(context.Context, noInput) (any, error) {
+	return h.Desk.Clipboard.Text(h.scope.User), nil
+}
+
+func (h *host) clipboardHistory(ctx context.Context, _ noInput) (any, error) {
+	history, size := h.Desk.Clipboard.History(h.scope.User, time.Now()), 0
+	for _, entry := range history {
+		size += len(entry.Text)
+	}
+	return history, h.newReplyText(ctx, ctx).reserve(size)
+}
+
+type clipboardInput struct {
+	Text string `json:"text"`
+}
+
+func (h *host) writeClipboard(_ context.Context, in clipboardInput) (any, error) {
+	if err := h.spend(copies); err != nil {
+		return nil, err
+	}
+	if err := h.Desk.Clipboard.Write(h.scope.User, in.Text, time.Now()); err != nil {
+		return nil, err
+	}
+	h.Hub.Publish(h.scope.User, "ui.clipboard", map[string]string{"pluginId": h.scope.Plugin.ID, "text": in.Text})
+	return nil, nil
+}

@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"cmp"
 	"fmt"
 	"regexp"
 	"slices"
@@ -12,6 +13,9 @@ import (
 	"plughost/domain/plugin"
 )
 
+// codeCallFailed is for a handler's failure that has no code of its own.
+const codeCallFailed plugin.Code = "PLUGIN_CALL_FAILED"
+
 var wellFormedCode = regexp.MustCompile(`^[A-Z][A-Z0-9_]{0,63}$`)
 
 // hostCodes would make a plugin's failure pass for the host's verdict.
@@ -19,6 +23,7 @@ var hostCodes = []plugin.Code{
 	plugin.CodeGhostNotFound, plugin.CodeDisabledInWorkdir, plugin.CodeGhostAsleep,
 	plugin.CodeToolNotFound, plugin.CodeAttachmentInvalid, plugin.CodeDirInvalid,
 	plugin.CodeGhostCrashed, plugin.CodeTimeout, plugin.CodeInternal,
+	plugin.CodeToolTimeout, plugin.CodePluginCrashed, plugin.CodePluginUnloaded,
 	// These promise that nothing ran, and some send the user to a link.
 	plugin.CodeSetupRequired, plugin.CodeSetupCancelled, plugin.CodeApprovalRequired, plugin.CodeDisabledInPlan, plugin.CodeToolDenied,
 }
@@ -39,6 +44,8 @@ type openCall struct {
 type answer struct {
 	result jsontext.Value
 	err    error
+	// failure is as the plugin reported it.
+	failure *plugin.Error
 	// card, if the script sent one for the call, closes when the host has served the last of them.
 	card <-chan struct{}
 }
@@ -108,12 +115,22 @@ func (c *calls) failAll(exit *plugin.ExitError) {
 	clear(c.open)
 }
 
-func pluginFailure(code plugin.Code, message string) *plugin.Error {
-	if !wellFormedCode.MatchString(string(code)) || slices.Contains(hostCodes, code) {
+// pluginFailure words a failure that the plugin reported for the call.
+func (p *process) pluginFailure(call plugin.Call, reported *plugin.Error) *plugin.Error {
+	code := reported.Code
+	own := wellFormedCode.MatchString(string(code)) && !slices.Contains(hostCodes, code)
+	switch {
+	case call.Method == "" && p.loads:
+		if code != plugin.CodeToolNotFound {
+			code = plugin.CodeToolFailed
+		}
+	case own:
+	case call.Method == plugin.MethodLoad:
+		code = plugin.CodeLoadFailed
+	case call.Method != "":
+		code = codeCallFailed
+	default:
 		code = plugin.CodeInternal
 	}
-	if message == "" {
-		message = "the plugin failed and did not say why"
-	}
-	return &plugin.Error{Code: code, Message: message, FromPlugin: true}
+	return &plugin.Error{Code: code, Message: cmp.Or(reported.Message, "the plugin failed and did not say why"), FromPlugin: true}
 }

@@ -84,12 +84,13 @@ func New(limits Limits, log *slog.Logger) (*Engine, error) {
 // Launch runs a plugin's script and returns once its top level has finished. If that throws or does
 // not finish, the error is a *plugin.ExitError. ctx bounds only the start.
 func (e *Engine) Launch(ctx context.Context, l plugin.Launch) (plugin.Process, error) {
-	defer signal(e.spareWanted)
-	frames := []wire.Frame{
-		{Kind: wire.Identify, ID: l.Manifest.ID, Name: l.Manifest.Runtime.Facade},
-		{Kind: wire.Load, Name: l.Manifest.Runtime.Entry, Body: l.Script},
+	frames, err := scriptFrames(l)
+	if err != nil {
+		return nil, err
 	}
+	defer signal(e.spareWanted)
 	if spare := e.takeSpare(); spare != nil {
+		spare.loads = l.Manifest.Runtime.Loads
 		err := spare.load(ctx, l.Host, frames...)
 		if err == nil {
 			return spare, nil
@@ -104,14 +105,15 @@ func (e *Engine) Launch(ctx context.Context, l plugin.Launch) (plugin.Process, e
 	if err != nil {
 		return nil, err
 	}
+	p.loads = l.Manifest.Runtime.Loads
 	if err := p.load(ctx, l.Host, frames...); err != nil {
 		return nil, err
 	}
 	return p, nil
 }
 
-// Compile checks a script's syntax and runs none of it. A fault is a *plugin.ExitError that names
-// its line.
+// Compile checks the syntax of a script or a module, and runs none of it. A fault is a
+// *plugin.ExitError that names its line.
 func (e *Engine) Compile(ctx context.Context, name string, script []byte) error {
 	// The spare is left for the call that tends to follow an install.
 	p, err := e.start()

@@ -53,7 +53,7 @@ func (p *process) handle(frame wire.Frame) error {
 		}
 		p.calls.settle(frame.ID, answer{result: frame.Body})
 	case wire.Failure:
-		p.calls.settle(frame.ID, answer{err: pluginFailure(plugin.Code(frame.Name), printable(frame.Body))})
+		p.calls.settle(frame.ID, answer{failure: &plugin.Error{Code: plugin.Code(frame.Name), Message: printable(frame.Body)}})
 	case wire.Progress:
 		p.calls.heartbeat(frame.ID)
 	case wire.Request:

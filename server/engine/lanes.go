@@ -22,11 +22,16 @@ func laneOf(request wire.Frame) string {
 	switch request.Name {
 	case "card", "badge", "broadcast":
 		return request.Name
+	case "contribute", "plugin.getSettings", "plugin.setSettings", "bus.publish", "bus.subscribe", "bus.unsubscribe":
+		return "state"
 	case "fs", "origin":
 		// A malformed request is refused when it is served.
 		_ = json.Unmarshal(request.Body, &fields, jsontext.AllowInvalidUTF8(true))
 	}
 	switch {
+	case strings.HasPrefix(request.Name, "ui."):
+		// Apart from the state, which a panel may ask for while it opens.
+		return "ui"
 	case request.Name == "fs" && fields.Root == "data":
 		return "data"
 	case request.Name == "fs" && fields.Root == "workdir":

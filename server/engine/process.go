@@ -21,7 +21,9 @@ type process struct {
 	log    *slog.Logger
 
 	// host is set once, when the worker is given a plugin.
-	host     atomic.Pointer[plugin.Host]
+	host atomic.Pointer[plugin.Host]
+	// loads is Runtime.Loads of that plugin, and is set before any call.
+	loads    bool
 	outbox   *outbox
 	calls    calls
 	requests *requests
@@ -123,6 +125,9 @@ func (p *process) Call(ctx context.Context, call plugin.Call) (jsontext.Value, e
 		return nil, err
 	}
 	frame := wire.Frame{Kind: wire.Call, ID: call.ID, Name: call.Tool, Body: call.Args}
+	if call.Method != "" {
+		frame.Kind, frame.Name = wire.Invoke, string(call.Method)
+	}
 	if p.outbox.put(frame, ctx.Done(), p.ctx.Done()) || ctx.Err() == nil {
 		select {
 		case a := <-answer:
@@ -131,6 +136,9 @@ func (p *process) Call(ctx context.Context, call plugin.Call) (jsontext.Value, e
 				case <-a.card:
 				case <-ctx.Done():
 				}
+			}
+			if a.failure != nil {
+				return nil, p.pluginFailure(call, a.failure)
 			}
 			return a.result, a.err
 		case <-ctx.Done():

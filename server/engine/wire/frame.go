@@ -1,5 +1,5 @@
-// Package wire is the protocol between the host and a JavaScript worker. Both ends are the same
-// binary, so it has no versions.
+// Package wire is the protocol between the host and a JavaScript worker. Both ends come from the
+// same binary, so it has no versions. ../node/bootstrap.js speaks it too.
 package wire
 
 import (
@@ -14,7 +14,7 @@ type Kind byte
 
 // Frames from the host.
 const (
-	Identify Kind = iota + 1 // ID: plugin, Name: facade
+	Identify Kind = iota + 1 // ID: plugin, Name: facade, Body: JSON manifest, if the facade hands it out
 	Load                     // Name: file, Body: script to run
 	Check                    // Name: file, Body: script to parse
 	Call                     // ID: call, Name: tool, Body: JSON arguments
@@ -22,11 +22,14 @@ const (
 	Refusal                  // ID: request, Name: code, Body: message
 	Message                  // Name: topic, Body: JSON
 	Wake                     // the time asked for by Sleep has come
+	Module                   // ID: kind, Name: file, Body: source that Main may need
+	Main                     // Name: file of the module to run
+	Invoke                   // ID: call, Name: method, Body: JSON arguments
 )
 
 // Frames from the worker.
 const (
-	Loaded   Kind = iota + 64 // Load or Check succeeded
+	Loaded   Kind = iota + 64 // Load, Main or Check succeeded
 	Result                    // ID: call, Body: JSON
 	Failure                   // ID: call, Name: code, Body: message
 	Progress                  // ID: call

@@ -21,6 +21,8 @@ func (w *worker) bindings() vm.Value {
 	w.vm.Bind(host, "progress", 1, w.progress)
 	w.vm.Bind(host, "request", 3, w.request)
 	w.vm.Bind(host, "log", 2, w.log)
+	w.vm.Bind(host, "resolve", 2, w.resolve)
+	w.vm.Bind(host, "compile", 1, w.compile)
 	w.vm.Bind(host, "now", 0, w.milliseconds)
 	w.vm.Bind(host, "wakeAt", 1, w.wakeAt)
 	w.vm.Bind(host, "fillRandom", 1, w.fillRandom)

@@ -7,12 +7,14 @@ package worker
 
 import (
 	"bufio"
+	"bytes"
 	"errors"
 	"fmt"
 	"io"
 	"time"
 	_ "time/tzdata" // Intl's time zones, since a confined worker can open no file
 
+	"plughost/domain/format/script"
 	"plughost/server/engine/vm"
 	"plughost/server/engine/wire"
 	"plughost/server/sandbox"
@@ -42,7 +44,8 @@ type worker struct {
 	runtime runtime
 	started time.Time
 	// file is the name of the plugin's script.
-	file string
+	file    string
+	modules modules
 
 	in    *bufio.Reader
 	inbox []byte
@@ -68,6 +71,7 @@ func Run(limits Limits, in io.Reader, out io.Writer) error {
 		in:       bufio.NewReaderSize(in, wire.BufferSize),
 		out:      out,
 		timers:   timers{next: never, announced: never},
+		modules:  modules{},
 		requests: map[string]int{},
 	}
 	err := w.serve()
@@ -111,7 +115,14 @@ func (w *worker) handle(frame wire.Frame) error {
 	case wire.Load:
 		return w.load(frame.Name, frame.Body, w.vm.Run)
 	case wire.Check:
-		return w.load(frame.Name, frame.Body, w.vm.Check)
+		return w.load(frame.Name, frame.Body, w.check)
+	case wire.Module:
+		w.modules[frame.Name] = script.Module{Path: frame.Name, Kind: script.Kind(frame.ID), Source: bytes.Clone(frame.Body)}
+		return nil
+	case wire.Main:
+		return w.load(frame.Name, nil, w.runMain)
+	case wire.Invoke:
+		return w.turn(w.runtime.invoke, frame.ID, frame.Name)
 	case wire.Call:
 		return w.turn(w.runtime.call, frame.ID, frame.Name)
 	case wire.Reply:

@@ -1,43 +1,19 @@
-/** @param {Host} host @returns {Entries} */
+// The part of a plugin's world that is the same in QuickJS and on Node.
+/** @param {Channel} host @returns {Entries} */
 (host) => {
-  /** @type {LazyNames} */
-  const lazyGlobals = {
-    broadcast: ["BroadcastChannel"],
-    clone: ["structuredClone"],
-    console: ["console"],
-    crypto: ["crypto"],
-    exception: ["DOMException"],
-    fetch: ["fetch"],
-    text: ["TextEncoder", "TextDecoder", "atob", "btoa"],
-    url: ["URL", "URLSearchParams"],
-  };
-
-  // These are compiled now, while the worker is a spare and nobody waits for it.
-  /** @type {Record<string, Facade>} */
-  const facades = Object.assign(Object.create(null), { cindy: host.part("cindy") });
-  const timers = host.part("timers")(host);
-
   // Plugins can patch Map and Object.prototype, so nothing of the host's is kept where they could see it.
-  /** @type {Record<string, any>} */
-  const loaded = Object.create(null);
   /** @type {Record<string, (outcome: Outcome) => void>} */
   const waiting = Object.create(null);
   const { parse, rawJSON } = JSON;
   const { defineProperty, entries } = Object;
   let requestCount = 0;
 
-  /** @type {Runtime} */
+  /** @type {Core} */
   const runtime = {
-    origin: "",
     onCall() {},
+    onInvoke() {},
+    onExports() {},
     topics: Object.create(null),
-    english: {
-      DateTimeFormat: Intl.DateTimeFormat,
-      getCanonicalLocales: Intl.getCanonicalLocales,
-      toLocaleString: Date.prototype.toLocaleString,
-      toLocaleDateString: Date.prototype.toLocaleDateString,
-      toLocaleTimeString: Date.prototype.toLocaleTimeString,
-    },
 
     request: (capability, params) =>
       new Promise((resolve) => {
@@ -59,8 +35,9 @@
     },
     fail: (callId, code, message) => host.fail(callId, code, message),
     progress: (callId) => host.progress(callId),
-    later: timers.globals.setTimeout,
-    report: (error) => runtime.use("console").console.error("Uncaught", error),
+    log: (level, text) => host.log(level, text),
+    report: (error) => realm.report(error),
+    define,
 
     messageOf(error) {
       try {
@@ -68,11 +45,6 @@
       } catch {
         return "an error that cannot be shown";
       }
-    },
-
-    use(name) {
-      loaded[name] ??= host.part(name)(host, runtime);
-      return loaded[name];
     },
   };
 
@@ -102,50 +74,31 @@
     }
   }
 
-  /** @param {object} target @param {LazyNames} namesOfParts */
-  function defineLazily(target, namesOfParts) {
-    for (const [part, names] of entries(namesOfParts)) {
-      for (const name of names) {
-        defineProperty(target, name, {
-          get: () => /** @type {Record<string, unknown>} */ (runtime.use(/** @type {LazyPart} */ (part)))[name],
-          set: (value) => define(target, { [name]: value }),
-          configurable: true,
-        });
-      }
-    }
-  }
-
   define(BigInt.prototype, {
     toJSON() {
       return rawJSON(`${this}`);
     },
   });
-  define(globalThis, { self: globalThis, ...timers.globals });
-  defineLazily(globalThis, lazyGlobals);
-  defineLazily(Intl, { dates: ["DateTimeFormat"], segmenter: ["Segmenter"] });
-  for (const method of /** @type {const} */ (["toLocaleString", "toLocaleDateString", "toLocaleTimeString"])) {
-    define(Date.prototype, {
-      /** @this {Date} @param {Intl.LocalesArgument} locales @param {Intl.DateTimeFormatOptions} [options] */
-      [method](locales, options) {
-        return runtime.use("dates").toLocale(method, this, locales, options);
-      },
-    });
-  }
+  const realm = host.part("realm")(host, runtime);
+
+  /** @param {"onCall" | "onInvoke"} receiver @returns {Entries["call"]} */
+  const caller = (receiver) => (callId, name) => {
+    let args;
+    try {
+      args = payload();
+    } catch (error) {
+      return host.fail(callId, "INTERNAL", `the plugin cannot take these arguments: ${runtime.messageOf(error)}`);
+    }
+    runtime[receiver](callId, name, args);
+  };
 
   return {
-    start(pluginId, facade) {
-      if (!(facade in facades)) throw new TypeError(`this host has no script API named "${facade}"`);
-      define(globalThis, facades[facade](runtime, pluginId));
-    },
-    call(callId, tool) {
-      let args;
-      try {
-        args = payload();
-      } catch (error) {
-        return host.fail(callId, "INTERNAL", `the plugin cannot take these arguments: ${runtime.messageOf(error)}`);
-      }
-      runtime.onCall(callId, tool, args);
-    },
+    start: (pluginId, facade) => define(globalThis, realm.facade(facade)(runtime, pluginId, payload)),
+    require: (file) => runtime.onExports(Promise.resolve(realm.require(file))),
+    imported: (namespace) =>
+      runtime.onExports(namespace.then((all) => (all.default && typeof all.default === "object" ? all.default : all))),
+    call: caller("onCall"),
+    invoke: caller("onInvoke"),
     reply(id) {
       try {
         settle(id, { ok: true, reply: payload() });
@@ -155,6 +108,6 @@
     },
     refuse: (id, code, message) => settle(id, refusal(code, message)),
     message: (topic) => runtime.topics[topic]?.(payload()),
-    timer: timers.runNext,
+    timer: realm.timer,
   };
 };

@@ -29,7 +29,7 @@ func TestReadFillsTheModel(t *testing.T) {
 				},
 			},
 			{
-				Key: "account", Kind: plugin.CredentialOAuth, Label: "Account",
+				Key: "account", Kind: plugin.CredentialOAuth, Label: "Account", Lent: true,
 				Inject: &plugin.Injection{Header: "Authorization", Format: "Bearer {value}", Hosts: hosts},
 				OAuth: &plugin.OAuth{
 					AuthorizeURL: "https://eu.login.example.com/authorize", TokenURL: "https://api.example.com/oauth", ClientID: "client",
@@ -64,6 +64,11 @@ func TestReadFillsTheModel(t *testing.T) {
 			Entry: "main.js", Facade: "cindy", CallTimeout: 330 * time.Second, CallLimit: 30 * time.Minute,
 			TimeoutCode: plugin.CodeTimeout, CrashCode: plugin.CodeGhostCrashed,
 		},
+		Native: &plugin.Native{Network: plugin.NetworkOpen},
+		Workers: &plugin.Workers{Entry: "worker.cjs", MCP: true, Idle: 2 * time.Minute, Bindings: []plugin.Binding{
+			{Name: "password", Credential: "password", Entry: "worker.cjs", Methods: []string{"tools/call"}},
+			{Name: "borrowed", Credential: "account", Entry: "worker.cjs", Methods: []string{"tools/call"}},
+		}},
 	})
 }
 

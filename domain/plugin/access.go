@@ -41,7 +41,7 @@ func (c *Credential) Destination() Destination {
 	if c.Inject == nil {
 		return Destination{NativeCode: true}
 	}
-	d := Destination{Hosts: slices.Clone(c.Inject.Hosts)}
+	d := Destination{Hosts: slices.Clone(c.Inject.Hosts), NativeCode: c.Lent}
 	if c.Exchange != nil {
 		d.Hosts = append(d.Hosts, HostPattern(hostOf(c.Exchange.URL)))
 	}

@@ -29,6 +29,14 @@ type Credential struct {
 	Exchange       *Exchange
 	OAuth          *OAuth
 	MaxConnections int
+	// Lent is set when native code is handed the value as well as it being injected.
+	Lent bool
+}
+
+// InHandshake reports whether the method is part of MCP's handshake, which the host performs and
+// which therefore carries no credential.
+func InHandshake(method string) bool {
+	return method == "initialize" || method == "notifications/initialized"
 }
 
 // Injection says how a credential is added to outgoing requests.

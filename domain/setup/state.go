@@ -97,6 +97,8 @@ func (s Saved) hasOwnClient(c *plugin.Credential) bool {
 func (s Saved) binding(c *plugin.Credential) string {
 	d := c.Destination()
 	switch {
+	case c.OAuth != nil && d.NativeCode:
+		return fmt.Sprintf("native %q %q %q", d.Hosts, c.OAuth.TokenURL, s.client(c).ID)
 	case d.NativeCode:
 		return "native"
 	case c.OAuth != nil:

@@ -23,6 +23,7 @@ const (
 	Packages   = "packages"
 	Media      = "media"
 	PluginData = "plugin-data"
+	NativeData = "native-data"
 	Temp       = "tmp"
 	VaultKey   = "vault.key"
 	OwnerToken = "owner.token"
@@ -90,7 +91,7 @@ func (d Dir) Claim(ctx context.Context) (release func() error, err error) {
 		return nil, fmt.Errorf("lock the data directory: %w", err)
 	}
 	// What a killed host left behind.
-	err = errors.Join(os.RemoveAll(d.Path(address)), os.RemoveAll(d.Path(Temp)), os.Mkdir(d.Path(Temp), 0o700))
+	err = errors.Join(os.RemoveAll(d.Path(address)), storage.Erase(d.Path(Temp)), os.Mkdir(d.Path(Temp), 0o700))
 	if err != nil {
 		return nil, errors.Join(err, held.Unlock())
 	}

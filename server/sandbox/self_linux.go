@@ -14,11 +14,8 @@ import (
 //
 // After an error the process is partly confined, and must not run untrusted code.
 func ConfineSelf(headroom uint64) error {
-	if err := limitData(headroom); err != nil {
-		return fmt.Errorf("limit memory: %w", err)
-	}
-	if err := unix.Setrlimit(unix.RLIMIT_CORE, &unix.Rlimit{}); err != nil {
-		return fmt.Errorf("turn off core dumps: %w", err)
+	if err := limitResources(headroom); err != nil {
+		return err
 	}
 	// Seccomp alone suffices, so a kernel with an older Landlock, or none, loses only a second wall.
 	if err := landlock.V6.BestEffort().Restrict(); err != nil {
@@ -26,6 +23,16 @@ func ConfineSelf(headroom uint64) error {
 	}
 	if err := restrictSyscalls(); err != nil {
 		return fmt.Errorf("apply seccomp: %w", err)
+	}
+	return nil
+}
+
+func limitResources(headroom uint64) error {
+	if err := limitData(headroom); err != nil {
+		return fmt.Errorf("limit memory: %w", err)
+	}
+	if err := unix.Setrlimit(unix.RLIMIT_CORE, &unix.Rlimit{}); err != nil {
+		return fmt.Errorf("turn off core dumps: %w", err)
 	}
 	return nil
 }

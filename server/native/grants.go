@@ -1,0 +1,90 @@
+package native
+
+import (
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"plughost/domain/files"
+	"plughost/domain/plugin"
+	"plughost/server/sandbox"
+)
+
+func grantsOf(s *plugin.Sandbox) map[sandbox.Access]*[]string {
+	return map[sandbox.Access]*[]string{sandbox.Read: &s.Read, sandbox.Write: &s.Write, sandbox.Connect: &s.Sockets}
+}
+
+// CheckGrants returns the grants as they are to be saved, with real paths, or says which cannot be given.
+// Those already held are let through, so that one which has gone stale does not block other changes; each start judges them again.
+func (l *Launcher) CheckGrants(wanted, held plugin.Sandbox) (plugin.Sandbox, error) {
+	for access, paths := range grantsOf(&wanted) {
+		var checked []string
+		for _, path := range *paths {
+			resolved := path
+			if !slices.Contains(*grantsOf(&held)[access], path) {
+				var err error
+				if resolved, err = l.resolveGrant(path, access); err != nil {
+					return wanted, plugin.Errorf(plugin.CodeInvalidRequest, "%.200q cannot be granted. %v", path, err)
+				}
+			}
+			if !slices.Contains(checked, resolved) {
+				checked = append(checked, resolved)
+			}
+		}
+		*paths = checked
+	}
+	return wanted, l.checkSockets(wanted)
+}
+
+func (l *Launcher) resolveGrant(path string, access sandbox.Access) (string, error) {
+	if !filepath.IsAbs(path) {
+		return "", refused("The path must be absolute.")
+	}
+	resolved := files.RealPath(path)
+	info, err := os.Stat(resolved)
+	switch {
+	case errors.Is(err, fs.ErrNotExist):
+		return "", refused("It does not exist on the host's machine.")
+	case err != nil:
+		return "", refused("The host cannot look at it: %v.", errors.Unwrap(err))
+	case access == sandbox.Connect && info.Mode().Type() != fs.ModeSocket:
+		return "", refused("It is not a Unix socket.")
+	case access != sandbox.Connect && !info.IsDir() && !info.Mode().IsRegular():
+		return "", refused("It is neither a file nor a folder.")
+	}
+	return resolved, l.machine.CheckWhole(resolved)
+}
+
+// checkAgain judges a path that was real when it was approved.
+func (l *Launcher) checkAgain(path string) error {
+	if files.RealPath(path) != path {
+		return refused("A link has taken its place.")
+	}
+	return l.machine.CheckWhole(path)
+}
+
+func (l *Launcher) checkSockets(s plugin.Sandbox) error {
+	if len(s.Sockets) == 0 || s.Trusted || !l.Confined() || l.landlock.SelectsSockets() {
+		return nil
+	}
+	return plugin.Errorf(plugin.CodeInvalidRequest,
+		"This kernel cannot allow one Unix socket without allowing all, which is a way out of the sandbox. To accept that, trust the plugin too (--trust).")
+}
+
+// linkGrants shows what was granted in the user's home at the same place in the plugin's, where it will look for it.
+func (l *Launcher) linkGrants(pluginHome string, s plugin.Sandbox) {
+	userHome := files.RealPath(l.machine.Home)
+	root, err := os.OpenRoot(pluginHome)
+	if err != nil {
+		return
+	}
+	defer root.Close()
+	for _, path := range slices.Sorted(slices.Values(slices.Concat(s.Read, s.Write, s.Sockets))) {
+		relative, err := filepath.Rel(userHome, path)
+		if err == nil && filepath.IsLocal(relative) && root.MkdirAll(filepath.Dir(relative), 0o700) == nil {
+			_ = root.Symlink(path, relative) // the link is there already, or something of the plugin's own is
+		}
+	}
+}

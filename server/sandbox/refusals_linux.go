@@ -1,0 +1,86 @@
+package sandbox
+
+import (
+	"os"
+
+	"golang.org/x/sys/unix"
+)
+
+// refusal fails a system call whose arguments meet every condition.
+type refusal struct {
+	call  uint32
+	errno unix.Errno
+	when  []condition
+}
+
+// condition compares some of the low 32 bits of an argument, which are all that the kernel reads of an int.
+type condition struct {
+	argument, mask, value uint32
+	equal                 bool
+}
+
+const (
+	allBits = 1<<32 - 1
+	// socketKind leaves out the flags that share an argument with the type.
+	socketKind = 0xf
+	// fioSetOwn is FIOSETOWN, which x/sys lacks.
+	fioSetOwn = 0x8901
+)
+
+func is(argument, value uint32) condition    { return condition{argument, allBits, value, true} }
+func isNot(argument, value uint32) condition { return condition{argument, allBits, value, false} }
+
+func refuse(call uint32, when ...condition) refusal { return refusal{call, unix.EPERM, when} }
+
+// neverNeeded reach other processes or the user's keys, get round the filter, or widen the attack on the kernel.
+var neverNeeded = []uint32{
+	unix.SYS_IO_URING_SETUP, unix.SYS_IO_URING_ENTER, unix.SYS_IO_URING_REGISTER,
+	unix.SYS_PTRACE, unix.SYS_PROCESS_VM_READV, unix.SYS_PROCESS_VM_WRITEV, unix.SYS_PROCESS_MADVISE, unix.SYS_PIDFD_GETFD, unix.SYS_KCMP,
+	unix.SYS_KEYCTL, unix.SYS_ADD_KEY, unix.SYS_REQUEST_KEY,
+	unix.SYS_SHMGET, unix.SYS_SHMAT, unix.SYS_SHMCTL, unix.SYS_MSGGET, unix.SYS_MSGSND, unix.SYS_MSGRCV, unix.SYS_MSGCTL,
+	unix.SYS_SEMGET, unix.SYS_SEMOP, unix.SYS_SEMTIMEDOP, unix.SYS_SEMCTL, unix.SYS_MQ_OPEN, unix.SYS_MQ_UNLINK,
+	unix.SYS_UNSHARE, unix.SYS_SETNS, unix.SYS_OPEN_BY_HANDLE_AT, unix.SYS_FANOTIFY_INIT,
+	unix.SYS_BPF, unix.SYS_PERF_EVENT_OPEN, unix.SYS_USERFAULTFD, unix.SYS_SYSLOG,
+}
+
+func refusals(profile Profile) []refusal {
+	var otherFamily []condition
+	if profile.IP {
+		// The C library asks netlink for the machine's addresses when it resolves a name.
+		otherFamily = []condition{isNot(0, unix.AF_INET), isNot(0, unix.AF_INET6), isNot(0, unix.AF_NETLINK)}
+	}
+	if profile.Unix {
+		otherFamily = append(otherFamily, isNot(0, unix.AF_UNIX))
+	}
+	list := []refusal{
+		refuse(unix.SYS_SOCKET, otherFamily...),
+		refuse(unix.SYS_SOCKET, is(0, unix.AF_NETLINK), isNot(2, unix.NETLINK_ROUTE)),
+		refuse(unix.SYS_SOCKETPAIR, isNot(0, unix.AF_UNIX)),
+		// One of a pair of datagram sockets can send to any address.
+		refuse(unix.SYS_SOCKETPAIR, condition{1, socketKind, unix.SOCK_STREAM, false}, condition{1, socketKind, unix.SOCK_SEQPACKET, false}),
+		// Lowering another process's limits is a way to kill it.
+		refuse(unix.SYS_PRLIMIT64, isNot(0, 0)),
+		refuse(unix.SYS_CLONE, condition{0, unix.CLONE_NEWUSER, 0, false}),
+		// A filter cannot read clone3's flags. Only ENOSYS makes the C library use clone instead.
+		{call: unix.SYS_CLONE3, errno: unix.ENOSYS},
+	}
+	for _, call := range neverNeeded {
+		list = append(list, refuse(call))
+	}
+	if !profile.Landlock.ScopesSignals() {
+		list = append(list, signalsToOthers()...)
+	}
+	return list
+}
+
+// signalsToOthers stands in for Landlock's scope, at the price that a program cannot signal its own children.
+func signalsToOthers() []refusal {
+	other := isNot(0, uint32(os.Getpid()))
+	return []refusal{
+		refuse(unix.SYS_KILL, other, isNot(0, 0), isNot(1, 0)), refuse(unix.SYS_TGKILL, other), refuse(unix.SYS_TKILL, other),
+		refuse(unix.SYS_RT_SIGQUEUEINFO), refuse(unix.SYS_RT_TGSIGQUEUEINFO), refuse(unix.SYS_PIDFD_SEND_SIGNAL),
+		// A descriptor's owner is sent signals too.
+		refuse(unix.SYS_FCNTL, is(1, unix.F_SETOWN)), refuse(unix.SYS_FCNTL, is(1, unix.F_SETOWN_EX)),
+		refuse(unix.SYS_IOCTL, is(1, fioSetOwn)), refuse(unix.SYS_IOCTL, is(1, unix.SIOCSPGRP)),
+	}
+}

@@ -3,6 +3,7 @@ package main
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 
 	"plughost/domain/plugin"
@@ -35,6 +36,18 @@ func accessRows(access plugin.Access, prefix string) (rows [][]string) {
 	if len(access.Hosts) > 0 {
 		rows = append(rows, []string{prefix + "Hosts", list(access.Hosts)})
 	}
+	for _, scope := range access.Files {
+		rows = append(rows, []string{prefix + "Files", describeFileScope(scope)})
+	}
+	if len(access.Publish) > 0 {
+		rows = append(rows, []string{prefix + "Publishes", list(access.Publish)})
+	}
+	if len(access.Subscribe) > 0 {
+		rows = append(rows, []string{prefix + "Listens to", list(access.Subscribe)})
+	}
+	if access.Native != nil {
+		rows = append(rows, []string{prefix + "Native code", describeNativeAccess(*access.Native)})
+	}
 	for _, c := range access.Credentials {
 		rows = append(rows, []string{prefix + "Credential", c.Label + ": " + describeDestination(c.Destination)})
 		if len(c.Scopes) > 0 {
@@ -42,6 +55,32 @@ func accessRows(access plugin.Access, prefix string) (rows [][]string) {
 		}
 	}
 	return rows
+}
+
+func describeFileScope(scope plugin.FileScope) string {
+	unasked := slices.Clone(scope.Globs)
+	if scope.Own {
+		unasked = append(unasked, "its own files")
+	}
+	switch {
+	case scope.Root != "workspace":
+		return scope.Mode + " anything in a folder that you pick"
+	case len(unasked) == 0:
+		return scope.Mode + " in the working directory, asking each time"
+	default:
+		return scope.Mode + " " + list(unasked) + " in the working directory without asking"
+	}
+}
+
+func describeNativeAccess(native plugin.Native) string {
+	files, network := "its own files", "no network"
+	if native.Workspace {
+		files += " and the whole working directory"
+	}
+	if native.Network == plugin.NetworkOpen {
+		network = "any network address, local ones included"
+	}
+	return "runs on Node, reads and writes " + files + ", and has " + network
 }
 
 func describeDestination(d plugin.Destination) string {

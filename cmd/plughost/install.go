@@ -23,16 +23,20 @@ import (
 type installer func(digest string, installed *rest.PluginDetail) error
 
 func installCommand(t *target) *cobra.Command {
-	var yes bool
+	var yes, dev bool
 	var options rest.InstallRequest
 	command := &cobra.Command{
 		Use:   "install SOURCE",
 		Short: "Install or update a plugin, after showing what it may do",
-		Long: "Install a plugin from a folder, a .cindy package, or the id of a bundled example (hello, github).\n" +
+		Long: "Install a plugin from a folder, a .cindy or .piplug package, or the id of a bundled example (hello, github, timer).\n" +
 			"Installing the same id again is an update: credentials, settings and the enabled state are kept.",
 		Args: cobra.ExactArgs(1),
 		RunE: t.run(func(ctx context.Context, c *client, args []string) error {
-			send, err := installerFor(ctx, c, args[0], options)
+			prepare := installerFor
+			if dev {
+				prepare = devInstallerFor
+			}
+			send, err := prepare(ctx, c, args[0], options)
 			if err != nil {
 				return err
 			}
@@ -54,6 +58,9 @@ func installCommand(t *target) *cobra.Command {
 				return err
 			}
 			fmt.Printf("Installed %s %s.\n", installed.ID, oneLine(installed.Version))
+			if dev {
+				fmt.Println("It is reloaded whenever its folder changes; `plughost logs " + installed.ID + "` shows how that went.")
+			}
 			if installed.NeedsSetup {
 				fmt.Println("Its first call will ask you to set it up, or run `plughost setup " + installed.ID + "` now.")
 			}
@@ -61,6 +68,7 @@ func installCommand(t *target) *cobra.Command {
 		}),
 	}
 	command.Flags().BoolVarP(&yes, "yes", "y", false, "agree to the review without being asked")
+	command.Flags().BoolVar(&dev, "dev", false, "watch the folder, which must be on the host's machine, and reload the plugin as it changes")
 	command.Flags().BoolVar(&options.Replace, "replace", false, "replace a plugin of the same id from another source, erasing its credentials")
 	command.Flags().StringVar((*string)(&options.Approval), "approval", "", "allow, or ask before each call; by default what it was, or the format's default")
 	return command

@@ -21,6 +21,7 @@ import (
 const (
 	SourceLocal   = "local"
 	SourceBundled = "bundled"
+	SourceDev     = "dev"
 )
 
 // Install asks for a package to be installed, or to update the plugin of its id.
@@ -34,6 +35,9 @@ type Install struct {
 	Replace bool
 	// Approval is empty for the policy that the plugin has, or its format's default.
 	Approval plugin.Approval
+
+	// devPath is the folder of a plugin under development.
+	devPath string
 }
 
 // Review checks a package and says what installing it would grant. It writes nothing.
@@ -73,22 +77,35 @@ func (r *Registry) checkCommand(m *plugin.Manifest) error {
 func (r *Registry) Install(ctx context.Context, install Install) (*plugin.Plugin, error) {
 	r.writing.Lock()
 	defer r.writing.Unlock()
+	review, err := r.consented(install)
+	if err != nil {
+		return nil, err
+	}
+	return r.switchTo(ctx, install, review, "")
+}
+
+func (r *Registry) consented(install Install) (*plugin.Review, error) {
 	review, err := r.Review(install.Package, install.Source)
 	if err != nil {
 		return nil, err
 	}
-	if err := install.consents(review); err != nil {
-		return nil, err
-	}
+	return review, install.consents(review)
+}
 
+// switchTo installs a reviewed package, under r.writing. An empty reason stands for Install or Update.
+func (r *Registry) switchTo(ctx context.Context, install Install, review *plugin.Review, reason event.Reason) (*plugin.Plugin, error) {
 	now := time.Now().UTC().Truncate(time.Microsecond)
 	record := plugin.Record{ID: review.ID, Installation: uuid.NewString(), Source: install.Source, Enabled: true, InstalledAt: now}
-	reason, draining := event.Install, ""
+	change, draining, generation := event.Install, "", 0
 	if previous, err := r.Get(review.ID); err == nil && !review.Replaces {
-		record, reason, draining = previous.Record, event.Update, previous.Digest
+		record, change, draining, generation = previous.Record, event.Update, previous.Digest, previous.Generation
+	}
+	if install.devPath != "" {
+		// An author expects a fresh start even if no file has changed.
+		generation++
 	}
 	record.Name, record.Version, record.Digest = review.Name, review.Version, review.Digest
-	record.Approved, record.UpdatedAt = review.Access, now
+	record.Approved, record.DevPath, record.UpdatedAt = review.Access, install.devPath, now
 
 	// Calls in flight finish on the old files, which the next sweep takes.
 	defer r.sweep(draining)
@@ -99,14 +116,15 @@ func (r *Registry) Install(ctx context.Context, install Install) (*plugin.Plugin
 	if p.LoadError != "" {
 		return nil, plugin.Errorf(plugin.CodePackageInvalid, "The package changed while it was being installed.")
 	}
+	p.Generation = generation
 	p.Approval = cmp.Or(install.Approval, p.Approval, p.Manifest.DefaultApproval)
 	if err := r.checkCommand(p.Manifest); err != nil {
 		return nil, err
 	}
-	if err := r.tryOut(ctx, p, reason == event.Update); err != nil {
+	if err := r.tryOut(ctx, p, change == event.Update); err != nil {
 		return nil, err
 	}
-	return p, r.save(ctx, install.User, p, reason)
+	return p, r.save(ctx, install.User, p, cmp.Or(reason, change))
 }
 
 func (i Install) consents(review *plugin.Review) error {

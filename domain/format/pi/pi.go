@@ -9,6 +9,7 @@ import (
 
 	"plughost/domain/format/jsondoc"
 	"plughost/domain/format/pack"
+	"plughost/domain/format/script"
 	"plughost/domain/plugin"
 )
 
@@ -78,7 +79,19 @@ func (r *reader) read() (*plugin.Manifest, error) {
 	return new(r.m), nil
 }
 
+// readEntry chooses the runtime by what the code uses, since the format promises Node to every plugin.
 func (r *reader) readEntry() {
-	r.m.Runtime.Entry = r.file(r.root.Get("main").Required())
-	r.m.Runtime.PerWorkspace = slices.ContainsFunc(r.m.FileScopes, func(scope plugin.FileScope) bool { return scope.Root == rootWorkspace })
+	field, runtime := r.root.Get("main").Required(), &r.m.Runtime
+	if runtime.Entry = r.file(field); runtime.Entry == "" {
+		return
+	}
+	needs, err := script.Inspect(r.fsys, runtime.Entry)
+	if err != nil {
+		field.Failf("names a script that cannot be read: %s", jsondoc.Printable(err.Error()))
+	}
+	if runtime.Node = needs.Node; needs.Node {
+		r.m.Native = &plugin.Native{Network: plugin.NetworkNone, Workspace: needs.Workspace}
+	}
+	runtime.PerWorkspace = needs.Workspace ||
+		slices.ContainsFunc(r.m.FileScopes, func(scope plugin.FileScope) bool { return scope.Root == rootWorkspace })
 }

@@ -1,8 +1,37 @@
 package server
 
 import (
+	"context"
+
+	"plughost/domain/plugin"
 	"plughost/domain/registry"
 	"plughost/server/engine"
+	"plughost/server/native"
 )
 
-func (h *Host) wireRuntimes(scripts *engine.Engine) registry.Compiler { return scripts }
+func (h *Host) wireRuntimes(scripts *engine.Engine) registry.Compiler {
+	return runtimes{Engine: scripts, native: h.services.native}
+}
+
+// runtimes starts each plugin where its manifest says that it runs.
+type runtimes struct {
+	*engine.Engine
+	native *native.Launcher
+}
+
+func (r runtimes) Launch(ctx context.Context, l plugin.Launch) (plugin.Process, error) {
+	switch {
+	case !l.Manifest.Runtime.Node:
+		return r.Engine.Launch(ctx, l)
+	case l.Seat.User == "":
+		return notStarted{}, nil
+	default:
+		return r.LaunchOnNode(ctx, r.native, l)
+	}
+}
+
+// notStarted answers the trial load of an update, which only stops what it launched. Native code
+// runs for a user, in that user's sandbox, and a package that is not yet installed has neither.
+type notStarted struct{ plugin.Process }
+
+func (notStarted) Stop() {}

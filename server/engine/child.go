@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"fmt"
 	"io"
 	"os"
 	"os/exec"
@@ -13,6 +14,7 @@ const maxStderr = 4 << 10
 
 // child is the operating system's side of a worker.
 type child struct {
+	// pid is zero for a process of the native launcher's.
 	pid  int
 	in   io.WriteCloser
 	out  io.ReadCloser
@@ -21,9 +23,10 @@ type child struct {
 	exited <-chan exit
 }
 
-type exit struct{ status, stderr string }
+type exit struct{ reason, stderr string }
 
-func startChild(executable string, arguments []string) (*child, error) {
+// connect makes the pipes for the frames, and has start fill in the rest of the child.
+func connect(start func(c *child, childIn, childOut *os.File) error) (*child, error) {
 	childIn, in, err := newPipe()
 	if err != nil {
 		return nil, err
@@ -36,13 +39,33 @@ func startChild(executable string, arguments []string) (*child, error) {
 	}
 	defer childOut.Close()
 
-	var stderr head
-	cmd := exec.Command(executable, arguments...)
-	cmd.Args[0] = os.Args[0] // the name that ps shows
-	cmd.Env = workerEnvironment()
-	cmd.Stdin, cmd.Stdout, cmd.Stderr = childIn, childOut, &stderr
-	cmd.SysProcAttr = childAttributes()
+	c := &child{in: in, out: out}
+	if err := start(c, childIn, childOut); err != nil {
+		c.close()
+		return nil, err
+	}
+	return c, nil
+}
 
+func (c *child) close() {
+	c.in.Close()
+	c.out.Close()
+}
+
+func startChild(executable string, arguments []string) (*child, error) {
+	return connect(func(c *child, childIn, childOut *os.File) error {
+		cmd := exec.Command(executable, arguments...)
+		cmd.Args[0] = os.Args[0] // the name that ps shows
+		cmd.Env = workerEnvironment()
+		cmd.Stdin, cmd.Stdout = childIn, childOut
+		cmd.SysProcAttr = childAttributes()
+		return c.run(cmd)
+	})
+}
+
+func (c *child) run(cmd *exec.Cmd) error {
+	var stderr head
+	cmd.Stderr = &stderr
 	started, exited := make(chan error), make(chan exit, 1)
 	go func() {
 		// Linux sends the parent-death signal when the thread that started the child ends.
@@ -52,16 +75,15 @@ func startChild(executable string, arguments []string) (*child, error) {
 		started <- err
 		if err == nil {
 			_ = cmd.Wait() // the state says the same
-			exited <- exit{cmd.ProcessState.String(), strings.TrimSpace(string(stderr))}
+			exited <- exit{fmt.Sprintf("the plugin's process ended unexpectedly (%s)", cmd.ProcessState), strings.TrimSpace(string(stderr))}
 		}
 	}()
 	if err := <-started; err != nil {
-		in.Close()
-		out.Close()
-		return nil, err
+		return err
 	}
-	kill := func() { _ = cmd.Process.Kill() } // fails only if it has already ended
-	return &child{pid: cmd.Process.Pid, in: in, out: out, kill: kill, exited: exited}, nil
+	c.kill = func() { _ = cmd.Process.Kill() } // fails only if it has already ended
+	c.pid, c.exited = cmd.Process.Pid, exited
+	return nil
 }
 
 // head keeps the first maxStderr bytes written to it.

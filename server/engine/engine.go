@@ -1,4 +1,5 @@
-// Package engine runs plugins' scripts in QuickJS, each in a confined child process of this binary.
+// Package engine runs plugins' scripts in QuickJS, each in a confined child process of this binary,
+// or on Node.js, through the native launcher.
 // The package itself is the host's side, which trusts nothing that a worker says.
 package engine
 
@@ -150,7 +151,12 @@ func (e *Engine) start() (*process, error) {
 	if err != nil {
 		return nil, fmt.Errorf("start a JavaScript worker: %w", err)
 	}
-	p := newProcess(child, e.limits, e.log)
+	return e.adopt(child, e.limits), nil
+}
+
+// adopt serves a child until it ends. The caller holds the lock, and the engine is open.
+func (e *Engine) adopt(child *child, limits Limits) *process {
+	p := newProcess(child, limits, e.log)
 	e.processes[p] = struct{}{}
 	e.goroutines.Go(func() {
 		p.run()
@@ -158,7 +164,7 @@ func (e *Engine) start() (*process, error) {
 		defer e.mu.Unlock()
 		delete(e.processes, p)
 	})
-	return p, nil
+	return p
 }
 
 func (e *Engine) takeSpare() *process {

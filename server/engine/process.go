@@ -2,7 +2,6 @@ package engine
 
 import (
 	"context"
-	"fmt"
 	"log/slog"
 	"strings"
 	"sync"
@@ -70,8 +69,7 @@ func (p *process) run() {
 	p.exit = p.explain(<-p.child.exited)
 	p.cancel(p.exit)
 	p.calls.failAll(p.exit)
-	p.child.in.Close()
-	p.child.out.Close()
+	p.child.close()
 	p.goroutines.Wait()
 	close(p.done)
 }
@@ -84,7 +82,7 @@ func (p *process) explain(e exit) *plugin.ExitError {
 	if killed := p.killed.Load(); killed != nil {
 		return killed
 	}
-	reason := fmt.Sprintf("the plugin's process ended unexpectedly (%s)", e.status)
+	reason := e.reason
 	if firstLine, _, _ := strings.Cut(stderr, "\n"); firstLine != "" {
 		reason += ": " + firstLine
 	}

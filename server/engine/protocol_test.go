@@ -25,7 +25,7 @@ func fakeWorker(t *testing.T, host plugin.Host, stderr string) (*process, io.Wri
 	exited := make(chan exit, 1)
 	kill := sync.OnceFunc(func() {
 		says.Close()
-		exited <- exit{status: "signal: killed", stderr: stderr}
+		exited <- exit{reason: "signal: killed", stderr: stderr}
 	})
 	limits := Limits{Heap: defaultHeap, Load: defaultLoad, Turn: defaultTurn}
 	p := newProcess(&child{in: in, out: out, kill: kill, exited: exited}, limits, slog.New(slog.DiscardHandler))

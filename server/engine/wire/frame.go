@@ -23,7 +23,7 @@ const (
 	Message                  // Name: topic, Body: JSON
 	Wake                     // the time asked for by Sleep has come
 	Module                   // ID: kind, Name: file, Body: source that Main may need
-	Main                     // Name: file of the module to run
+	Main                     // ID: kind, on Node; Name: file of the module to run
 	Invoke                   // ID: call, Name: method, Body: JSON arguments
 )
 

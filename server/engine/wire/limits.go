@@ -11,8 +11,8 @@ const (
 	MaxText = 8 << 10
 	// MaxRequests bounds unanswered requests. Only a runaway loop gets near it.
 	MaxRequests = 1024
-	// maxRequestBytes bounds what unanswered requests pin in the host's memory.
-	maxRequestBytes = 2 * MaxPayload
+	// MaxRequestBytes bounds what unanswered requests pin in the host's memory.
+	MaxRequestBytes = 2 * MaxPayload
 )
 
 // BufferSize is the size of each end's read buffer: one read takes a whole batch of small frames.
@@ -24,7 +24,7 @@ type RequestBudget struct{ count, bytes int }
 
 // Take reserves room for a request of size bytes, if there is any.
 func (b *RequestBudget) Take(size int) bool {
-	if b.count == MaxRequests || b.bytes+size > maxRequestBytes {
+	if b.count == MaxRequests || b.bytes+size > MaxRequestBytes {
 		return false
 	}
 	b.count++

@@ -17,23 +17,39 @@ type undeclaredError struct{ error }
 
 func (e undeclaredError) Unwrap() error { return e.error }
 
+// stillHolds is require for what a plugin may also do without declaring it: it refuses only a revoked permission.
+func (h *host) stillHolds(needed plugin.Permission) error {
+	if h.revoked(needed) {
+		return h.require(needed)
+	}
+	return nil
+}
+
 func (h *host) hostRight(name string) permission.Right {
 	return permission.Right{User: h.scope.User, Installation: h.scope.Plugin.Installation, Kind: permission.GrantHost, Subject: name}
 }
 
-// allow is the allowlist, checked for every hop. named reports a connection, which may be private.
+// allow is the allowlist, checked for every hop. named reports a host that the owner named, which may be private.
 func (h *host) allow(ctx context.Context, u *url.URL, callID string) (named bool, err error) {
+	if err := h.stillHolds(plugin.PermissionNetwork); err != nil {
+		return false, err
+	}
+	m := h.scope.Plugin.Manifest
 	if u.Scheme == "https" && u.User == nil {
 		if named, err = h.Store.Connected(ctx, h.scope, setup.Authority(u)); named || err != nil {
 			return named, err
 		}
 	}
-	if u.Scheme != "https" || u.User != nil || (u.Port() != "" && u.Port() != "443") {
+	switch {
+	case m.AnyPort && !onTheWeb(u):
+		return false, plugin.Errorf(plugin.CodePermissionDenied, "The URL must be http or https, with no user name.")
+	case !m.AnyPort && (u.Scheme != "https" || u.User != nil || (u.Port() != "" && u.Port() != "443")):
 		return false, plugin.Errorf(plugin.CodePermissionDenied, "The URL must be https, on port 443 or that of a connection, with no user name.")
 	}
 	name := strings.ToLower(u.Hostname())
-	if plugin.MatchesAny(h.scope.Plugin.Manifest.Hosts, name) || h.Grants.Has(h.hostRight(name), nil) {
-		return false, nil
+	if granted := h.Grants.Has(h.hostRight(name), nil); granted || plugin.MatchesAny(m.Hosts, name) {
+		// Where the plugin can ask for hosts, a grant may be a name of its choosing and not the owner's.
+		return granted && m.AnyPort && !m.AsksForHosts, nil
 	}
 	if session, err := h.sessionOf(callID); err == nil && h.Grants.Has(h.hostRight(name), &session) {
 		return false, nil

@@ -11,6 +11,7 @@ import (
 
 	"plughost/domain/bus"
 	"plughost/domain/clipboard"
+	"plughost/domain/files"
 	"plughost/domain/plugin"
 )
 
@@ -30,6 +31,8 @@ type Desk struct {
 type deskState struct {
 	joining sync.Once
 	member  *bus.Member
+	scoping sync.Once
+	files   *files.Scoped
 }
 
 // deskCapabilities are named as the methods of the pi API.
@@ -50,6 +53,18 @@ var deskCapabilities = map[string]capability{
 	"ui.getNotificationPermission":     quietly(method(plugin.PermissionNotify, (*host).notificationPermission)),
 	"ui.requestNotificationPermission": quietly(method(plugin.PermissionNotify, (*host).notificationPermission)),
 	"shell.openExternal":               method(plugin.PermissionOpenExternal, (*host).openExternal),
+
+	"fs.readText":         method(plugin.PermissionRead, (*host).readTextFile),
+	"fs.glob":             method(plugin.PermissionRead, (*host).glob),
+	"fs.list":             method(plugin.PermissionRead, (*host).listFolder),
+	"fs.openDefault":      method(plugin.PermissionRead, (*host).revealFile),
+	"fs.reveal":           method(plugin.PermissionRead, (*host).revealFile),
+	"fs.requestDirectory": method(plugin.PermissionRead, (*host).requestDirectory),
+	"fs.writeText":        method(plugin.PermissionWrite, (*host).writeTextFile),
+	"fs.remove":           method(plugin.PermissionDelete, (*host).removeFile),
+
+	"net.fetch":           method(plugin.PermissionFetch, (*host).netFetch),
+	"net.getCapabilities": fact(func(*host) any { return map[string]any{"fetchRedirectModes": redirectModes} }),
 
 	"clipboard.readText":   method(plugin.PermissionReadClipboard, (*host).readClipboard),
 	"clipboard.getHistory": method(plugin.PermissionReadClipboard, (*host).clipboardHistory),

@@ -62,16 +62,11 @@ func (h *host) fetch(whole context.Context, params jsontext.Value, audit *plugin
 	if err := h.askForHost(whole, request.URL, input.CallID); err != nil {
 		return nil, err
 	}
-	select {
-	case h.fetches <- struct{}{}:
-		defer func() { <-h.fetches }()
-	case <-whole.Done():
-		return nil, context.Cause(whole)
+	ctx, end, err := h.beginFetch(whole, request.URL, input.timeout())
+	if err != nil {
+		return nil, err
 	}
-	timeout := input.timeout()
-	ctx, cancel := context.WithTimeoutCause(whole, timeout,
-		plugin.Errorf(plugin.CodeTimeout, "%s did not answer within %s.", audit.Target, timeout.Round(time.Millisecond)))
-	defer cancel()
+	defer end()
 
 	var ticket *files.SaveTicket
 	if input.SaveTo != nil {
@@ -79,7 +74,7 @@ func (h *host) fetch(whole context.Context, params jsontext.Value, audit *plugin
 			return nil, err
 		}
 	}
-	exchange := exchange{host: h, accountID: input.AuthAccount, callID: input.CallID}
+	exchange := exchange{host: h, accountID: input.AuthAccount, callID: input.CallID, maxRedirects: maxRedirects, redirectCode: plugin.CodeNetwork}
 	if err := exchange.attachForm(ctx, &input, &request); err != nil {
 		return nil, exchange.explain(ctx, err)
 	}
@@ -100,12 +95,41 @@ func (h *host) fetch(whole context.Context, params jsontext.Value, audit *plugin
 	return reply, nil
 }
 
+// beginFetch waits for one of the process's places, and then starts the clock. end gives the place back.
+func (h *host) beginFetch(whole context.Context, u *url.URL, timeout time.Duration) (_ context.Context, end func(), _ error) {
+	select {
+	case h.fetches <- struct{}{}:
+	case <-whole.Done():
+		return nil, nil, context.Cause(whole)
+	}
+	ctx, cancel := context.WithTimeoutCause(whole, timeout,
+		plugin.Errorf(plugin.CodeTimeout, "%s did not answer within %s.", u.Hostname(), timeout.Round(time.Millisecond)))
+	return ctx, func() {
+		cancel()
+		<-h.fetches
+	}, nil
+}
+
+// redirectMode says what a fetch does with a redirect. The empty one follows it.
+type redirectMode string
+
+const (
+	followRedirect redirectMode = "follow"
+	refuseRedirect redirectMode = "error"
+	returnRedirect redirectMode = "manual"
+)
+
 // exchange is one fetch on its way through redirects and a renewal.
 type exchange struct {
 	*host
-	accountID string
-	callID    string
-	renewed   bool
+	accountID    string
+	callID       string
+	redirect     redirectMode
+	maxRedirects int
+	// redirectCode is the format's name for a redirect that is one too many.
+	redirectCode plugin.Code
+
+	renewed bool
 	// sent holds every credential used, which nothing handed to the plugin may repeat.
 	sent []string
 	// answeredBy is the URL of the last hop.
@@ -127,18 +151,26 @@ func (e *exchange) follow(ctx context.Context, request Request) (*Response, erro
 			return nil, err
 		}
 		location := response.Header["location"]
-		if location == "" || !slices.Contains([]int{301, 302, 303, 307, 308}, response.Status) {
+		if location == "" || e.redirect == returnRedirect || !slices.Contains([]int{301, 302, 303, 307, 308}, response.Status) {
 			e.answeredBy = request.URL
 			return response, nil
 		}
 		_ = response.Body.Close()
-		if redirects == maxRedirects {
-			return nil, plugin.Errorf(plugin.CodeNetwork, "The service redirected the request more than %d times.", maxRedirects)
+		switch {
+		case e.redirect == refuseRedirect:
+			return nil, plugin.Errorf(e.redirectCode, `The service redirected the request, and redirect is "error".`)
+		case redirects == e.maxRedirects:
+			return nil, plugin.Errorf(e.redirectCode, "The service redirected the request more than %d times.", e.maxRedirects)
 		}
-		if request.URL, err = request.URL.Parse(location); err != nil {
+		from := request.URL
+		if request.URL, err = from.Parse(location); err != nil {
 			return nil, plugin.Errorf(plugin.CodeNetwork, "The service redirected the request to an invalid URL.")
 		}
-		if response.Status == 303 || (response.Status < 303 && request.Method == "POST") {
+		if request.URL.Scheme != from.Scheme || !strings.EqualFold(request.URL.Host, from.Host) {
+			delete(request.Header, "authorization")
+			delete(request.Header, "cookie")
+		}
+		if (response.Status == 303 && request.Method != "HEAD") || (response.Status < 303 && request.Method == "POST") {
 			request.Method, request.Body, request.Form = "GET", "", nil
 			delete(request.Header, "content-type")
 		}

@@ -29,12 +29,14 @@ const (
 	maxLabel             = 200
 )
 
-// hostsOwnHeaders are set by the host or not at all. Compression is among them because a reply
-// must be plain text for a credential that it repeats to be found.
-var hostsOwnHeaders = []string{
-	"authorization", "cookie", "set-cookie", "host", "connection", "content-length", "transfer-encoding",
-	"upgrade", "origin", "referer", "accept-encoding", "te", "trailer", "keep-alive", "expect",
+// connectionHeaders are set by the host or not at all. Compression is among them because a reply
+// must be plain text for a script to read it, and for a credential that it repeats to be found.
+var connectionHeaders = []string{
+	"host", "connection", "content-length", "transfer-encoding", "upgrade", "accept-encoding", "te", "trailer", "keep-alive", "expect",
 }
+
+// identityHeaders are also the host's own, for a plugin whose credentials it holds.
+var identityHeaders = []string{"authorization", "cookie", "set-cookie", "origin", "referer"}
 
 type fetchInput struct {
 	URL         string            `json:"url"`
@@ -101,7 +103,7 @@ func (in *fetchInput) request(m *plugin.Manifest) (Request, error) {
 		if name == "" || len(name) > maxHeaderName || strings.Trim(name, "abcdefghijklmnopqrstuvwxyz0123456789-") != "" {
 			return request, invalid("A header's name must be 1 to %d letters, digits and hyphens.", maxHeaderName)
 		}
-		if len(value) > maxHeaderValue || strings.ContainsFunc(value, func(r rune) bool { return unicode.IsControl(r) && r != '\t' }) {
+		if len(value) > maxHeaderValue || !oneLine(value) {
 			return request, invalid("The header %s must be one line of at most %d characters.", name, maxHeaderValue)
 		}
 		if !reserved(m, name) {
@@ -142,7 +144,15 @@ func escapeLikeBrowser(query string) string {
 	return escaped.String()
 }
 
+func oneLine(value string) bool {
+	return !strings.ContainsFunc(value, func(r rune) bool { return unicode.IsControl(r) && r != '\t' })
+}
+
+func ofTheConnection(header string) bool {
+	return slices.Contains(connectionHeaders, header) || strings.HasPrefix(header, "proxy-")
+}
+
 func reserved(m *plugin.Manifest, header string) bool {
-	return slices.Contains(hostsOwnHeaders, header) || strings.HasPrefix(header, "sec-") || strings.HasPrefix(header, "proxy-") ||
+	return ofTheConnection(header) || slices.Contains(identityHeaders, header) || strings.HasPrefix(header, "sec-") ||
 		slices.ContainsFunc(m.Credentials, func(c plugin.Credential) bool { return c.Inject != nil && strings.EqualFold(c.Inject.Header, header) })
 }

@@ -18,6 +18,11 @@ import (
 // maxFileContent is the format's limit on one write, and so on one read.
 const maxFileContent = 16 << 20
 
+var (
+	errNoContent    = invalid("A write needs content.")
+	errLargeContent = plugin.Errorf(plugin.CodeTooLarge, "content is larger than %d MiB.", maxFileContent>>20)
+)
+
 type fsInput struct {
 	Op       string  `json:"op"`
 	Root     string  `json:"root"`
@@ -77,7 +82,7 @@ func (h *host) fs(ctx context.Context, params jsontext.Value, audit *plugin.Audi
 func (in *fsInput) content() (content []byte, err error) {
 	switch {
 	case in.Content == nil:
-		return nil, invalid("A write needs content.")
+		return nil, errNoContent
 	case in.Encoding == "utf8":
 		content = []byte(*in.Content)
 	default:
@@ -86,7 +91,7 @@ func (in *fsInput) content() (content []byte, err error) {
 		}
 	}
 	if len(content) > maxFileContent {
-		return nil, plugin.Errorf(plugin.CodeTooLarge, "content is larger than %d MiB.", maxFileContent>>20)
+		return nil, errLargeContent
 	}
 	return content, nil
 }

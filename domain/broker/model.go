@@ -82,7 +82,7 @@ func (h *host) requireModel(capability string) error {
 	if !slices.Contains(h.scope.Plugin.Manifest.Models, capability) {
 		return plugin.Errorf(plugin.CodePermissionDenied, "The plugin's manifest does not declare %s.", capability)
 	}
-	return nil
+	return h.stillHolds(plugin.PermissionModels)
 }
 
 var imageSizes = map[string]string{"": "", "1:1": "1024x1024", "3:2": "1536x1024", "2:3": "1024x1536"}

@@ -34,7 +34,7 @@ const (
 
 // The format's codes, which only scripts see.
 const (
-	codeNobodyToAsk   plugin.Code = "UNAVAILABLE"
+	codeUnavailable   plugin.Code = "UNAVAILABLE"
 	codeNobodyToShow  plugin.Code = "HOST_NOT_READY"
 	codeURLNotAllowed plugin.Code = "URL_NOT_ALLOWED"
 )
@@ -119,7 +119,7 @@ func (h *host) confirm(ctx context.Context, params jsontext.Value, _ *plugin.Aud
 		Text: request.Body, ConfirmText: request.ConfirmText, CancelText: request.CancelText, Danger: request.Danger,
 	})
 	if err != nil && !errors.Is(err, interaction.ErrDenied) && !errors.Is(err, interaction.ErrUnanswered) {
-		return nil, plugin.Errorf(codeNobodyToAsk, "The user could not be asked: %v", err)
+		return nil, plugin.Errorf(codeUnavailable, "The user could not be asked: %v", err)
 	}
 	return map[string]bool{"confirmed": err == nil}, nil
 }

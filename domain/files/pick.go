@@ -22,30 +22,17 @@ type Picked struct {
 	Deposit *DirTicket `json:"dir_deposit,omitzero"`
 }
 
-// Pick asks the user for a folder, and with deposit makes a dir ticket of it. An unfit answer leaves the card open.
+// Pick asks the user for a folder, and with deposit makes a dir ticket of it.
 func (s *Service) Pick(ctx context.Context, holder Holder, title string, deposit bool, user interaction.Audience) (*Picked, error) {
-	if _, busy := s.picking.LoadOrStore(holder, true); busy {
-		return nil, plugin.Errorf(plugin.CodeBusy, "The plugin's last picker is still open.")
-	}
-	defer s.picking.Delete(holder)
 	var folder place
 	var contents *Deposit
-	_, err := user.Ask(ctx, interaction.Question{
-		Topic: interaction.TopicPick, Text: title, Timeout: patience,
-		Accept: func(_ context.Context, answer interaction.Answer) (err error) {
-			g := s.Machine.guard()
-			if folder, err = g.locateFolder(answer.Value); err == nil && deposit {
-				contents, err = g.survey(folder.path)
-			}
-			return recode(plugin.CodeInvalidRequest, concerning(answer.Value, err))
-		},
+	err := s.askForFolder(ctx, holder, title, user, func(g *guard, path string) (err error) {
+		if folder, err = g.locateFolder(path); err == nil && deposit {
+			contents, err = g.survey(folder.path)
+		}
+		return err
 	})
-	switch {
-	case errors.Is(err, interaction.ErrDenied), errors.Is(err, interaction.ErrUnanswered):
-		return nil, plugin.Errorf(plugin.CodeCancelled, "No folder was picked: %v.", err)
-	case errors.Is(err, interaction.ErrNobody):
-		return nil, plugin.Errorf(plugin.CodeNotAvailable, "No folder was picked: %v.", err)
-	case err != nil:
+	if err != nil {
 		return nil, err
 	}
 	picked := &Picked{Name: filepath.Base(folder.path), Path: folder.path}
@@ -53,6 +40,27 @@ func (s *Service) Pick(ctx context.Context, holder Holder, title string, deposit
 		picked.Deposit = s.issueDeposit(holder, contents)
 	}
 	return picked, nil
+}
+
+// askForFolder shows the picker. An answer that take refuses leaves the card open.
+func (s *Service) askForFolder(ctx context.Context, holder Holder, title string, user interaction.Audience, take func(g *guard, path string) error) error {
+	if _, busy := s.picking.LoadOrStore(holder, true); busy {
+		return plugin.Errorf(plugin.CodeBusy, "The plugin's last picker is still open.")
+	}
+	defer s.picking.Delete(holder)
+	_, err := user.Ask(ctx, interaction.Question{
+		Topic: interaction.TopicPick, Text: title, Timeout: patience,
+		Accept: func(_ context.Context, answer interaction.Answer) error {
+			return recode(plugin.CodeInvalidRequest, concerning(answer.Value, take(s.Machine.guard(), answer.Value)))
+		},
+	})
+	switch {
+	case errors.Is(err, interaction.ErrDenied), errors.Is(err, interaction.ErrUnanswered):
+		return plugin.Errorf(plugin.CodeCancelled, "No folder was picked: %v.", err)
+	case errors.Is(err, interaction.ErrNobody), errors.Is(err, interaction.ErrHoldEnded):
+		return plugin.Errorf(plugin.CodeNotAvailable, "No folder was picked: %v.", err)
+	}
+	return err
 }
 
 // Listing is a folder's folders, by their absolute paths.

@@ -157,11 +157,15 @@ func (g *guard) openFile(p place) (*os.File, error) {
 		return nil, plainly(err)
 	}
 	now, err := file.Stat()
-	if err != nil || !os.SameFile(now, p.info) || now.Size() != p.info.Size() || !now.ModTime().Equal(p.info.ModTime()) {
+	if err != nil || !unchanged(now, p.info) {
 		_ = file.Close()
 		return nil, errChanged
 	}
 	return file, nil
+}
+
+func unchanged(now, judged fs.FileInfo) bool {
+	return os.SameFile(now, judged) && now.Size() == judged.Size() && now.ModTime().Equal(judged.ModTime())
 }
 
 // Staged is a whole file under a temporary name, so that its real name never shows a part of it.

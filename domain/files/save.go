@@ -91,7 +91,7 @@ func (t *SaveTicket) Save(ctx context.Context, wish string, content io.Reader, u
 		return "", 0, errProtected
 	}
 	if steers(target) || steersByLink(target, t.session.Workdir) {
-		if err := askToSteer(ctx, user, target); err != nil {
+		if err := askToSteer(ctx, user, interaction.TopicWrite, target); err != nil {
 			return "", 0, err
 		}
 	}

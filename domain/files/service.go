@@ -24,6 +24,8 @@ type Service struct {
 	Grants    *permission.Grants
 	Media     *media.Library
 	Data      DataStore
+	Ledger    Ledger
+	Trash     Trash
 
 	tickets tickets
 	picking sync.Map // of Holder

@@ -40,7 +40,7 @@ func (s *Service) WriteInWorkdir(ctx context.Context, session permission.Session
 		return err
 	}
 	if steers(named) || steers(target) || steersByLink(target, filepath.Dir(named)) {
-		err = askToSteer(ctx, user, target)
+		err = askToSteer(ctx, user, interaction.TopicWrite, target)
 	} else {
 		err = s.requireWrite(ctx, session, HolderOf(session.User, p), filepath.Dir(target), user)
 	}
@@ -59,9 +59,14 @@ func resolveExisting(path string) string {
 }
 
 // askToSteer asks every time, under Full Access too.
-func askToSteer(ctx context.Context, user interaction.Audience, target string) error {
-	_, err := ask(ctx, user, "Writing to git's or an agent's configuration", interaction.Question{
-		Topic: interaction.TopicWrite, Subjects: []string{target}, Danger: true,
+func askToSteer(ctx context.Context, user interaction.Audience, topic interaction.Topic, target string) error {
+	return askOnce(ctx, user, "Writing to git's or an agent's configuration", topic, target)
+}
+
+// askOnce asks about something dangerous, with no way to allow more of it.
+func askOnce(ctx context.Context, user interaction.Audience, what string, topic interaction.Topic, target string) error {
+	_, err := ask(ctx, user, what, interaction.Question{
+		Topic: topic, Subjects: []string{target}, Danger: true,
 		Choices: []interaction.Choice{interaction.Once, interaction.Deny},
 	})
 	return err

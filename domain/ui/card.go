@@ -103,7 +103,7 @@ func (s *Service) rebuild(ctx context.Context, user plugin.UserID, p *plugin.Plu
 		return "", plugin.Errorf(plugin.CodeTooLarge, "html is larger than %d KiB.", maxSource>>10)
 	}
 	html := markup.Rebuild(source, markup.Allowed{
-		Links: p.Manifest.Has(plugin.PermissionCardLinks),
+		Links: s.mayShow(ownerOf(user, p), plugin.PermissionCardLinks),
 		Image: func(url string) bool {
 			_, content, err := s.Media.Open(ctx, user, p, url)
 			return err == nil && content.Close() == nil

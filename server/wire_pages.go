@@ -12,7 +12,7 @@ func (h *Host) wirePages(listening netip.AddrPort) error {
 	if err != nil {
 		return err
 	}
-	s.sites = pages.NewSites(s.origin, s.registry, origins)
+	s.sites = pages.NewSites(s.origin, s.registry, s.contributions, s.files, origins)
 	h.onClose(s.sites.Close)
 	return nil
 }

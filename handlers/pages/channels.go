@@ -90,8 +90,8 @@ func (s *Sites) ToPages(scope setup.Scope, message jsontext.Value) {
 	}
 }
 
-// bridge serves one page's socket until either end closes it, or its capability ends.
-func (s *Sites) bridge(w http.ResponseWriter, v visit) {
+// serveSocket counts a page among the open ones of its plugin for as long as serve runs.
+func (s *Sites) serveSocket(w http.ResponseWriter, v visit, readLimit int64, serve func(*websocket.Conn, *listener)) {
 	if !strings.EqualFold(v.Header.Get("Upgrade"), "websocket") {
 		s.edge.Fail(w, plugin.Errorf(plugin.CodeInvalidRequest, "This route is a WebSocket."))
 		return
@@ -109,17 +109,23 @@ func (s *Sites) bridge(w http.ResponseWriter, v visit) {
 		return
 	}
 	defer func() { _ = conn.CloseNow() }()
-	conn.SetReadLimit(maxMessage)
+	conn.SetReadLimit(readLimit)
+	serve(conn, l)
+}
 
-	var writer sync.WaitGroup
-	defer writer.Wait()
-	ctx, cancel := context.WithCancel(v.lease.life)
-	defer cancel()
-	writer.Go(func() {
+// serveChannels serves one page's BroadcastChannels until either end closes the socket, or its capability ends.
+func (s *Sites) serveChannels(w http.ResponseWriter, v visit) {
+	s.serveSocket(w, v, maxMessage, func(conn *websocket.Conn, l *listener) {
+		var writer sync.WaitGroup
+		defer writer.Wait()
+		ctx, cancel := context.WithCancel(v.lease.life)
 		defer cancel()
-		l.toPage(ctx, conn)
+		writer.Go(func() {
+			defer cancel()
+			l.toPage(ctx, conn)
+		})
+		s.toScript(ctx, conn, v.lease)
 	})
-	s.toScript(ctx, conn, v.scope)
 }
 
 func (l *listener) toPage(ctx context.Context, conn *websocket.Conn) {
@@ -136,7 +142,7 @@ func (l *listener) toPage(ctx context.Context, conn *websocket.Conn) {
 	}
 }
 
-func (s *Sites) toScript(ctx context.Context, conn *websocket.Conn, scope setup.Scope) {
+func (s *Sites) toScript(ctx context.Context, conn *websocket.Conn, l *lease) {
 	pace := rate.NewLimiter(messagesPerSecond, messagesPerSecond)
 	for pace.Wait(ctx) == nil {
 		kind, message, err := conn.Read(ctx)
@@ -151,11 +157,8 @@ func (s *Sites) toScript(ctx context.Context, conn *websocket.Conn, scope setup.
 			return
 		}
 		// As in a browser, the sender does not learn whether anyone heard it.
-		if instance, err := s.endpoints.Instances.Wake(ctx, scope.User, scope.Plugin.ID); err == nil {
-			// A replacement that has just taken the id must not hear what was meant for its predecessor.
-			if p, err := s.registry.Get(scope.Plugin.ID); err == nil && p.Installation == scope.Plugin.Installation {
-				instance.Send("broadcast", message)
-			}
+		if instance, err := s.instanceFor(ctx, l); err == nil {
+			instance.Send("broadcast", message)
 			instance.Release()
 		}
 	}

@@ -19,18 +19,25 @@ import (
 	"plughost/domain/plugin"
 )
 
-const scriptPath = hostPrefix + "page.js"
+const (
+	scriptPath       = hostPrefix + "page.js"
+	bridgeScriptPath = hostPrefix + "bridge.js"
+)
 
 var (
 	//go:embed injected/page.js
 	pageScript string
 	//go:embed injected/theme.css
 	themeStyle string
+	//go:embed injected/bridge.js
+	bridgeScript string
+	//go:embed injected/bridged.css
+	bridgedStyle string
 )
 
-func serveScript(w http.ResponseWriter) {
+func serveScript(w http.ResponseWriter, script string) {
 	w.Header().Set("Content-Type", "text/javascript; charset=utf-8")
-	_, _ = io.WriteString(w, pageScript)
+	_, _ = io.WriteString(w, script)
 }
 
 // serveDocument answers for a package file that may load others, and reports whether it has.
@@ -61,20 +68,32 @@ func (s *Sites) serveDocument(w http.ResponseWriter, v visit) bool {
 	}
 	defer file.Close()
 	w.Header().Set("Content-Type", "text/html; charset=utf-8")
-	additions := fmt.Sprintf(`<style>%s:where(:root){color-scheme:%s}</style><script src="%s" data-console="%s"></script>`,
-		themeStyle, cmp.Or(v.lease.theme, "light dark"), scriptPath, html.EscapeString(v.lease.console))
+	additions, socket := additionsFor(v)
 	// An error here is a browser that has left.
-	_ = inject(w, file, additions)
+	_ = inject(w, file, additions, socket)
 	return true
 }
 
-func declaresPage(m *plugin.Manifest, name string) bool {
-	return (m.SettingsPage != nil && m.SettingsPage.Path == name) || (m.Panel != nil && m.Panel.Path == name)
+// additionsFor returns what starts a page's head, and the address of its bridge if it has one.
+func additionsFor(v visit) (markup, socket string) {
+	const shared = `<style>%s:where(:root){color-scheme:%s}</style><script src="%s" data-console="%s" %s></script>`
+	theme, console := v.lease.wanted.Theme, html.EscapeString(v.lease.console)
+	scheme := cmp.Or(theme, "light dark")
+	if !v.bridged {
+		return fmt.Sprintf(shared, themeStyle, scheme, scriptPath, console, "data-channels"), ""
+	}
+	markup = fmt.Sprintf(shared+`<script src="%s" data-theme="%s"></script>`, bridgedStyle, scheme, scriptPath, console, "", bridgeScriptPath, theme)
+	return markup, strings.Replace(v.lease.origin.String(), "http", "ws", 1) + bridgePath
 }
 
-// inject copies a page with additions at the start of its head. It leaves out only a referrer policy,
-// which could keep the page from showing its capability.
-func inject(to io.Writer, page io.Reader, additions string) error {
+func declaresPage(m *plugin.Manifest, name string) bool {
+	return (m.SettingsPage != nil && m.SettingsPage.Path == name) || (m.Panel != nil && m.Panel.Path == name) ||
+		slices.ContainsFunc(m.Views, func(view plugin.View) bool { return view.Path == name })
+}
+
+// inject copies a page with additions at the start of its head. It leaves out only a referrer policy, which could
+// keep the page from showing its capability, and changes only a content policy, which could keep it from its socket.
+func inject(to io.Writer, page io.Reader, additions, socket string) error {
 	out, tokens := bufio.NewWriter(to), html.NewTokenizer(page)
 	for {
 		kind := tokens.Next()
@@ -84,7 +103,10 @@ func inject(to io.Writer, page io.Reader, additions string) error {
 			_, _ = out.WriteString(additions)
 			additions = ""
 		}
-		if !setsReferrerPolicy(token) {
+		if socket != "" && admitSocket(&token, socket) {
+			raw = token.String()
+		}
+		if !isMeta(token, "name", "referrer") {
 			_, _ = out.WriteString(raw)
 		}
 		if kind == html.ErrorToken {
@@ -110,8 +132,21 @@ func precedesHead(token html.Token) bool {
 	}
 }
 
-func setsReferrerPolicy(token html.Token) bool {
+// admitSocket reports whether the token is a content policy of the page's own, which it then opens to the socket.
+func admitSocket(token *html.Token, socket string) bool {
+	if !isMeta(*token, "http-equiv", "Content-Security-Policy") {
+		return false
+	}
+	for i, a := range token.Attr {
+		if a.Key == "content" {
+			token.Attr[i].Val = withConnectSource(a.Val, socket)
+		}
+	}
+	return true
+}
+
+func isMeta(token html.Token, key, value string) bool {
 	return token.DataAtom == atom.Meta && slices.ContainsFunc(token.Attr, func(a html.Attribute) bool {
-		return a.Key == "name" && strings.EqualFold(a.Val, "referrer")
+		return a.Key == key && strings.EqualFold(a.Val, value)
 	})
 }

@@ -28,8 +28,9 @@ type terms struct {
 	origin       url.URL
 	// console is the one origin that may frame the pages.
 	console string
-	// theme is empty where the pages follow the console.
-	theme string
+	wanted  Wanted
+	// workspace is the real path of the wanted one.
+	workspace string
 }
 
 // lease is a capability for one plugin's origin. It lives only in memory.

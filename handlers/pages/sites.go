@@ -7,7 +7,9 @@ import (
 	"strings"
 	"sync"
 
+	"plughost/domain/contribution"
 	"plughost/domain/event"
+	"plughost/domain/files"
 	"plughost/domain/plugin"
 	"plughost/domain/registry"
 	"plughost/domain/setup"
@@ -17,12 +19,16 @@ import (
 // hostPrefix starts the paths that the host adds to a plugin's origin.
 const hostPrefix = "/__plughost__/"
 
+var errExpired = denied("This address has expired, or is not one that the console gave. Open the page from the console.")
+
 // Sites serves each plugin's pages on an origin of its own.
 type Sites struct {
-	edge      *edge.Edge
-	registry  *registry.Registry
-	endpoints *Endpoints
-	origins   Origins
+	edge          *edge.Edge
+	registry      *registry.Registry
+	contributions *contribution.Registry
+	files         *files.Service
+	endpoints     *Endpoints
+	origins       Origins
 
 	leases   leases
 	channels channels
@@ -31,12 +37,15 @@ type Sites struct {
 }
 
 // NewSites returns the sites of the registry's plugins. The caller must Close them.
-func NewSites(endpoints *Endpoints, plugins *registry.Registry, origins Origins) *Sites {
-	s := &Sites{edge: endpoints.Edge, registry: plugins, endpoints: endpoints, origins: origins}
+func NewSites(endpoints *Endpoints, plugins *registry.Registry, contributions *contribution.Registry, folders *files.Service, origins Origins) *Sites {
+	s := &Sites{edge: endpoints.Edge, registry: plugins, contributions: contributions, files: folders, endpoints: endpoints, origins: origins}
 	plugins.Changes.Subscribe(func(change event.Change) {
 		// A revoked token is announced as a change of sessions.
 		if change.Lifecycle() || change.Reason == event.Session {
-			s.leases.endIf(func(l *lease) bool { return s.pluginOf(l) == nil })
+			s.leases.endIf(func(l *lease) bool {
+				p, _ := s.pageOf(l)
+				return p == nil
+			})
 		}
 	})
 	return s
@@ -68,6 +77,8 @@ type visit struct {
 	*http.Request
 	lease *lease
 	scope setup.Scope
+	// bridged pages have pluginBridge instead of the endpoints and channels.
+	bridged bool
 }
 
 func (s *Sites) serve(w http.ResponseWriter, r *http.Request) {
@@ -86,28 +97,34 @@ func (s *Sites) serve(w http.ResponseWriter, r *http.Request) {
 	defer context.AfterFunc(v.lease.life, cancel)()
 	v.Request = r.WithContext(ctx)
 
-	switch r.URL.Path {
-	case "/wake":
+	switch path := r.URL.Path; {
+	case path == scriptPath:
+		serveScript(w, pageScript)
+	case v.bridged && path == bridgeScriptPath:
+		serveScript(w, bridgeScript)
+	case v.bridged && path == bridgePath:
+		s.serveBridge(w, v)
+	case !v.bridged && path == "/wake":
 		s.wake(w, v)
-	case channelsPath:
-		s.bridge(w, v)
-	case scriptPath:
-		serveScript(w)
+	case !v.bridged && path == channelsPath:
+		s.serveChannels(w, v)
+	case s.serveDocument(w, v):
+	case v.bridged:
+		servePackageFile(w, v.Request)
 	default:
-		if !s.serveDocument(w, v) {
-			s.endpoints.router.ServeHTTP(w, v.Request)
-		}
+		s.endpoints.router.ServeHTTP(w, v.Request)
 	}
 }
 
 func (s *Sites) admit(r *http.Request) (visit, error) {
 	l := s.leases.find(capabilityOf(r))
 	var p *plugin.Plugin
+	var page *plugin.Page
 	if l != nil && l.origin.Hostname() == hostname(r.Host) {
-		p = s.pluginOf(l)
+		p, page = s.pageOf(l)
 	}
 	if p == nil {
-		return visit{}, denied("This address has expired, or is not one that the console gave. Open the page from the console.")
+		return visit{}, errExpired
 	}
 	if origin := r.Header.Get("Origin"); origin != "" && origin != l.origin.String() {
 		return visit{}, denied("Only the plugin's own pages may use its origin.")
@@ -118,20 +135,22 @@ func (s *Sites) admit(r *http.Request) (visit, error) {
 	// The capability is itself a secret, so the rule holds for every request. It knows the host only by the console's names.
 	asConsole := *r
 	asConsole.Host = s.origins.consoleHost()
-	return visit{r, l, setup.Scope{User: l.token.User, Plugin: p}}, s.edge.RequirePrivate(&asConsole)
+	return visit{r, l, setup.Scope{User: l.token.User, Plugin: p}, page.Bridged}, s.edge.RequirePrivate(&asConsole)
 }
 
-// pluginOf returns the plugin as it now is, or nil if the lease's token or installation is gone.
-func (s *Sites) pluginOf(l *lease) *plugin.Plugin {
+// pageOf returns the plugin and its page as they now are, or nil if the lease's token, installation or page is gone.
+func (s *Sites) pageOf(l *lease) (*plugin.Plugin, *plugin.Page) {
 	select {
 	case <-l.token.Revoked():
-		return nil
+		return nil, nil
 	default:
 	}
 	if p, err := s.registry.Get(l.pluginID); err == nil && p.Installation == l.installation {
-		return p
+		if page, err := l.wanted.in(p); err == nil {
+			return p, page
+		}
 	}
-	return nil
+	return nil, nil
 }
 
 // capabilityOf finds the capability in a page's own address, which is the Referer of all that the page loads.

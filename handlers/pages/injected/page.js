@@ -8,6 +8,7 @@
   const lastRetryMs = 30_000;
 
   const consoleOrigin = document.currentScript?.dataset.console ?? location.origin;
+  const hasChannels = document.currentScript?.dataset.channels !== undefined;
   let capability = new URLSearchParams(location.search).get(capabilityParam) ?? "";
 
   /** @param {string | URL} address */
@@ -37,6 +38,15 @@
     });
     // An earlier entry of the history may hold an earlier capability.
     addEventListener("popstate", () => history.replaceState(history.state, ""));
+  }
+
+  /** A browser does not tell the console that a frame has crashed or hangs, so the console asks. */
+  function answerPings() {
+    addEventListener("message", (event) => {
+      if (event.source !== parent || event.data?.plughost !== "ping") return;
+      event.stopImmediatePropagation();
+      tellConsole({ plughost: "pong" });
+    });
   }
 
   function reportHeight() {
@@ -151,7 +161,8 @@
     return connect;
   }
 
-  keepCapability(bridgeChannels());
+  keepCapability(hasChannels ? bridgeChannels() : () => {});
+  answerPings();
   reportHeight();
   openLinksOutside();
   focusOnlyFromWithin();

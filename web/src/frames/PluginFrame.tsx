@@ -1,5 +1,6 @@
 import { useEffect, useRef, useState } from "preact/hooks";
-import { t } from "../i18n";
+import { language, t } from "../i18n";
+import { closedBecause, pageLoads, reloadPage } from "../state/panels";
 import { plugins } from "../state/plugins";
 import { Button } from "../ui/Button";
 import { ErrorText } from "../ui/ErrorText";
@@ -7,7 +8,8 @@ import { Loading } from "../ui/Loading";
 import { openOrOffer } from "./links";
 import { followPage } from "./messages";
 import { useFocusGuard } from "./useFocusGuard";
-import { type OpenedPage, type PageName, useOpenedPage } from "./useOpenedPage";
+import { type OpenedPage, useOpenedPage, type WantedPage } from "./useOpenedPage";
+import { useResponsiveness } from "./useResponsiveness";
 import "./frames.css";
 
 /** A browser does not say that a frame failed to load, so silence for this long stands for it. */
@@ -15,7 +17,7 @@ const loadTimeoutMs = 15_000;
 
 interface Props {
   pluginId: string;
-  page: PageName;
+  wanted: WantedPage;
   title: string;
   /** The hosts that the plugin declares. */
   hosts: string[];
@@ -23,24 +25,33 @@ interface Props {
 
 /** One of a plugin's own pages, on the plugin's origin. */
 export function PluginFrame(props: Props) {
-  const [attempt, setAttempt] = useState(0);
   if (!plugins.value) return <Loading />;
+  const closed = closedBecause.value;
+  if (closed === "crashed") return <Failure>{t("plugin.pageCrashed")}</Failure>;
+  if (closed) {
+    return (
+      <div class="frame-failure">
+        <p class="muted">{t("plugin.pageClosed")}</p>
+        <Button onClick={reloadPage}>{t("card.action.openAgain")}</Button>
+      </div>
+    );
+  }
   const digest = plugins.value.data?.find(({ id }) => id === props.pluginId)?.digest;
-  const key = [props.pluginId, props.page, digest, attempt].join();
-  return <Opener key={key} {...props} retry={() => setAttempt(attempt + 1)} />;
+  const key = JSON.stringify([props.pluginId, props.wanted, digest, pageLoads.value]);
+  return <Opener key={key} {...props} />;
 }
 
-function Opener({ retry, ...props }: Props & { retry(): void }) {
-  const opened = useOpenedPage(props.pluginId, props.page);
+function Opener(props: Props) {
+  const opened = useOpenedPage(props.pluginId, props.wanted);
   if (!opened) return <Loading />;
-  if (!opened.data) return <Failure retry={retry}>{opened.error}</Failure>;
-  return <Frame key={new URL(opened.data.url).origin} opened={opened.data} {...props} retry={retry} />;
+  if (!opened.data) return <Failure>{opened.error}</Failure>;
+  return <Frame key={new URL(opened.data.url).origin} opened={opened.data} {...props} />;
 }
 
-function Frame({ opened, pluginId, hosts, page, title, retry }: Props & { opened: OpenedPage; retry(): void }) {
+function Frame({ opened, pluginId, hosts, wanted, title }: Props & { opened: OpenedPage }) {
   const frame = useRef<HTMLIFrameElement>(null);
   // A later address is handed to the page instead: loading it would lose what the user has typed.
-  const [src] = useState(opened.url);
+  const [src] = useState(`${opened.url}&plughost-locale=${language}`);
   const [contentHeight, setContentHeight] = useState<number>();
   const [overdue, setOverdue] = useState(false);
   const { origin } = new URL(src);
@@ -60,38 +71,47 @@ function Frame({ opened, pluginId, hosts, page, title, retry }: Props & { opened
     if (loaded) frame.current?.contentWindow?.postMessage({ plughost: "renewed", url: opened.url }, origin);
   }, [loaded, opened.url, origin]);
 
-  if (evicted) return <Failure retry={retry}>{t("plugin.pageTookFocus")}</Failure>;
+  const responsive = useResponsiveness(frame, origin, loaded);
+  const height = opened.height ?? contentHeight;
+
+  if (evicted) return <Failure>{t("plugin.pageTookFocus")}</Failure>;
   return (
-    <div class={`plugin-frame frame-of-${page}`} aria-busy={!loaded && !overdue}>
+    <div class={`plugin-frame frame-of-${wanted.page}`} aria-busy={!loaded && !overdue}>
       <iframe
         ref={frame}
         src={src}
         title={title}
         tabIndex={guarding ? -1 : undefined}
         // The origin is the plugin's own, so keeping it gives the page nothing of the console's.
-        sandbox="allow-scripts allow-same-origin allow-forms"
+        // The host's own policy takes dialogs away again from a page that may not have them.
+        sandbox="allow-scripts allow-same-origin allow-forms allow-modals"
         allow="clipboard-write"
-        style={{ height: loaded ? `${opened.height ?? contentHeight}px` : undefined }}
+        style={{ height: height && `${height}px` }}
       />
       {guarding && (
         <button type="button" class="frame-shield" onClick={enter}>
           <span>{t("plugin.enterPage")}</span>
         </button>
       )}
+      {!responsive && (
+        <div class="frame-cover">
+          <Failure>{t("plugin.pageSilent")}</Failure>
+        </div>
+      )}
       {!loaded && (
         <div class="frame-cover">
-          {overdue ? <Failure retry={retry}>{`${origin}: ${t("common.unreachable")}`}</Failure> : <Loading />}
+          {overdue ? <Failure>{`${origin}: ${t("common.unreachable")}`}</Failure> : <Loading />}
         </div>
       )}
     </div>
   );
 }
 
-function Failure({ children, retry }: { children?: string; retry(): void }) {
+function Failure({ children }: { children?: string }) {
   return (
     <div class="frame-failure">
       <ErrorText>{children}</ErrorText>
-      <Button onClick={retry}>{t("common.retry")}</Button>
+      <Button onClick={reloadPage}>{t("common.retry")}</Button>
     </div>
   );
 }

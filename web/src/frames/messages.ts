@@ -2,6 +2,10 @@
 const minHeight = 48;
 const maxHeight = 800;
 
+export function sentBy(frame: { current: HTMLIFrameElement | null }, origin: string, event: MessageEvent): boolean {
+  return event.source === frame.current?.contentWindow && event.origin === origin;
+}
+
 /** Serves what the page in a frame asks for, until the returned function is called. Any of it may be the plugin's idea. */
 export function followPage(
   frame: { current: HTMLIFrameElement | null },
@@ -9,8 +13,9 @@ export function followPage(
   onHeight: (pixels: number) => void,
   onLink: (url: string) => void,
 ): () => void {
-  function onMessage({ source, origin: sender, data }: MessageEvent) {
-    if (source !== frame.current?.contentWindow || sender !== origin) return;
+  function onMessage(event: MessageEvent) {
+    if (!sentBy(frame, origin, event)) return;
+    const { data } = event;
     if (data?.plughost === "height" && Number.isFinite(data.height)) {
       onHeight(Math.min(Math.max(Math.ceil(data.height), minHeight), maxHeight));
     }

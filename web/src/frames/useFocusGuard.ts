@@ -1,6 +1,6 @@
 import { useLayoutEffect, useRef, useState } from "preact/hooks";
 
-const guardedControls = "input, textarea, select, .card *";
+export const guardedControls = "input, textarea, select, .card *";
 
 /** No event says that a frame took the focus while the user was in another window, or that a field has gone. */
 const checkIntervalMs = 50;

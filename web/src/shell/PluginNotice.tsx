@@ -1,15 +1,10 @@
 import { CircleAlert, CircleCheck, Info, TriangleAlert, X } from "lucide-preact";
 import { useEffect, useState } from "preact/hooks";
-import { api, unwrap } from "../api/client";
 import { t } from "../i18n";
 import { dropNotices, type ShownNotice } from "../state/pluginNotices";
 import { pluginName } from "../state/plugins";
 import { Button } from "../ui/Button";
-import { ErrorText } from "../ui/ErrorText";
-import { Literal } from "../ui/Literal";
-import { OfferedLink } from "../ui/OfferedLink";
-import { useTask } from "../ui/useTask";
-import { RouteLink } from "./RouteLink";
+import { NoticeContent } from "./NoticeContent";
 
 /** Long enough to read the 200 characters that a toast may have. */
 const lifetimeMs = 10_000;
@@ -42,9 +37,9 @@ export function PluginNotice({ notice }: { notice: ShownNotice }) {
       onFocusIn={() => setHeld(true)}
       onFocusOut={() => setHeld(false)}
     >
-      {tones[notice.kind === "toast" ? notice.tone : notice.kind === "host" ? "warning" : "info"]}
+      {tones[toneOf(notice)]}
       <div>
-        <Content notice={notice} name={name} close={close} />
+        <NoticeContent notice={notice} name={name} close={close} />
       </div>
       <Button variant="quiet" label={t("common.close")} onClick={close}>
         <X />
@@ -53,47 +48,8 @@ export function PluginNotice({ notice }: { notice: ShownNotice }) {
   );
 }
 
-function Content({ notice, name, close }: { notice: ShownNotice; name: string; close(): void }) {
-  const allowing = useTask();
-  switch (notice.kind) {
-    case "toast":
-      return (
-        <>
-          <p class="hint">{t("card.pluginSays", { name })}</p>
-          <p>{notice.text}</p>
-        </>
-      );
-    case "preview":
-      return (
-        <>
-          <p>{t("pluginUi.preview", { name })}</p>
-          <OfferedLink url={notice.url} onOpen={close} />
-        </>
-      );
-    case "result":
-      return (
-        <p>
-          {t("pluginUi.result", { name })}{" "}
-          <RouteLink class="card-link" to={{ page: "plugin", pluginId: notice.pluginId }}>
-            {t("pluginUi.view")}
-          </RouteLink>
-        </p>
-      );
-    case "host": {
-      const options = { params: { path: { id: notice.pluginId } }, body: { host: notice.host } };
-      const allow = () => unwrap(api.POST("/v1/plugins/{id}/hosts", options)).then(close);
-      return (
-        <>
-          <p>{t("pluginUi.undeclaredHost", { name })}</p>
-          <div class="action-row">
-            <Literal>{notice.host}</Literal>
-            <Button busy={allowing.busy} onClick={() => allowing.run(allow)}>
-              {t("question.choice.allow")}
-            </Button>
-          </div>
-          <ErrorText>{allowing.error}</ErrorText>
-        </>
-      );
-    }
-  }
+function toneOf(notice: ShownNotice): keyof typeof tones {
+  if (notice.kind === "toast") return notice.tone;
+  if (notice.kind === "loadError") return "error";
+  return notice.kind === "host" || notice.kind === "permission" ? "warning" : "info";
 }

@@ -1,7 +1,7 @@
 const burstMs = 30;
 
 /** Runs `load` one at a time: any number of requests before or during a run lead to one more run. */
-export function coalesce(load: () => Promise<void>): () => void {
+export function coalesce(load: () => Promise<void>, pauseMs = burstMs): () => void {
   let running = false;
   let wanted = false;
   return async () => {
@@ -12,7 +12,7 @@ export function coalesce(load: () => Promise<void>): () => void {
       while (wanted) {
         wanted = false;
         await load();
-        await new Promise((resolve) => setTimeout(resolve, burstMs));
+        await new Promise((resolve) => setTimeout(resolve, pauseMs));
       }
     } finally {
       running = false;

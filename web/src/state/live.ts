@@ -3,13 +3,16 @@ import { api, unwrap } from "../api/client";
 import { followEvents } from "../api/events";
 import type { HostEvent, Outcome } from "../api/types";
 import { describeOutcome } from "../cards/wording";
+import { coalesce } from "./coalesce";
 import { isOwner, loadHost } from "./host";
 import { putCard, removeCard, replaceCards, updateCard } from "./interactions";
 import { notice } from "./notice";
+import { applyToPanels, views } from "./panels";
 import { dropNotices } from "./pluginNotices";
 import { refreshPlugins, refreshSelected, selectedId } from "./plugins";
 import { applyToPluginUi, refreshPluginUi } from "./pluginUi";
 import { grants, providers } from "./settings";
+import { chooseWorkspace } from "./workspaces";
 
 export const connection = signal<"connecting" | "live" | "reconnecting">("connecting");
 
@@ -44,10 +47,12 @@ function refreshOwnersViews() {
   refreshPluginUi();
   providers.refresh();
   grants.refresh();
+  views.refresh();
 }
 
 function apply(event: HostEvent) {
   applyToPluginUi(event);
+  applyToPanels(event);
   switch (event.type) {
     case "snapshot":
       connection.value = "live";
@@ -73,10 +78,27 @@ function apply(event: HostEvent) {
       refreshSelected();
       break;
     case "plugin.changed":
-      if (event.data.reason === "uninstall") grants.refresh();
-      refreshPlugins();
-      if (event.data.pluginId === selectedId.peek()) refreshSelected();
+      followPlugin(event.data.pluginId, event.data.reason);
   }
+}
+
+/** A plugin may register and unregister tools as often as it likes. */
+const contributionsPauseMs = 1000;
+
+const refreshContributions = coalesce(async () => refreshSelected(), contributionsPauseMs);
+
+function followPlugin(pluginId: string, reason: string) {
+  // No page shows either of these, and plugins raise them often.
+  if (reason === "service" || reason === "settings") return;
+  const shown = pluginId === selectedId.peek();
+  if (reason === "contributions") return shown && refreshContributions();
+  if (reason === "uninstall") {
+    grants.refresh();
+    chooseWorkspace(pluginId, undefined);
+  }
+  refreshPlugins();
+  views.refresh();
+  if (shown) refreshSelected();
 }
 
 function dismiss(requestId: string, reason: Outcome) {

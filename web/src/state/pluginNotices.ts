@@ -8,7 +8,12 @@ export type PluginNotice = { pluginId: string } & (
   | { kind: "toast"; text: string; tone: "info" | "success" | "warning" | "error" }
   | { kind: "preview"; url: string }
   | { kind: "host"; host: string }
+  | { kind: "permission"; permission: string }
   | { kind: "result" }
+  | { kind: "panel"; workspace?: string }
+  | { kind: "notification"; title: string; body?: string }
+  | { kind: "file" | "clipboard"; text: string }
+  | { kind: "loadError"; message: string }
 );
 
 export type ShownNotice = PluginNotice & { id: number };
@@ -18,7 +23,7 @@ export const pluginNotices = signal<readonly ShownNotice[]>([]);
 
 let lastId = 0;
 
-/** Adds a notice, in place of the plugin's earlier one of that kind or about that host. */
+/** Adds a notice, in place of the plugin's earlier one of that kind or about that host, permission or title. */
 export function addNotice(notice: PluginNotice) {
   const others = pluginNotices.peek().filter((held) => topicOf(held) !== topicOf(notice));
   pluginNotices.value = [...others, { ...notice, id: ++lastId }].slice(-mostKept);
@@ -34,5 +39,10 @@ export function asksTheSame({ ghost, question }: Card, notice: PluginNotice): bo
 }
 
 function topicOf(notice: PluginNotice): string {
-  return [notice.pluginId, notice.kind, notice.kind === "host" && notice.host].join();
+  const subjects = [
+    "host" in notice && notice.host,
+    "permission" in notice && notice.permission,
+    "title" in notice && notice.title,
+  ];
+  return [notice.pluginId, notice.kind, ...subjects].join();
 }

@@ -15,6 +15,9 @@ export const resultCards = signal<ReadonlyMap<string, ResultCard>>(new Map());
 /** The changes that arrive while a snapshot is on its way, which may be older than they are. */
 let sinceAsking: (() => void)[] | undefined;
 
+/** By plugin id. One that polls would otherwise ask for a revoked permission every second. */
+const offeredPermissions = new Map<string, string[]>();
+
 export const refreshPluginUi = coalesce(async () => {
   if (!isOwner.peek()) return;
   sinceAsking = [];
@@ -34,6 +37,7 @@ export function applyToPluginUi(event: HostEvent) {
     case "ui.notify":
       return addNotice({ kind: "toast", ...event.data });
     case "ui.preview":
+    case "ui.openExternal":
       return addNotice({ kind: "preview", ...event.data });
     case "ui.badge":
       return change(badges, event.data.pluginId, event.data.unread ? event.data : undefined);
@@ -44,18 +48,43 @@ export function applyToPluginUi(event: HostEvent) {
     }
     case "ui.cardClosed":
       return change(resultCards, event.data.callId, undefined);
+    case "ui.nativeNotification":
+      return addNotice({ kind: "notification", ...event.data });
+    case "ui.revealFile":
+      return addNotice({ kind: "file", pluginId: event.data.pluginId, text: event.data.path });
+    case "ui.clipboard":
+      return addNotice({ kind: "clipboard", ...event.data });
+    case "plugin.loadError":
+      return addNotice({ kind: "loadError", ...event.data });
     case "plugin.permissionRequired": {
-      const notice = { kind: "host", ...event.data } as const;
-      if (!cards.peek().some((card) => !card.terminal && asksTheSame(card, notice))) addNotice(notice);
+      const { pluginId, host, permission } = event.data;
+      if (host) offerHost(pluginId, host);
+      else if (permission) offerPermission(pluginId, permission);
       return;
     }
     case "interaction.request":
       return dropNotices((notice) => asksTheSame(event.data, notice));
-    case "plugin.changed":
-      if (event.data.reason !== "uninstall" && event.data.reason !== "disable") return;
-      dropNotices(({ pluginId }) => pluginId === event.data.pluginId);
+    case "plugin.changed": {
+      const { pluginId, reason } = event.data;
+      if (reason === "permissions") offeredPermissions.delete(pluginId);
+      if (reason === "start") dropNotices((notice) => notice.pluginId === pluginId && notice.kind === "loadError");
+      if (reason !== "uninstall" && reason !== "disable") return;
+      dropNotices((notice) => notice.pluginId === pluginId);
       refreshPluginUi();
+    }
   }
+}
+
+function offerHost(pluginId: string, host: string) {
+  const notice = { kind: "host", pluginId, host } as const;
+  if (!cards.peek().some((card) => !card.terminal && asksTheSame(card, notice))) addNotice(notice);
+}
+
+function offerPermission(pluginId: string, permission: string) {
+  const offered = offeredPermissions.get(pluginId) ?? [];
+  if (offered.includes(permission)) return;
+  offeredPermissions.set(pluginId, [...offered, permission]);
+  addNotice({ kind: "permission", pluginId, permission });
 }
 
 function change<T>(store: { value: ReadonlyMap<string, T> }, key: string, entry: T | undefined) {

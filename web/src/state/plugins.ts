@@ -1,6 +1,6 @@
 import { computed, signal } from "@preact/signals";
 import { api, unwrap } from "../api/client";
-import { describeError } from "../api/errors";
+import { describeError, Refusal } from "../api/errors";
 import type { ConnectionsStatus, OAuthStatus, PluginDetail, PluginSummary, SecretStatus } from "../api/types";
 import { coalesce } from "./coalesce";
 import { isOwner } from "./host";
@@ -28,6 +28,8 @@ const lastView = signal<({ id: string } & Loaded<PluginView>) | null>(null);
 /** The selected plugin, or null while it loads. */
 export const selected = computed(() => (lastView.value?.id === selectedId.value ? lastView.value : null));
 
+export const reloadPlugin = (id: string) => unwrap(api.POST("/v1/plugins/{id}/reload", { params: { path: { id } } }));
+
 export const refreshPlugins = coalesce(async () => {
   try {
     const list = await unwrap(api.GET("/v1/plugins"));
@@ -51,6 +53,7 @@ export const refreshSelected = coalesce(async () => {
     ]);
     lastView.value = { id, data: { plugin, secrets, oauth, connections } };
   } catch (error) {
-    lastView.value = { id, error: describeError(error) };
+    // A page that is open outlasts a host that is briefly away.
+    if (error instanceof Refusal || !selected.peek()?.data) lastView.value = { id, error: describeError(error) };
   }
 });

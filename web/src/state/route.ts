@@ -2,14 +2,14 @@ import { signal } from "@preact/signals";
 
 const pluginTabs = ["credentials", "settings", "panel", "policy"] as const;
 
-export type PluginTab = (typeof pluginTabs)[number];
+export type PluginTab = (typeof pluginTabs)[number] | "view";
 
 /** The card that a link from an agent asks for. */
 export type LinkedCard = { kind: "setup" } | { kind: "approval"; tool: string; session?: string };
 
 export type Route =
   | { page: "welcome" | "providers" | "access" }
-  | { page: "plugin"; pluginId: string; tab?: PluginTab; opens?: LinkedCard };
+  | { page: "plugin"; pluginId: string; tab?: PluginTab; view?: string; opens?: LinkedCard };
 
 export const route = signal(currentRoute());
 
@@ -18,6 +18,7 @@ addEventListener("popstate", () => {
 });
 
 export function hrefOf(target: Route): string {
+  if (target.page === "plugin" && target.view) return `/plugins/${target.pluginId}/views/${target.view}`;
   if (target.page === "plugin") return `/plugins/${target.pluginId}${target.tab ? `/${target.tab}` : ""}`;
   return target.page === "welcome" ? "/" : `/settings/${target.page}`;
 }
@@ -29,13 +30,14 @@ export function navigate(target: Route, how: "pushState" | "replaceState" = "pus
 }
 
 export function routeAt({ pathname, searchParams }: URL): Route | undefined {
-  // Plugin ids have no character that a path would escape.
-  const [, section, name, tab] = pathname.split("/");
+  // The ids of plugins and views have no character that a path would escape.
+  const [, section, name, tab, view] = pathname.split("/");
   if (!name) return undefined;
   switch (section) {
     case "settings":
       return name === "providers" || name === "access" ? { page: name } : undefined;
     case "plugins":
+      if (tab === "views" && view) return { page: "plugin", pluginId: name, tab: "view", view };
       return { page: "plugin", pluginId: name, tab: pluginTabs.find((known) => known === tab) };
     case "setup":
       return { page: "plugin", pluginId: name, opens: { kind: "setup" } };

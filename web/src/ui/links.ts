@@ -7,6 +7,10 @@ export function webUrl(text: string): URL | undefined {
   return /^https?:$/.test(url.protocol) && !url.username && !url.password ? url : undefined;
 }
 
+export function mailUrl(text: string): URL | undefined {
+  return text.toLowerCase().startsWith("mailto:") && URL.canParse(text) ? new URL(text) : undefined;
+}
+
 /** A manifest's help link, if it is safe to show: HTTPS and short. */
 export function helpUrl(text = ""): string | undefined {
   const url = text.length <= longestHelpUrl ? webUrl(text) : undefined;

@@ -13,6 +13,8 @@ import { cardTitle } from "../wording";
 import { Arguments } from "./Arguments";
 import { FolderPicker } from "./FolderPicker";
 
+const fileTopics = ["read", "write", "delete"];
+
 export function QuestionCard({ card, commands, question }: CardProps & { question: Question }) {
   const answering = useTask(describeCommandError);
   const [folder, setFolder] = useState("");
@@ -57,6 +59,9 @@ export function QuestionCard({ card, commands, question }: CardProps & { questio
             </li>
           ))}
         </ul>
+      )}
+      {fileTopics.includes(topic) && choices.includes("session") && (
+        <p class="hint">{t("question.sessionCoversFolder")}</p>
       )}
       {question.arguments && <Arguments json={question.arguments} cut={question.argumentsCut} />}
       {text && <Quote by={t("card.pluginSays", { name })}>{text}</Quote>}

@@ -1,6 +1,7 @@
 import type { Access, PluginDetail } from "../../api/types";
 import { t } from "../../i18n";
 import { Section } from "../../ui/Section";
+import { describeFiles, describeNative } from "./reach";
 
 export function AccessSection({ access }: { access: Access }) {
   const scopes = new Set(access.credentials.flatMap((credential) => credential.scopes ?? []));
@@ -10,6 +11,8 @@ export function AccessSection({ access }: { access: Access }) {
         <Names label={t("access.hosts")} names={access.hosts} />
         <Names label={t("access.permissions")} names={access.permissions} />
         {scopes.size > 0 && <Names label={t("access.scopes")} names={[...scopes]} />}
+        <Sentences label={t("access.files.title")} sentences={describeFiles(access)} />
+        <Sentences label={t("access.native.title")} sentences={describeNative(access)} />
       </dl>
     </Section>
   );
@@ -29,6 +32,22 @@ export function UnavailableSection({ unavailable }: Pick<PluginDetail, "unavaila
       </dl>
     </Section>
   );
+}
+
+/** One row of a description list, or nothing if there is nothing to say. */
+export function Sentences({ label, sentences, bare }: { label: string; sentences: string[]; bare?: boolean }) {
+  if (sentences.length === 0) return null;
+  const row = (
+    <>
+      <dt>{label}</dt>
+      <dd class="sentences">
+        {sentences.map((sentence) => (
+          <p key={sentence}>{sentence}</p>
+        ))}
+      </dd>
+    </>
+  );
+  return bare ? row : <div class="panel-row fact">{row}</div>;
 }
 
 function Names({ label, names }: { label: string; names: string[] }) {

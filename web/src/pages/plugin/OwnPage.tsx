@@ -1,21 +1,35 @@
+import { RotateCw } from "lucide-preact";
 import { useEffect } from "preact/hooks";
 import { api, unwrap } from "../../api/client";
 import type { PluginDetail } from "../../api/types";
 import { PluginFrame } from "../../frames/PluginFrame";
+import type { WantedPage } from "../../frames/useOpenedPage";
 import { t } from "../../i18n";
 import { reportError } from "../../state/notice";
+import { reloadPage, viewsOf } from "../../state/panels";
 import { badges } from "../../state/pluginUi";
+import { workspaceOf } from "../../state/workspaces";
+import { Button } from "../../ui/Button";
 import { PluginMade } from "../../ui/PluginMade";
+import { WorkspaceChooser } from "./WorkspaceChooser";
+
+/** A panel wider than this, in pixels, widens the page. */
+const columnWidth = 760;
 
 interface Props {
   plugin: PluginDetail;
-  page: "settings" | "panel";
+  page: WantedPage["page"];
+  view?: string;
 }
 
 /** A page that the plugin wrote. Seeing its panel clears its badge. */
-export function OwnPage({ plugin, page }: Props) {
+export function OwnPage({ plugin, page, view }: Props) {
   const { id, name } = plugin;
-  const declared = page === "settings" ? plugin.settingsPage : plugin.panel;
+  const declared = {
+    settings: plugin.settingsPage,
+    panel: plugin.panel,
+    view: viewsOf(id).find(({ viewId }) => viewId === view),
+  }[page];
   const badge = page === "panel" && badges.value.get(id);
   useEffect(() => {
     if (!badge) return;
@@ -28,9 +42,22 @@ export function OwnPage({ plugin, page }: Props) {
   }, [badge]);
 
   const title = declared?.title || `${name}: ${t(`plugin.tab.${page}`)}`;
+  const wanted = { page, view, workspace: plugin.usesWorkspace ? workspaceOf(id) : undefined };
+  const width = page === "panel" ? plugin.panel?.width : undefined;
+  const reload = (
+    <Button variant="quiet" label={t("plugin.reloadPage")} onClick={reloadPage}>
+      <RotateCw />
+    </Button>
+  );
   return (
-    <PluginMade caption={t("plugin.ownPage", { name })}>
-      <PluginFrame key={plugin.enabled} pluginId={id} page={page} title={title} hosts={plugin.access.hosts} />
-    </PluginMade>
+    <div class={width && width > columnWidth ? "own-page wide" : "own-page"}>
+      {plugin.usesWorkspace && <WorkspaceChooser pluginId={id} wanted={wanted} />}
+      {/* The border adds a pixel on each side. */}
+      <div style={{ maxWidth: width && `${width + 2}px` }}>
+        <PluginMade caption={t("plugin.ownPage", { name })} controls={reload}>
+          <PluginFrame key={plugin.enabled} pluginId={id} wanted={wanted} title={title} hosts={plugin.access.hosts} />
+        </PluginMade>
+      </div>
+    </div>
   );
 }

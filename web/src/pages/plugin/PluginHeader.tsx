@@ -2,6 +2,7 @@ import { api, unwrap } from "../../api/client";
 import type { PluginDetail } from "../../api/types";
 import { t } from "../../i18n";
 import { openCard } from "../../state/linkedCards";
+import { reloadPlugin } from "../../state/plugins";
 import { navigate } from "../../state/route";
 import { forgetRun } from "../../state/runs";
 import { Button } from "../../ui/Button";
@@ -40,6 +41,11 @@ export function PluginHeader({ plugin }: { plugin: PluginDetail }) {
           )}
           {plugin.enabled && plugin.state === "fused" && (
             <Button onClick={() => task.run(enable)}>{t("plugin.reset")}</Button>
+          )}
+          {plugin.enabled && plugin.state === "load_error" && (
+            <Button busy={task.busy} onClick={() => task.run(() => reloadPlugin(plugin.id))}>
+              {t("plugin.reload")}
+            </Button>
           )}
           <Confirm
             action={t("plugin.uninstall")}

@@ -19,10 +19,11 @@ import "./plugin.css";
 interface Props {
   pluginId: string;
   tab?: PluginTab;
+  view?: string;
   opens?: LinkedCard;
 }
 
-export function PluginPage({ pluginId, tab, opens }: Props) {
+export function PluginPage({ pluginId, tab, view: viewId, opens }: Props) {
   useEffect(() => {
     if (!opens) return;
     // Once the link has done its work, a reload should not bring back a card that the user cancelled.
@@ -46,12 +47,12 @@ export function PluginPage({ pluginId, tab, opens }: Props) {
     <>
       <PluginHeader plugin={view.data.plugin} />
       <PluginTabs plugin={view.data.plugin} current={tab} />
-      <TabContent view={view.data} tab={tab} />
+      <TabContent view={view.data} tab={tab} viewId={viewId} />
     </>
   );
 }
 
-function TabContent({ view, tab }: { view: PluginView; tab?: PluginTab }) {
+function TabContent({ view, tab, viewId }: { view: PluginView; tab?: PluginTab; viewId?: string }) {
   const { plugin } = view;
   switch (tab) {
     case "credentials":
@@ -60,7 +61,8 @@ function TabContent({ view, tab }: { view: PluginView; tab?: PluginTab }) {
       return <Policy plugin={plugin} />;
     case "settings":
     case "panel":
-      return <OwnPage plugin={plugin} page={tab} />;
+    case "view":
+      return <OwnPage plugin={plugin} page={tab} view={viewId} />;
   }
   return (
     <>

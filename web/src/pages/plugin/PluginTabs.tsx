@@ -4,6 +4,7 @@ import { t } from "../../i18n";
 import { BadgeDot } from "../../shell/BadgeDot";
 import { RouteLink } from "../../shell/RouteLink";
 import { cards } from "../../state/interactions";
+import { viewsOf } from "../../state/panels";
 import type { PluginTab } from "../../state/route";
 
 export function PluginTabs({ plugin, current }: { plugin: PluginDetail; current?: PluginTab }) {
@@ -32,6 +33,13 @@ export function PluginTabs({ plugin, current }: { plugin: PluginDetail; current?
             </RouteLink>
           </li>
         ))}
+      {viewsOf(plugin.id).map(({ id, viewId, title }) => (
+        <li key={id}>
+          <RouteLink class="tab" to={{ page: "plugin", pluginId: plugin.id, tab: "view", view: viewId }}>
+            {title}
+          </RouteLink>
+        </li>
+      ))}
     </ul>
   );
 }

@@ -13,6 +13,8 @@ import { Icon } from "../../ui/Icon";
 import { Loading } from "../../ui/Loading";
 import { Section } from "../../ui/Section";
 import { useTask } from "../../ui/useTask";
+import { Sentences } from "../plugin/AccessSection";
+import { describeFiles, describeNative } from "../plugin/reach";
 
 // The API has icons only for installed plugins, and the examples ship in the same binary as this page.
 const icons = import.meta.glob<string>("./*/icon.png", {
@@ -21,6 +23,9 @@ const icons = import.meta.glob<string>("./*/icon.png", {
   import: "default",
 });
 
+/** An example that lists no tools registers them as it runs, and is not the one that the tour is about. */
+const sizeOf = ({ tools }: Review) => tools.length || Number.MAX_SAFE_INTEGER;
+
 export function Examples() {
   const [examples, setExamples] = useState<Loaded<Review[]>>();
   const live = connection.value === "live";
@@ -28,7 +33,7 @@ export function Examples() {
     if (examples && !live) return;
     unwrap(api.GET("/v1/examples")).then(
       // The smallest is the one to start with.
-      (list) => setExamples({ data: list.examples.toSorted((a, b) => a.tools.length - b.tools.length) }),
+      (list) => setExamples({ data: list.examples.toSorted((a, b) => sizeOf(a) - sizeOf(b)) }),
       (error) => setExamples({ error: describeError(error) }),
     );
   }, [live]);
@@ -79,14 +84,17 @@ function Example({ review, suggested }: { review: Review; suggested: boolean }) 
       <p class="muted">{review.description}</p>
       <ErrorText>{installing.error}</ErrorText>
       <dl class="review">
-        <dt>{t("access.tools")}</dt>
-        <dd>{review.tools.length}</dd>
+        {/* Tools that are registered at run time are not known before the install. */}
+        <dt>{t(review.tools.length > 0 ? "access.tools" : "access.permissions")}</dt>
+        <dd>{review.tools.length || formatList(access.permissions) || t("access.none")}</dd>
         <dt>{t("examples.manuals")}</dt>
         <dd>{review.manualCount}</dd>
         <dt>{t("access.hosts")}</dt>
         <dd>{formatList(access.hosts) || t("access.none")}</dd>
         <dt>{t("examples.asksFor")}</dt>
         <dd>{formatList(access.credentials.map(({ label }) => label)) || t("access.none")}</dd>
+        <Sentences bare label={t("access.files.title")} sentences={describeFiles(access)} />
+        <Sentences bare label={t("access.native.title")} sentences={describeNative(access)} />
       </dl>
     </article>
   );

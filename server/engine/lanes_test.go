@@ -19,3 +19,15 @@ func TestWhatWaitsForAPersonHoldsUpNothingElse(t *testing.T) {
 		}
 	}
 }
+
+func TestAPanelThatIsOpeningDoesNotHoldUpTheSettings(t *testing.T) {
+	lane := func(capability string) string { return laneOf(wire.Frame{Name: capability}) }
+	for _, pair := range [][2]string{{"plugin.setSettings", "plugin.getSettings"}, {"bus.subscribe", "bus.publish"}, {"ui.closePanel", "ui.openPanel"}} {
+		if lane(pair[0]) == "" || lane(pair[0]) != lane(pair[1]) {
+			t.Errorf("%s can overtake %s", pair[1], pair[0])
+		}
+	}
+	if lane("ui.openPanel") == lane("plugin.getSettings") {
+		t.Error("the settings wait for the panel")
+	}
+}

@@ -25,7 +25,7 @@ func fakeWorker(t *testing.T, host plugin.Host, stderr string) (*process, io.Wri
 	exited := make(chan exit, 1)
 	kill := sync.OnceFunc(func() {
 		says.Close()
-		exited <- exit{reason: "signal: killed", stderr: stderr}
+		exited <- exit{reason: "it ended", stderr: stderr}
 	})
 	limits := Limits{Heap: defaultHeap, Load: defaultLoad, Turn: defaultTurn}
 	p := newProcess(&child{in: in, out: out, kill: kill, exited: exited}, limits, slog.New(slog.DiscardHandler))
@@ -105,6 +105,6 @@ func TestStderrExplainsACrash(t *testing.T) {
 	host := newHost()
 	p, _ := fakeWorker(t, host, "fatal error: oops\ngoroutine 1")
 	p.child.kill()
-	wantEqual(t, p.Wait().Reason, "the plugin's process ended unexpectedly (signal: killed): fatal error: oops")
+	wantEqual(t, p.Wait().Reason, "it ended: fatal error: oops")
 	wantEqual(t, <-host.logs, "error: fatal error: oops\ngoroutine 1")
 }

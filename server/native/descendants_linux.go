@@ -18,9 +18,11 @@ func adoptOrphans() error { return unix.Prctl(unix.PR_SET_CHILD_SUBREAPER, 1, 0,
 
 func dieWithParent() error { return unix.Prctl(unix.PR_SET_PDEATHSIG, uintptr(unix.SIGKILL), 0, 0, 0) }
 
+func procPath(id int, name string) string { return fmt.Sprint("/proc/", id, "/", name) }
+
 // holdProcEntry keeps the kernel from making the program's folder in /proc anew, which would void its Landlock rule.
 func holdProcEntry(program int) (release func()) {
-	folder, _ := os.Open(fmt.Sprint("/proc/", program))
+	folder, _ := os.Open(procPath(program, ""))
 	return func() { _ = folder.Close() }
 }
 
@@ -56,7 +58,7 @@ func children() map[int]int {
 		if err != nil {
 			continue
 		}
-		stat, _ := os.ReadFile("/proc/" + entry.Name() + "/stat")
+		stat, _ := os.ReadFile(procPath(id, "stat"))
 		var state string
 		var parent, group int
 		// The fields follow the name, which is in brackets and may hold anything.

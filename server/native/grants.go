@@ -35,7 +35,10 @@ func (l *Launcher) CheckGrants(wanted, held plugin.Sandbox) (plugin.Sandbox, err
 		}
 		*paths = checked
 	}
-	return wanted, l.checkSockets(wanted)
+	if l.opensAllSockets(wanted) {
+		return wanted, plugin.Errorf(plugin.CodeInvalidRequest, allSockets)
+	}
+	return wanted, nil
 }
 
 func (l *Launcher) resolveGrant(path string, access sandbox.Access) (string, error) {
@@ -57,6 +60,25 @@ func (l *Launcher) resolveGrant(path string, access sandbox.Access) (string, err
 	return resolved, l.machine.CheckWhole(resolved)
 }
 
+// grantRules judges the grants as things are now. What has gone, as an unmounted disk has, is left out.
+func (l *Launcher) grantRules(p *plugin.Plugin) (rules []sandbox.Rule, err error) {
+	if l.opensAllSockets(p.Sandbox) {
+		return nil, refused(allSockets)
+	}
+	for access, paths := range grantsOf(&p.Sandbox) {
+		for _, path := range *paths {
+			if _, err := os.Lstat(path); err != nil {
+				continue
+			}
+			if err := l.checkAgain(path); err != nil {
+				return nil, refused("It was granted %s, which it can no longer have. %v Take the grant back with `plughost sandbox %s --revoke PATH`.", path, err, p.ID)
+			}
+			rules = append(rules, sandbox.Rule{Path: path, Access: access})
+		}
+	}
+	return rules, nil
+}
+
 // checkAgain judges a path that was real when it was approved.
 func (l *Launcher) checkAgain(path string) error {
 	if files.RealPath(path) != path {
@@ -65,12 +87,10 @@ func (l *Launcher) checkAgain(path string) error {
 	return l.machine.CheckWhole(path)
 }
 
-func (l *Launcher) checkSockets(s plugin.Sandbox) error {
-	if len(s.Sockets) == 0 || s.Trusted || !l.Confined() || l.landlock.SelectsSockets() {
-		return nil
-	}
-	return plugin.Errorf(plugin.CodeInvalidRequest,
-		"This kernel cannot allow one Unix socket without allowing all, which is a way out of the sandbox. To accept that, trust the plugin too (--trust).")
+const allSockets = "This kernel cannot allow one Unix socket without allowing all, which is a way out of the sandbox. To accept that, trust the plugin too (--trust)."
+
+func (l *Launcher) opensAllSockets(s plugin.Sandbox) bool {
+	return len(s.Sockets) > 0 && !s.Trusted && l.Confined() && !l.landlock.SelectsSockets()
 }
 
 // linkGrants shows what was granted in the user's home at the same place in the plugin's, where it will look for it.

@@ -39,9 +39,6 @@ func (l *Launcher) profile(spec Spec, own folders) (*sandbox.Profile, error) {
 			profile.Rules = append(profile.Rules, sandbox.Rule{Path: path, Access: access})
 		}
 	}
-	if err := l.checkSockets(p.Sandbox); err != nil {
-		return nil, refused("%v", err)
-	}
 
 	offLimits := l.machine.OffLimits()
 	home := files.RealPath(l.machine.Home)
@@ -67,19 +64,9 @@ func (l *Launcher) profile(spec Spec, own folders) (*sandbox.Profile, error) {
 		}
 		open(sandbox.Write, workspace)
 	}
-	for access, paths := range grantsOf(&p.Sandbox) {
-		for _, path := range *paths {
-			// What has gone, as an unmounted disk has, is left out.
-			if _, err := os.Lstat(path); err != nil {
-				continue
-			}
-			if err := l.checkAgain(path); err != nil {
-				return nil, refused("It was granted %s, which it can no longer have. %v To take the grant back, run: plughost sandbox %s --revoke PATH", path, err, p.ID)
-			}
-			open(access, path)
-		}
-	}
-	return profile, nil
+	granted, err := l.grantRules(p)
+	profile.Rules = append(profile.Rules, granted...)
+	return profile, err
 }
 
 // existing returns the real paths of those that can be reached.

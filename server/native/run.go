@@ -10,6 +10,7 @@ const LauncherCommand = "native-launcher"
 const (
 	superviseStep = "supervise"
 	becomeStep    = "become"
+	probeStep     = "probe"
 )
 
 // RunLauncher is the main function of that process.
@@ -20,6 +21,8 @@ func RunLauncher() int {
 	switch step, argument := os.Args[2], os.Args[3]; step {
 	case superviseStep, becomeStep:
 		return runStep(step, argument)
+	case probeStep:
+		return runProbe(argument)
 	default:
 		return 2
 	}

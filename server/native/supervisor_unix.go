@@ -45,6 +45,8 @@ func runStep(step, extra string) int {
 		_, _ = unix.Write(first+failureDescriptor, []byte(err.Error()))
 		return 1
 	}
+	// The host is waiting, and os.Exit takes a second in a build with the race detector.
+	unix.Exit(0)
 	return 0
 }
 

@@ -43,6 +43,12 @@ var neverNeeded = []uint32{
 	unix.SYS_BPF, unix.SYS_PERF_EVENT_OPEN, unix.SYS_USERFAULTFD, unix.SYS_SYSLOG,
 }
 
+// attributeChanges escape Landlock, and set access lists. Programs expect file systems that lack them.
+var attributeChanges = []uint32{
+	unix.SYS_SETXATTR, unix.SYS_LSETXATTR, unix.SYS_FSETXATTR, unix.SYS_SETXATTRAT,
+	unix.SYS_REMOVEXATTR, unix.SYS_LREMOVEXATTR, unix.SYS_FREMOVEXATTR, unix.SYS_REMOVEXATTRAT,
+}
+
 func refusals(profile Profile) []refusal {
 	var otherFamily []condition
 	if profile.IP {
@@ -66,6 +72,9 @@ func refusals(profile Profile) []refusal {
 	}
 	for _, call := range neverNeeded {
 		list = append(list, refuse(call))
+	}
+	for _, call := range attributeChanges {
+		list = append(list, refusal{call: call, errno: unix.EOPNOTSUPP})
 	}
 	if !profile.Landlock.ScopesSignals() {
 		list = append(list, signalsToOthers()...)

@@ -108,11 +108,11 @@ func (w *window) asksForWorkspace() bool {
 // isNodeMember knows the properties that only Node gives to objects that both runtimes have.
 func isNodeMember(w *window) bool {
 	switch string(w.name.text) {
-	case "unref", "hasRef", "subtle", "captureStackTrace":
+	case "unref", "hasRef", "subtle", "captureStackTrace", "fromAsync":
 		return true
 	case "require", "filename", "path", "paths", "parent", "children":
 		return w.owner.is("module") && !w.owner.member
-	case "RelativeTimeFormat", "ListFormat", "PluralRules", "DisplayNames", "Locale":
+	case "Collator", "RelativeTimeFormat", "ListFormat", "PluralRules", "DisplayNames", "Locale":
 		return w.owner.is("Intl")
 	default:
 		return false

@@ -182,7 +182,7 @@ func TestAManifestEditedInPlaceGrantsNothing(t *testing.T) {
 
 func TestAnotherSourceReplacesOnlyOnRequestAndInheritsNothing(t *testing.T) {
 	h := start(t)
-	digest := h.Get("/v1/examples").Expect(t, "examples.#.id", `["github","hello"]`).Text("examples.1.digest")
+	digest := h.Get("/v1/examples").Expect(t, "examples.#.id", `["github","hello","timer"]`).Text("examples.1.digest")
 	h.OK("POST", "/v1/plugins", M{"example": "hello", "digest": digest}).Expect(t, "source", "bundled")
 	h.SaveSecret("hello", "demo_key", secret)
 

@@ -5,5 +5,5 @@ import "embed"
 
 // Files has one folder for each plugin, named after its id.
 //
-//go:embed hello github
+//go:embed hello github timer
 var Files embed.FS

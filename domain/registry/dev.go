@@ -3,13 +3,13 @@ package registry
 import (
 	"context"
 	"errors"
+	"fmt"
 	"io"
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 	"sync"
-
-	"github.com/go-json-experiment/json"
 
 	"plughost/domain/event"
 	"plughost/domain/format"
@@ -147,9 +147,27 @@ func refuseWider(added plugin.Access) error {
 	if added.Empty() {
 		return nil
 	}
-	listed, _ := json.Marshal(added, json.OmitZeroStructFields(true)) // plain data
+	var names []string
+	for _, permission := range added.Permissions {
+		names = append(names, string(permission))
+	}
+	for _, host := range added.Hosts {
+		names = append(names, "the host "+string(host))
+	}
+	for _, credential := range added.Credentials {
+		names = append(names, "the credential "+credential.Key)
+	}
+	for _, scope := range added.Files {
+		names = append(names, fmt.Sprintf("files to %s in %s %q", scope.Mode, scope.Root, scope.Globs))
+	}
+	for _, topic := range slices.Concat(added.Publish, added.Subscribe) {
+		names = append(names, "the topic "+topic)
+	}
+	if added.Native != nil {
+		names = append(names, "native code, or more for it")
+	}
 	return plugin.Errorf(plugin.CodePermissionDenied,
-		"It now asks for more than was approved: %s. Load the folder again (`plughost install --dev`) to review that.", listed)
+		"It now asks for more than was approved: %s. Load the folder again (`plughost install --dev`) to review that.", strings.Join(names, ", "))
 }
 
 func (d *Dev) report(ctx context.Context, user plugin.UserID, folder devFolder, action, consequence string, err error) {

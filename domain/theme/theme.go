@@ -18,25 +18,21 @@ import (
 // maxBytes is the format's own limit.
 const maxBytes = 256 << 10
 
-// colours are the only ordinary properties that a theme sets. None can move, cover or reword anything.
-var colours = []string{"color", "background", "background-color", "color-scheme", "accent-color", "caret-color", "scrollbar-color"}
+// properties are the only ordinary ones that a theme sets. None can move, cover or reword anything.
+var properties = []string{"color", "background", "background-color", "accent-color", "caret-color"}
 
-// values has no strings, which could become text on the page, and no images.
-var values = stylesheet.Values{Functions: []string{
-	"var", "calc", "rgb", "rgba", "hsl", "hsla", "hwb", "lab", "lch", "oklab", "oklch", "color", "color-mix", "light-dark",
-}}
-
-type grammars struct{ selector, customProperty *regexp.Regexp }
+type grammars struct{ selector, customProperty, plainColour *regexp.Regexp }
 
 var grammar = sync.OnceValue(func() grammars {
 	const attribute = `\[data-[a-z-]+(=([\w-]+|"[\w.:-]*"|'[\w.:-]*'))?\]`
 	return grammars{
 		selector:       regexp.MustCompile(`^(:root|html|body|` + attribute + `)(` + attribute + `)*$`),
+		plainColour:    regexp.MustCompile(`^(#[0-9a-f]{3,8}|var\(--[\w-]+\))$`),
 		customProperty: regexp.MustCompile(`^--[\w-]+$`),
 	}
 })
 
-// Sanitize writes a theme out afresh with only its custom properties and colours for the document's root.
+// Sanitize writes a theme out afresh with only the colours, in custom properties or not, that it sets on the document's root.
 // It refuses one that tries to load or run something, or of which nothing is left.
 func Sanitize(sheet []byte) (string, error) {
 	sheet = bytes.TrimPrefix(sheet, []byte("\ufeff"))
@@ -48,7 +44,7 @@ func Sanitize(sheet []byte) (string, error) {
 	}
 	kept := rootRules(string(sheet))
 	if kept == "" {
-		return "", refuse("sets no custom property or colour on :root")
+		return "", refuse("sets no colour on :root")
 	}
 	return kept, nil
 }
@@ -111,7 +107,7 @@ func rootRules(sheet string) string {
 func declaration(name, value string) string {
 	// Without !important the console has the last word wherever it needs it.
 	value = strings.TrimSpace(strings.TrimSuffix(strings.TrimSpace(value), "!important"))
-	if !values.Allow(value) || !slices.Contains(colours, name) && !grammar().customProperty.MatchString(name) {
+	if !isColour(value) || !slices.Contains(properties, name) && !grammar().customProperty.MatchString(name) {
 		return ""
 	}
 	return "  " + name + ": " + value + ";\n"

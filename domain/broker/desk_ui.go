@@ -69,13 +69,18 @@ func (h *host) showNotice(_ context.Context, in noticeInput) (any, error) {
 	return nil, h.toast(in.Title+in.Body, "info")
 }
 
+type notificationReply struct {
+	Shown      bool   `json:"shown"`
+	Permission string `json:"permission"`
+}
+
 func (h *host) showNativeNotification(_ context.Context, in noticeInput) (any, error) {
 	data := map[string]string{"title": cmp.Or(shortWords(in.Title, maxTitleChars), h.scope.Plugin.Manifest.Name)}
 	if body := shortWords(in.Body, maxBodyChars); body != "" {
 		data["body"] = body
 	}
 	watched := h.Hub.Watched(h.scope.User)
-	return map[string]any{"shown": watched, "permission": permissionToNotify(watched)}, h.announce(notices, "ui.nativeNotification", data)
+	return notificationReply{watched, permissionToNotify(watched)}, h.announce(notices, "ui.nativeNotification", data)
 }
 
 func (h *host) notificationPermission(context.Context, noInput) (any, error) {

@@ -63,10 +63,10 @@ func (b *Bus) Join(seat plugin.Seat, listening func() bool) *Member {
 
 // Subscribe takes a declared pattern, or a topic that one covers, and returns the subscription's id.
 func (m *Member) Subscribe(pattern string) (string, error) {
-	if !ValidPattern(pattern) {
+	if !validPattern(pattern) {
 		return "", malformed("A pattern", ", or * for one of them, or at the end ** for one or more")
 	}
-	concrete := ValidTopic(pattern)
+	concrete := validTopic(pattern)
 	if !slices.ContainsFunc(m.seat.Plugin.Manifest.Topics.Subscribe, func(declared string) bool {
 		return declared == pattern || (concrete && matches(declared, pattern))
 	}) {
@@ -122,7 +122,7 @@ type message struct {
 func (m *Member) Publish(topic string, payload jsontext.Value, now time.Time) (delivered int, err error) {
 	from := m.seat.Plugin
 	switch {
-	case !ValidTopic(topic):
+	case !validTopic(topic):
 		return 0, malformed("A topic", "")
 	case !slices.Contains(from.Manifest.Topics.Publish, topic):
 		return 0, undeclared("publish", topic)

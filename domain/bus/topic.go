@@ -8,11 +8,11 @@ const (
 	maxSegments   = 8
 )
 
-// ValidTopic reports whether topic is dot-separated names.
-func ValidTopic(topic string) bool { return !strings.Contains(topic, "*") && ValidPattern(topic) }
+// validTopic reports whether topic is dot-separated names.
+func validTopic(topic string) bool { return !strings.Contains(topic, "*") && validPattern(topic) }
 
-// ValidPattern reports whether pattern is a topic in which any segment may be *, and the last one **.
-func ValidPattern(pattern string) bool {
+// validPattern reports whether pattern is a topic in which any segment may be *, and the last one **.
+func validPattern(pattern string) bool {
 	if len(pattern) > maxTopicBytes {
 		return false
 	}

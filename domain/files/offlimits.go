@@ -1,7 +1,6 @@
 package files
 
 import (
-	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
@@ -45,7 +44,7 @@ func (m Machine) CheckWhole(path string) error {
 			return errProtected
 		}
 		if Within(path, protected) {
-			return refusal(fmt.Sprintf("It holds %s, which no plugin may reach. Choose a folder beside that.", protected))
+			return refusal("It holds %s, which no plugin may reach. Choose a folder beside that.", protected)
 		}
 	}
 	return nil

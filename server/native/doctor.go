@@ -24,7 +24,7 @@ func (l *Launcher) Examine(ctx context.Context, installed []*plugin.Plugin) []pl
 			needConfinement = append(needConfinement, p.ID)
 		}
 		if _, err := l.grantRules(p); err != nil && l.Confined() {
-			stale = append(stale, plugin.Finding{Name: "Grants of " + p.ID, Detail: err.Error(), Fix: "`plughost sandbox " + p.ID + "` lists its grants."})
+			stale = append(stale, plugin.Finding{Name: "Grants of " + p.ID, Detail: "It cannot start: " + err.Error() + ".", Fix: "`plughost sandbox " + p.ID + "` lists its grants."})
 		}
 	}
 	findings := append(l.probeWalls(ctx), stale...)
@@ -51,7 +51,7 @@ func (l *Launcher) examineNode(waiting []string) plugin.Finding {
 	if err != nil {
 		return plugin.Finding{
 			Name: "Node.js", OK: len(waiting) == 0 && l.config.Node == "", Fix: nodeFix,
-			Detail: err.Error() + " Plugins that use nothing of Node work without it." + blocked(waiting),
+			Detail: "Not usable: " + err.Error() + ". Plugins that use nothing of Node work without it." + blocked(waiting),
 		}
 	}
 	return plugin.Finding{Name: "Node.js", OK: true, Detail: node.version + " at " + node.path}

@@ -16,6 +16,10 @@ func grantsOf(s *plugin.Sandbox) map[sandbox.Access]*[]string {
 	return map[sandbox.Access]*[]string{sandbox.Read: &s.Read, sandbox.Write: &s.Write, sandbox.Connect: &s.Sockets}
 }
 
+func invalid(format string, arguments ...any) error {
+	return plugin.Errorf(plugin.CodeInvalidRequest, format, arguments...)
+}
+
 // CheckGrants returns the grants as they are to be saved, with real paths, or says which cannot be given.
 // Those already held are let through, so that one which has gone stale does not block other changes; each start judges them again.
 func (l *Launcher) CheckGrants(wanted, held plugin.Sandbox) (plugin.Sandbox, error) {
@@ -26,7 +30,7 @@ func (l *Launcher) CheckGrants(wanted, held plugin.Sandbox) (plugin.Sandbox, err
 			if !slices.Contains(*grantsOf(&held)[access], path) {
 				var err error
 				if resolved, err = l.resolveGrant(path, access); err != nil {
-					return wanted, plugin.Errorf(plugin.CodeInvalidRequest, "%.200q cannot be granted. %v", path, err)
+					return wanted, invalid("%.200q cannot be granted. %v", path, err)
 				}
 			}
 			if !slices.Contains(checked, resolved) {
@@ -36,26 +40,26 @@ func (l *Launcher) CheckGrants(wanted, held plugin.Sandbox) (plugin.Sandbox, err
 		*paths = checked
 	}
 	if l.opensAllSockets(wanted) {
-		return wanted, plugin.Errorf(plugin.CodeInvalidRequest, allSockets)
+		return wanted, invalid(allSockets)
 	}
 	return wanted, nil
 }
 
 func (l *Launcher) resolveGrant(path string, access sandbox.Access) (string, error) {
 	if !filepath.IsAbs(path) {
-		return "", refused("The path must be absolute.")
+		return "", invalid("The path must be absolute.")
 	}
 	resolved := files.RealPath(path)
 	info, err := os.Stat(resolved)
 	switch {
 	case errors.Is(err, fs.ErrNotExist):
-		return "", refused("It does not exist on the host's machine.")
+		return "", invalid("It does not exist on the host's machine.")
 	case err != nil:
-		return "", refused("The host cannot look at it: %v.", errors.Unwrap(err))
+		return "", invalid("The host cannot look at it: %v.", errors.Unwrap(err))
 	case access == sandbox.Connect && info.Mode().Type() != fs.ModeSocket:
-		return "", refused("It is not a Unix socket.")
+		return "", invalid("It is not a Unix socket.")
 	case access != sandbox.Connect && !info.IsDir() && !info.Mode().IsRegular():
-		return "", refused("It is neither a file nor a folder.")
+		return "", invalid("It is neither a file nor a folder.")
 	}
 	return resolved, l.machine.CheckWhole(resolved)
 }
@@ -63,7 +67,7 @@ func (l *Launcher) resolveGrant(path string, access sandbox.Access) (string, err
 // grantRules judges the grants as things are now. What has gone, as an unmounted disk has, is left out.
 func (l *Launcher) grantRules(p *plugin.Plugin) (rules []sandbox.Rule, err error) {
 	if l.opensAllSockets(p.Sandbox) {
-		return nil, refused(allSockets)
+		return nil, refused("it was granted a socket. %s", allSockets)
 	}
 	for access, paths := range grantsOf(&p.Sandbox) {
 		for _, path := range *paths {
@@ -71,7 +75,7 @@ func (l *Launcher) grantRules(p *plugin.Plugin) (rules []sandbox.Rule, err error
 				continue
 			}
 			if err := l.checkAgain(path); err != nil {
-				return nil, refused("It was granted %s, which it can no longer have. %v Take the grant back with `plughost sandbox %s --revoke PATH`.", path, err, p.ID)
+				return nil, refused("it was granted %s, which it can no longer have. %v Take the grant back with `plughost sandbox %s --revoke PATH`.", path, err, p.ID)
 			}
 			rules = append(rules, sandbox.Rule{Path: path, Access: access})
 		}
@@ -82,7 +86,7 @@ func (l *Launcher) grantRules(p *plugin.Plugin) (rules []sandbox.Rule, err error
 // checkAgain judges a path that was real when it was approved.
 func (l *Launcher) checkAgain(path string) error {
 	if files.RealPath(path) != path {
-		return refused("A link has taken its place.")
+		return invalid("A link has taken its place.")
 	}
 	return l.machine.CheckWhole(path)
 }

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"log/slog"
 	"os"
+	"strings"
 	"sync"
 
 	"plughost/domain/files"
@@ -75,13 +76,13 @@ func (l *Launcher) Start(ctx context.Context, spec Spec) (*Process, error) {
 	if ctx.Err() != nil {
 		return nil, context.Cause(ctx)
 	}
-	return nil, refused("Its process could not be started: %v.", err)
+	return nil, refused("the plugin's process could not be started: %v", err)
 }
 
 func (l *Launcher) start(ctx context.Context, spec Spec) (process *Process, err error) {
 	p := spec.Seat.Plugin
 	if !l.Confined() && !p.Sandbox.Trusted {
-		return nil, refused("It runs native code, which this system cannot confine. If you trust it with all your files and your network, run: plughost sandbox %s --trust", p.ID)
+		return nil, refused("it runs native code, which this system cannot confine. An owner who trusts it with all their files and network can run `plughost sandbox %s --trust`", p.ID)
 	}
 	var own folders
 	if own.data, err = l.DataDir(spec.Seat.User, p); err != nil {
@@ -136,6 +137,7 @@ func (l *Launcher) Sweep() {
 	}
 }
 
+// refused makes a reason, which becomes part of another's sentence.
 func refused(format string, arguments ...any) *plugin.ExitError {
-	return &plugin.ExitError{Reason: fmt.Sprintf(format, arguments...)}
+	return &plugin.ExitError{Reason: strings.TrimSuffix(fmt.Sprintf(format, arguments...), ".")}
 }

@@ -3,6 +3,7 @@ package native
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -27,7 +28,7 @@ type nodeInstallation struct{ path, version string }
 func (l *Launcher) Node() (string, error) {
 	node, err := l.findNode()
 	if err != nil {
-		return "", refused("It needs Node.js. %v %s", err, nodeFix)
+		return "", refused("it needs Node.js, but %v. %s", err, nodeFix)
 	}
 	return node.path, nil
 }
@@ -47,7 +48,7 @@ func (l *Launcher) findNode() (nodeInstallation, error) {
 func askNode(name string) (none nodeInstallation, err error) {
 	command, err := exec.LookPath(name)
 	if err != nil {
-		return none, refused("No program %q was found.", name)
+		return none, fmt.Errorf("no program %q was found", name)
 	}
 	ctx, cancel := context.WithTimeout(context.Background(), nodePatience)
 	defer cancel()
@@ -55,15 +56,15 @@ func askNode(name string) (none nodeInstallation, err error) {
 	cmd.Env, cmd.WaitDelay = append(os.Environ(), "NODE_OPTIONS="), time.Second
 	output, err := cmd.Output()
 	if err != nil {
-		return none, refused("%s did not run: %v.", command, err)
+		return none, fmt.Errorf("%s did not run: %w", command, err)
 	}
 	version, path, _ := strings.Cut(strings.TrimSpace(string(output)), " ")
 	parsed, err := semver.NewVersion(version)
 	if err != nil || !filepath.IsAbs(path) {
-		return none, refused("%s is not Node.js.", command)
+		return none, fmt.Errorf("%s is not Node.js", command)
 	}
 	if parsed.Major() < oldestNode {
-		return none, refused("%s is %s, which is too old.", command, version)
+		return none, fmt.Errorf("%s is %s, which is too old", command, version)
 	}
 	return nodeInstallation{path, version}, nil
 }

@@ -72,7 +72,7 @@ func startProcess(ctx context.Context, run plan, extra []*os.File, tidy func()) 
 	}
 	go func() {
 		defer close(p.ended)
-		p.exit = refused("Its process ended (%s).", p.family.wait())
+		p.exit = refused("the plugin's process ended (%s)", p.family.wait())
 		_ = p.Stdin.Close()
 		tidy()
 	}()

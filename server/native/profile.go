@@ -60,7 +60,7 @@ func (l *Launcher) profile(spec Spec, own folders) (*sandbox.Profile, error) {
 
 	if workspace := spec.Seat.Workspace; declared.Workspace && workspace != "" {
 		if err := l.checkAgain(workspace); err != nil {
-			return nil, refused("It cannot work in %s. %v", workspace, err)
+			return nil, refused("it cannot work in %s. %v", workspace, err)
 		}
 		open(sandbox.Write, workspace)
 	}

@@ -3,6 +3,8 @@ package server
 import (
 	"context"
 
+	"github.com/go-json-experiment/json/jsontext"
+
 	"plughost/domain/plugin"
 	"plughost/domain/registry"
 	"plughost/server/engine"
@@ -32,6 +34,13 @@ func (r runtimes) Launch(ctx context.Context, l plugin.Launch) (plugin.Process, 
 
 // notStarted answers the trial load of an update, which only stops what it launched. Native code
 // runs for a user, in that user's sandbox, and a package that is not yet installed has neither.
-type notStarted struct{ plugin.Process }
+type notStarted struct{}
 
-func (notStarted) Stop() {}
+var errNotStarted = &plugin.ExitError{Reason: "native code runs only once it is installed"}
+
+func (notStarted) Call(context.Context, plugin.Call) (jsontext.Value, error) {
+	return nil, errNotStarted
+}
+func (notStarted) Send(string, jsontext.Value) {}
+func (notStarted) Wait() *plugin.ExitError     { return errNotStarted }
+func (notStarted) Stop()                       {}

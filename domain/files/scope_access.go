@@ -131,7 +131,7 @@ func (s *Scoped) remove(ctx context.Context, on Occasion, path string) error {
 			return err
 		}
 	}
-	own := !written.IsZero() && !found.info.IsDir() && !found.info.ModTime().After(written.Add(ownSlack))
+	own := !written.IsZero() && !found.info.IsDir() && found.info.ModTime().Sub(written).Abs() <= ownSlack
 	if err := s.consent(ctx, on, t, own); err != nil {
 		return err
 	}

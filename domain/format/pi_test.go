@@ -109,9 +109,8 @@ func TestEveryFaultOfAPIManifestIsNamedOnceAndAllTogether(t *testing.T) {
 
 func TestWhatAPIPluginCannotOfferIsListedAndTheRestInstalls(t *testing.T) {
 	files := desk(t, `/contributes/skills/1/id="tidy-up"`, `/contributes/services=[{"id":"a"},{"id":"b"},{"id":"c"},{"id":"d"},{"id":"e"}]`)
-	files["ink.css"] = file(`@import "other.css";`)
 	m := read(t, files, "en")
-	equal(t, unavailableNames(m)[1:4], []string{"contributes.skills[1]", "contributes.themes[0]", "contributes.services[4]"})
+	equal(t, unavailableNames(m)[1:3], []string{"contributes.skills[1]", "contributes.services[4]"})
 	equal(t, []int{len(m.Skills), len(m.Services)}, []int{1, 4})
 	equal(t, len(read(t, desk(t, `/permissions/6="notify"`), "en").Skills), 0)
 }

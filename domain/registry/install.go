@@ -15,6 +15,7 @@ import (
 	"plughost/domain/event"
 	"plughost/domain/format"
 	"plughost/domain/plugin"
+	"plughost/domain/theme"
 )
 
 // The sources of a package. With its id, the source is a plugin's identity.
@@ -53,7 +54,7 @@ func (r *Registry) Review(pkg *format.Package, source string) (*plugin.Review, e
 	review := &plugin.Review{
 		Digest: digest, ID: m.ID, Name: m.Name, Version: m.Version, Author: m.Author, Description: m.Description,
 		Source: source, Access: m.Access(), Added: m.Access(), ManualCount: len(m.Manuals),
-		Tools: format.ToolNames(m), Signature: signature, Unavailable: m.Unavailable,
+		Tools: format.ToolNames(m), Signature: signature, Unavailable: append(m.Unavailable, refusedThemes(pkg, m)...),
 	}
 	if installed, err := r.Get(m.ID); err == nil {
 		review.InstalledVersion, review.Replaces = installed.Version, installed.Source != source
@@ -62,6 +63,20 @@ func (r *Registry) Review(pkg *format.Package, source string) (*plugin.Review, e
 		}
 	}
 	return review, nil
+}
+
+// refusedThemes tells the owner beforehand of the themes that will not be offered.
+func refusedThemes(files fs.FS, m *plugin.Manifest) (refused []plugin.Unavailable) {
+	for _, t := range m.Themes {
+		sheet, err := fs.ReadFile(files, t.Path)
+		if err == nil {
+			_, err = theme.Sanitize(sheet)
+		}
+		if err != nil {
+			refused = append(refused, plugin.Unavailable{Name: "theme " + t.ID, Reason: err.Error()})
+		}
+	}
+	return refused
 }
 
 func (r *Registry) checkCommand(m *plugin.Manifest) error {

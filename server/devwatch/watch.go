@@ -43,7 +43,10 @@ func Watch(ctx context.Context, folder string, changed func()) error {
 			if event.Op != fsnotify.Chmod && (event.Name == folder || inside && !ignored(filepath.Base(event.Name))) {
 				still.Reset(settle)
 			}
-		case <-watcher.Errors: // events were lost
+		case err := <-watcher.Errors:
+			if !errors.Is(err, fsnotify.ErrEventOverflow) {
+				return fmt.Errorf("watch %s: %w", folder, err)
+			}
 			still.Reset(settle)
 		case <-still.C:
 			// New folders are watched before they are read, so that no write falls between.

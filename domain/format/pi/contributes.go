@@ -3,7 +3,6 @@ package pi
 import (
 	"cmp"
 	"fmt"
-	"io/fs"
 	"math"
 	"path"
 	"slices"
@@ -13,7 +12,6 @@ import (
 
 	"plughost/domain/format/jsondoc"
 	"plughost/domain/plugin"
-	"plughost/domain/theme"
 )
 
 // The format's own limits. What is past them is left out, not refused.
@@ -112,12 +110,6 @@ func (r *reader) readThemes(v *jsondoc.Value) {
 		}
 		if !strings.EqualFold(path.Ext(t.Path), ".css") {
 			file.Failf("must end in .css")
-		}
-		// Whoever serves the theme sanitises it. This only tells the owner beforehand.
-		if sheet, err := fs.ReadFile(r.fsys, t.Path); err == nil {
-			if _, err := theme.Sanitize(sheet); err != nil {
-				r.unavailable(item.Path(), err.Error())
-			}
 		}
 		r.m.Themes = append(r.m.Themes, t)
 	}

@@ -35,7 +35,7 @@ type reader struct {
 	declared []string
 }
 
-// Read parses the manifest with its text in the locale. It also opens the scripts, skills and themes.
+// Read parses the manifest with its text in the locale. It also opens the scripts and skills.
 func Read(fsys fs.FS, locale string) (*plugin.Manifest, error) {
 	return (&reader{fsys: fsys, locale: locale}).read()
 }

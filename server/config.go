@@ -10,6 +10,7 @@ import (
 
 	"golang.org/x/text/language"
 
+	"plughost/domain/registry"
 	"plughost/server/engine"
 )
 
@@ -34,6 +35,10 @@ type Config struct {
 	CallTimeout time.Duration
 	// IdleTimeout is how long an unused plugin keeps its process.
 	IdleTimeout time.Duration
+	// HookTimeout, HandlerTimeout and RestartBackoff are described by registry.Budgets.
+	HookTimeout    time.Duration
+	HandlerTimeout time.Duration
+	RestartBackoff time.Duration
 	// ShutdownGrace is how long dispatched calls have to finish when the host stops.
 	ShutdownGrace time.Duration
 	Scripts       engine.Limits
@@ -44,15 +49,20 @@ type Config struct {
 func DefaultConfig() Config {
 	return Config{
 		Addr: "127.0.0.1:7466", SetupTimeout: 10 * time.Minute, IdleTimeout: 5 * time.Minute, ShutdownGrace: 10 * time.Second,
+		HookTimeout: 5 * time.Second, HandlerTimeout: 30 * time.Second, RestartBackoff: time.Second,
 		Scripts: engine.Limits{Heap: 64 << 20, Load: 15 * time.Second, Turn: 30 * time.Second},
 	}
 }
 
 func (c Config) validate() error {
-	if min(c.SetupTimeout, c.IdleTimeout, c.Scripts.Load, c.Scripts.Turn) <= 0 || min(c.MCPHold, c.CallTimeout, c.ShutdownGrace) < 0 {
+	if min(c.SetupTimeout, c.IdleTimeout, c.Scripts.Load, c.Scripts.Turn, c.HookTimeout, c.HandlerTimeout, c.RestartBackoff) <= 0 || min(c.MCPHold, c.CallTimeout, c.ShutdownGrace) < 0 {
 		return errors.New("a timeout must be a positive duration, such as 30s")
 	}
 	return nil
+}
+
+func (c Config) budgets() registry.Budgets {
+	return registry.Budgets{Load: c.Scripts.Load, Hook: c.HookTimeout, Handler: c.HandlerTimeout, Backoff: c.RestartBackoff}
 }
 
 // locale returns the nearest of the locales that plugins are translated into.

@@ -119,6 +119,7 @@ func (h *Host) Wait(ctx context.Context) error {
 func (h *Host) drain() {
 	h.services.coordinator.Close()
 	h.services.board.Close()
+	h.services.logs.Close()
 	if h.shutDownHTTP(h.config.ShutdownGrace) != nil {
 		h.services.instances.Close()
 		_, _ = h.shutDownHTTP(lastWords), h.http.Close()

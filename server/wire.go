@@ -132,7 +132,10 @@ func (h *Host) wire(ctx context.Context, dir datadir.Dir, publicURL *url.URL, li
 	s.coordinator = setup.NewCoordinator(s.store, s.accounts, s.board, config.SetupTimeout, h.URL)
 	changes.Subscribe(hub.Announce)
 
-	s.instances = &registry.Instances{Registry: s.registry, Launcher: runtimes, Hub: hub, Idle: config.IdleTimeout, Log: log}
+	s.instances = &registry.Instances{
+		Registry: s.registry, Launcher: runtimes, Hub: hub, Idle: config.IdleTimeout, Log: log,
+		Contributions: s.contributions, Logs: s.logs, Budgets: config.budgets(), OnCrash: s.announceCrash,
+	}
 	s.origin = &pages.Endpoints{
 		Edge: s.edge, Store: s.store, Accounts: s.accounts, Coordinator: s.coordinator, Board: s.board, Instances: s.instances,
 		Media: s.media, Models: s.models, Locale: locale,

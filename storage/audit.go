@@ -1,8 +1,10 @@
 package storage
 
 import (
+	"cmp"
 	"context"
 	"log/slog"
+	"math"
 	"slices"
 	"strings"
 	"sync"
@@ -88,6 +90,30 @@ func (a *AuditLog) Flush() {
 	if lost > 0 {
 		a.log.Error("audit entries were lost", "count", lost, "error", failure)
 	}
+}
+
+// Query returns the newest entries that match, those still queued included.
+func (a *AuditLog) Query(ctx context.Context, q plugin.AuditQuery) ([]plugin.StoredAuditEntry, error) {
+	a.Flush()
+	rows, err := a.db.reader.QueryContext(ctx, `
+		SELECT id, at, actor, action, plugin_id, target, outcome, duration, wait FROM audit
+		WHERE id < ? AND user_id = ? AND ? IN ('', plugin_id) AND ? IN ('', action) AND ? IN ('', outcome)
+		ORDER BY id DESC LIMIT ?`, cmp.Or(q.Before, math.MaxInt64), string(q.User), q.PluginID, q.Action, q.Outcome, q.Limit)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var entries []plugin.StoredAuditEntry
+	for rows.Next() {
+		var e plugin.StoredAuditEntry
+		var at int64
+		if err := rows.Scan(&e.ID, &at, &e.Actor, &e.Action, &e.PluginID, &e.Target, &e.Outcome, &e.Duration, &e.Wait); err != nil {
+			return nil, err
+		}
+		e.User, e.At, e.Duration, e.Wait = q.User, time.UnixMicro(at).UTC(), e.Duration*time.Microsecond, e.Wait*time.Microsecond
+		entries = append(entries, e)
+	}
+	return entries, rows.Err()
 }
 
 func insertAudit(tx *sqlx.Tx, entries []plugin.AuditEntry) error {

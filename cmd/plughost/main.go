@@ -62,8 +62,9 @@ func rootCommand() *cobra.Command {
 	root.AddCommand(
 		serveCommand(t), openCommand(t), tokenCommand(t), installCommand(t), listCommand(t), infoCommand(t),
 		switchCommand(t, "enable"), switchCommand(t, "disable"), uninstallCommand(t), callCommand(t), setupCommand(t), versionCommand(),
+		permissionsCommand(t),
 	)
-	root.AddCommand(slices.Concat(nativeCommands(t), devCommands(t), paletteCommands(t), settingsCommands(t))...)
+	root.AddCommand(slices.Concat(observeCommands(t), nativeCommands(t), devCommands(t), paletteCommands(t), settingsCommands(t))...)
 	return root
 }
 

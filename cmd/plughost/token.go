@@ -50,6 +50,7 @@ func tokenCreateCommand(t *target) *cobra.Command {
 	flags.StringSliceVar(&request.Ceiling.Plugins, "plugins", nil, "limit an agent to these plugin ids")
 	flags.BoolVar(&request.Ceiling.PlanOnly, "plan-only", false, "limit an agent to Plan mode")
 	flags.BoolVar(&request.Ceiling.FullAccess, "full-access", false, "let an agent's sessions turn on Full Access")
+	flags.BoolVar(&request.Ceiling.AsksItself, "asks-itself", false, "the harness asks its user itself before it calls a tool on /mcp/tools")
 	_ = command.MarkFlagRequired("role")
 	return command
 }
@@ -85,6 +86,9 @@ func reach(token rest.TokenInfo) string {
 	}
 	if token.Ceiling.PlanOnly {
 		text += "; Plan only"
+	}
+	if token.Ceiling.AsksItself {
+		text += "; asks itself"
 	}
 	if token.Ceiling.FullAccess {
 		text += "; Full Access"

@@ -1,6 +1,7 @@
 package broker
 
 import (
+	"context"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -25,16 +26,18 @@ type RunningCall struct {
 	Caller permission.Caller
 	Tool   string
 
-	plugin  *plugin.Plugin
-	hold    time.Time
+	plugin *plugin.Plugin
+	hold   time.Time
+	// process is the life of the process that runs the call.
+	process context.Context
 	ended   chan struct{}
 	hasCard atomic.Bool
 }
 
 // Begin notes a call that is about to be dispatched. hold, if set, is when its caller stops waiting
 // for the user. End must follow.
-func (c *Calls) Begin(id string, caller permission.Caller, p *plugin.Plugin, tool string, hold time.Time) *RunningCall {
-	call := &RunningCall{ID: id, Caller: caller, Tool: tool, plugin: p, hold: hold, ended: make(chan struct{})}
+func (c *Calls) Begin(id string, caller permission.Caller, seat plugin.Seat, tool string, hold time.Time) *RunningCall {
+	call := &RunningCall{ID: id, Caller: caller, Tool: tool, plugin: seat.Plugin, process: seat.Life, hold: hold, ended: make(chan struct{})}
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	if c.byID == nil {
@@ -96,8 +99,32 @@ func (h *host) sessionOf(callID string) (permission.Session, error) {
 	return h.Authority.Resolve(call.Caller)
 }
 
+// currentCall returns the id of the call that a request which names none is made for. The pi API does not say,
+// so one is returned only if all the process's running calls are of one session: a guess could lend it another's rights.
+func (h *host) currentCall() (id string) {
+	if !h.scope.Plugin.Manifest.Runtime.Loads {
+		return ""
+	}
+	h.Calls.mu.Lock()
+	defer h.Calls.mu.Unlock()
+	var found *RunningCall
+	for _, call := range h.Calls.byID {
+		if call.process != h.seat.Life || call.over() {
+			continue
+		}
+		if found != nil && (found.Caller.Token.ID != call.Caller.Token.ID || found.Caller.SessionID != call.Caller.SessionID || found.Caller.Channel != call.Caller.Channel) {
+			return ""
+		}
+		found, id = call, call.ID
+	}
+	return id
+}
+
 // audience is who answers a plugin's question: the person behind its running call or, without one, whoever has the console open.
 func (h *host) audience(callID string) interaction.Audience {
+	if callID == "" {
+		callID = h.currentCall()
+	}
 	a := interaction.Audience{Board: h.Board, User: h.scope.User, Plugin: h.scope.Plugin, Present: h.Board.Watched(h.scope.User)}
 	call := h.recentCall(callID)
 	if session, err := h.sessionOf(callID); call != nil && err == nil {

@@ -17,7 +17,7 @@ func (h *host) scoped() *files.Scoped {
 
 func (h *host) occasion(needs plugin.Permission) files.Occasion {
 	on := files.Occasion{User: h.audience(""), Permitted: func() error { return h.require(needs) }}
-	if session, noCall := h.sessionOf(""); noCall == nil {
+	if session, noCall := h.sessionOf(h.currentCall()); noCall == nil {
 		on.Session = &session
 	}
 	return on

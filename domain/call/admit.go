@@ -29,26 +29,27 @@ func (c *passage) subject() subject {
 }
 
 // admit holds the checks that come before everything else: the session, the plugin, the tool and the mode.
-func (s subject) admit() (permission.Session, *plugin.Plugin, error) {
-	session, err := s.gate.Authority.Resolve(s.caller)
-	if err != nil {
-		return session, nil, err
+func (s subject) admit() (session permission.Session, p *plugin.Plugin, tool *plugin.Tool, err error) {
+	if session, err = s.gate.Authority.Resolve(s.caller); err != nil {
+		return session, nil, nil, err
 	}
-	p, err := s.gate.visible(s.caller.Token, &session, s.pluginID)
-	switch {
-	case err != nil:
-		return session, nil, err
-	case s.tool != "" && p.Manifest.Tool(s.tool) == nil:
-		return session, nil, errNoTool(p, s.tool)
-	case session.Mode == permission.ModePlan:
-		return session, nil, errPlanMode
+	if p, err = s.gate.visible(s.caller.Token, &session, s.pluginID); err != nil {
+		return session, nil, nil, err
 	}
-	return session, p, nil
+	if s.tool != "" {
+		if tool = s.gate.Contributions.Tool(session.User, p, s.tool); tool == nil {
+			return session, nil, nil, s.gate.errNoTool(session.User, p, s.tool)
+		}
+	}
+	if session.Mode == permission.ModePlan {
+		return session, nil, nil, errPlanMode
+	}
+	return session, p, tool, nil
 }
 
 // stillAdmitted is admit for a call that is waiting, which the end of its session cancels.
 func (s subject) stillAdmitted() (*plugin.Plugin, error) {
-	_, p, err := s.admit()
+	_, p, _, err := s.admit()
 	if err != nil && (plugin.CodeOf(err) == plugin.CodeNotFound || plugin.CodeOf(err) == plugin.CodeUnauthorized) {
 		return nil, plugin.Errorf(plugin.CodeSetupCancelled, "The session ended while the call waited.")
 	}
@@ -82,9 +83,15 @@ func (g *Gate) disabledIn(session *permission.Session, p *plugin.Plugin) bool {
 	})
 }
 
-func errNoTool(p *plugin.Plugin, tool string) error {
+func (g *Gate) errNoTool(user plugin.UserID, p *plugin.Plugin, tool string) error {
+	if plugin.PermissionTools.Among(p.Revoked) {
+		return plugin.Errorf(plugin.CodeToolNotFound, "The user has revoked the permission of %s to offer tools.", p.Manifest.Name)
+	}
+	if !g.Contributions.Loaded(user, p) {
+		return plugin.Errorf(plugin.CodeToolNotFound, "%s is not loaded, so it has no tools. The plughost console shows the user why.", p.Manifest.Name)
+	}
 	var names []string
-	for _, t := range p.Manifest.Tools {
+	for _, t := range g.Contributions.Tools(user, p) {
 		names = append(names, t.Name)
 	}
 	err := plugin.Errorf(plugin.CodeToolNotFound, "%s has no tool %.80q. Its tools: %s.", p.Manifest.Name, tool, cmp.Or(strings.Join(names, ", "), "none"))

@@ -35,8 +35,10 @@ func (c *passage) requireApproval(ctx context.Context) error {
 	if c.Handover.GrantOnly {
 		return nil
 	}
-	session, tool := c.session, c.plugin.Manifest.Tool(c.Tool)
-	if !tool.AlwaysAsk && (!policyAsks(c.plugin, tool) || session.Prompting == permission.FullAccess) {
+	session, tool := c.session, c.tool
+	// A harness that approves its own calls sees a directly listed tool for what it is.
+	unasked := session.Prompting == permission.FullAccess || (c.Direct && c.Caller.Token.Ceiling.AsksItself)
+	if !tool.AlwaysAsk && (!policyAsks(c.plugin, tool) || unasked) {
 		return nil
 	}
 	right := toolRight(session.User, c.plugin, tool)
@@ -103,9 +105,9 @@ func (c *passage) approvalRequired(tool *plugin.Tool) error {
 // OfferApproval opens the card of an approval URL. A tool that needs no approval gets none.
 func (g *Gate) OfferApproval(scope setup.Scope, toolName, sessionKey string) (*interaction.Card, error) {
 	p := scope.Plugin
-	tool := p.Manifest.Tool(toolName)
+	tool := g.Contributions.Tool(scope.User, p, toolName)
 	if tool == nil {
-		return nil, errNoTool(p, toolName)
+		return nil, g.errNoTool(scope.User, p, toolName)
 	}
 	if tool.AlwaysAsk {
 		return nil, plugin.Errorf(plugin.CodeConflict, "%s asks for each call, so it cannot be approved beforehand.", tool.Name)

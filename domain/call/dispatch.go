@@ -34,10 +34,13 @@ func (c *passage) dispatch(ctx context.Context, instance *registry.Instance) (Ou
 			report("")
 		}
 	}}
-	running := c.Calls.Begin(call.ID, c.Caller, p, c.Tool, c.holdEnds())
+	running := c.Calls.Begin(call.ID, c.Caller, instance.Seat(), c.Tool, c.holdEnds())
 	defer c.Calls.End(running)
 	result, err := instance.Call(bounded, call)
 	if errors.Is(err, errDeadline) {
+		if runtime.Loads {
+			instance.Abort()
+		}
 		err = plugin.Errorf(runtime.TimeoutCode, "%s did not answer within %s.", p.Manifest.Name, time.Since(began).Round(100*time.Millisecond))
 	}
 	if err != nil {

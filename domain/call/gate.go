@@ -77,6 +77,7 @@ type passage struct {
 	// The latest look at the session and the plugin.
 	session    permission.Session
 	plugin     *plugin.Plugin
+	tool       *plugin.Tool
 	assessment *plugin.Assessment
 
 	planReplaced string
@@ -127,7 +128,10 @@ func (c *passage) enter(ctx context.Context) (*registry.Instance, error) {
 
 // attempt is the order of the gate.
 func (c *passage) attempt(ctx context.Context) (instance *registry.Instance, err error) {
-	if c.session, c.plugin, err = c.subject().admit(); err != nil {
+	if p, err := c.Registry.Get(c.PluginID); err == nil && c.Caller.Token.Ceiling.Allows(p.ID) {
+		c.Instances.AwaitLoad(ctx, c.Caller.Token.User, p)
+	}
+	if c.session, c.plugin, c.tool, err = c.subject().admit(); err != nil {
 		return nil, err
 	}
 	if err := c.requireSetup(ctx); err != nil {
@@ -139,7 +143,11 @@ func (c *passage) attempt(ctx context.Context) (instance *registry.Instance, err
 	if err := c.handOverFiles(ctx); err != nil || c.Handover.GrantOnly {
 		return nil, err
 	}
-	instance, waited, err := c.Instances.Acquire(ctx, c.session.User, c.plugin)
+	workspace := ""
+	if c.plugin.Manifest.Runtime.PerWorkspace {
+		workspace = c.Files.Workspace(c.session)
+	}
+	instance, waited, err := c.Instances.Acquire(ctx, c.session.User, c.plugin, workspace)
 	if err == nil && waited {
 		// Starting a process is a wait too. The next pass finds it running.
 		instance.Release()
@@ -150,7 +158,7 @@ func (c *passage) attempt(ctx context.Context) (instance *registry.Instance, err
 
 // handOverFiles asks what needs asking on one pass, and grants on the next, when the gate has been found still open.
 func (c *passage) handOverFiles(ctx context.Context) (err error) {
-	if c.session.Workdir != "" && c.plugin.Manifest.Has(plugin.PermissionSessionContext) {
+	if c.session.Workdir != "" && (c.plugin.Manifest.Runtime.PerWorkspace || c.plugin.May(plugin.PermissionSessionContext)) {
 		if asked, err := c.Files.OfferRoot(ctx, c.session, c.audience()); asked {
 			return cmp.Or(err, errAgain)
 		}

@@ -76,7 +76,7 @@ const sessionContext = "session_context"
 
 // arguments returns the call's arguments with what the host adds. A session_context of the agent's never gets through.
 func (c *passage) arguments() (jsontext.Value, error) {
-	args, wantsContext := c.Args, c.plugin.Manifest.Has(plugin.PermissionSessionContext)
+	args, wantsContext := c.Args, c.plugin.May(plugin.PermissionSessionContext)
 	if args == nil {
 		args = jsontext.Value("{}")
 	}

@@ -20,6 +20,20 @@ type AuditEntry struct {
 	Wait time.Duration
 }
 
+// StoredAuditEntry is an entry with its place in the log.
+type StoredAuditEntry struct {
+	AuditEntry
+	ID int64
+}
+
+// AuditQuery selects a user's entries. Any other field but Limit may be empty, and then matches all.
+type AuditQuery struct {
+	User                      UserID
+	PluginID, Action, Outcome string
+	Before                    int64
+	Limit                     int
+}
+
 // OutcomeOf is "ok", or the code of err.
 func OutcomeOf(err error) string {
 	if err == nil {

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"io/fs"
-	"slices"
 	"time"
 
 	"github.com/go-json-experiment/json/jsontext"
@@ -19,69 +18,138 @@ var errUnused = errors.New("unused")
 // Instance is one process of one version of a plugin.
 type Instance struct {
 	owner  *Instances
+	key    slotKey
 	slot   *slot
-	user   plugin.UserID
 	plugin *plugin.Plugin
-	// life ends with the reason for which the host stopped the process.
-	life     context.Context
-	end      context.CancelCauseFunc
-	started  chan struct{}
-	startErr error // set before started is closed
-	reaped   chan struct{}
+	seat   plugin.Seat
+	// life ends with the reason for which the host stopped the process. The seat's lasts until the process is gone.
+	life context.Context
+	end  context.CancelCauseFunc
+	// Each is closed in its turn: the process exists, it takes calls, its services have been started, it is gone.
+	launched, started, settled, reaped chan struct{}
+
+	host     plugin.Host    // set before launched is closed
+	process  plugin.Process // likewise
+	startErr error          // set before started is closed
 
 	// Guarded by owner.mu.
-	process  plugin.Process
+	running  bool
+	loadedAt time.Time
 	users    int
 	lastUsed time.Time
 	draining bool
+	aborted  bool
 	idle     *time.Timer
 }
 
 // launch runs under s.mu.
-func (s *Instances) launch(user plugin.UserID, p *plugin.Plugin, place *slot) *Instance {
+func (s *Instances) launch(p *plugin.Plugin, place *slot) *Instance {
 	i := &Instance{
-		owner: s, slot: place, user: user, plugin: p, lastUsed: time.Now(),
-		started: make(chan struct{}), reaped: make(chan struct{}),
+		owner: s, key: place.key, slot: place, plugin: p, lastUsed: time.Now(),
+		launched: make(chan struct{}), started: make(chan struct{}), settled: make(chan struct{}), reaped: make(chan struct{}),
 	}
 	i.life, i.end = context.WithCancelCause(context.Background())
+	seated, leave := context.WithCancel(context.Background())
+	i.seat = plugin.Seat{User: i.key.user, Plugin: p, Workspace: i.key.workspace, Life: seated, Send: i.Send}
 	i.idle = time.AfterFunc(s.Idle, i.stopIfIdle)
+	var predecessors []*Instance
+	if p.Manifest.Runtime.Loads {
+		for other := range s.live {
+			if other.key == i.key {
+				predecessors = append(predecessors, other)
+			}
+		}
+	}
 	s.live[i] = struct{}{}
-	s.supervisors.Go(i.supervise)
+	s.supervisors.Go(func() {
+		// One onUnload ends before the next onLoad begins, and a service never runs twice.
+		for _, other := range predecessors {
+			<-other.reaped
+		}
+		i.supervise()
+		leave()
+		if closer, closes := i.host.(interface{ Close() }); closes {
+			closer.Close()
+		}
+		close(i.reaped)
+	})
 	return i
 }
 
 func (i *Instance) supervise() {
-	defer close(i.reaped)
 	s := i.owner
-	process, err := i.start()
-	if err != nil {
+	if err := i.start(); err != nil {
 		i.startErr = i.ended(err)
 		close(i.started)
+		close(i.settled)
 		return
 	}
 	s.mu.Lock()
-	i.process, i.slot.failure = process, ""
+	i.running, i.loadedAt = true, time.Now()
+	if i.slot.current == i {
+		i.slot.failure = ""
+	}
 	s.mu.Unlock()
 	close(i.started)
-	s.Hub.PluginChanged(i.user, i.plugin.ID, event.Start)
+	s.Hub.PluginChanged(i.key.user, i.key.pluginID, event.Start)
+	services := i.startServices()
+	close(i.settled)
 
-	defer context.AfterFunc(i.life, process.Stop)()
-	_ = i.ended(process.Wait())
+	defer context.AfterFunc(i.life, func() {
+		s.mu.Lock()
+		_, alive := s.live[i]
+		graceful := alive && !i.aborted && i.plugin.Manifest.Runtime.Loads
+		s.mu.Unlock()
+		if graceful {
+			i.unload(services)
+		}
+		i.process.Stop()
+	})()
+	_ = i.ended(i.process.Wait())
 }
 
-func (i *Instance) start() (plugin.Process, error) {
-	script, err := fs.ReadFile(i.plugin.Files, i.plugin.Manifest.Runtime.Entry)
+func (i *Instance) start() error {
+	s, manifest := i.owner, i.plugin.Manifest
+	script, err := fs.ReadFile(i.plugin.Files, manifest.Runtime.Entry)
 	if err != nil {
-		return nil, &plugin.ExitError{Reason: "its script is missing from the installed files"}
+		return &plugin.ExitError{Reason: "its script is missing from the installed files"}
 	}
-	return i.owner.Launcher.Launch(i.life, plugin.Launch{
-		Manifest: i.plugin.Manifest, Script: script, Host: i.owner.Hosts.Host(plugin.Seat{User: i.user, Plugin: i.plugin, Life: i.life}),
-	})
+	if manifest.Runtime.Loads && i.key.workspace == "" {
+		s.Contributions.Open(i.seat)
+	}
+	i.host = s.Hosts.Host(i.seat)
+	if i.process, err = i.spawn(plugin.Launch{Manifest: manifest, Script: script, Host: i.host, Seat: i.seat}); err != nil {
+		return err
+	}
+	close(i.launched)
+	if manifest.Runtime.Loads {
+		if err = i.load(); err != nil {
+			i.process.Stop()
+		}
+	}
+	return err
+}
+
+// spawn makes resident plugins take turns, so that a hundred at start-up do not starve each other of their budgets.
+func (i *Instance) spawn(launch plugin.Launch) (plugin.Process, error) {
+	if i.resident() {
+		select {
+		case i.owner.spawning <- struct{}{}:
+			defer func() { <-i.owner.spawning }()
+		case <-i.life.Done():
+			return nil, context.Cause(i.life)
+		}
+	}
+	return i.owner.Launcher.Launch(i.life, launch)
+}
+
+func (i *Instance) resident() bool {
+	return i.plugin.Manifest.Runtime.Resident && i.key.workspace == ""
 }
 
 // ended records, once, that the process is gone, and returns what its callers are told.
 func (i *Instance) ended(cause error) error {
-	s, manifest := i.owner, i.plugin.Manifest
+	s := i.owner
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if _, live := s.live[i]; live {
@@ -89,49 +157,47 @@ func (i *Instance) ended(cause error) error {
 		reason := event.Stop
 		if i.life.Err() == nil {
 			reason = event.Crash
-			s.Log.Warn("a plugin crashed", "plugin", manifest.ID, "cause", cause)
-			i.countCrash(cause)
+			i.crashed(cause)
 		}
-		i.stop(plugin.Errorf(manifest.Runtime.CrashCode, "%s crashed: %v", manifest.Name, cause))
-		s.Hub.PluginChanged(i.user, manifest.ID, reason)
-		if current, err := s.Registry.Get(manifest.ID); err == nil && reason == event.Crash {
-			s.startResident(current)
+		i.stop(errCrashed(i.plugin, cause))
+		s.Hub.PluginChanged(i.key.user, i.key.pluginID, reason)
+		if reason == event.Crash {
+			s.revive(i.key.pluginID)
 		}
 	}
 	return context.Cause(i.life)
 }
 
-func (i *Instance) countCrash(cause error) {
-	if i.draining {
-		return // An old version's crash is not held against the new one.
-	}
-	recent := slices.DeleteFunc(i.slot.crashes, func(at time.Time) bool { return time.Since(at) > fuseWindow })
-	i.slot.crashes = append(recent, time.Now())
-	i.slot.failure, i.slot.fused = cause.Error(), len(i.slot.crashes) >= fuseCrashes
-}
-
 // Call dispatches one call. If the process ends first, the error says why.
 func (i *Instance) Call(ctx context.Context, call plugin.Call) (jsontext.Value, error) {
 	result, err := i.process.Call(ctx, call)
-	if exit, ok := errors.AsType[*plugin.ExitError](err); ok {
-		// Recorded before the caller hears of it, so that its next call starts a new process.
-		return nil, i.ended(exit)
-	}
-	return result, err
+	return result, i.explain(err)
 }
 
-// Send hands the script a message that needs no answer.
-func (i *Instance) Send(topic string, message jsontext.Value) { i.process.Send(topic, message) }
+// explain records the end of the process before a caller hears of it, so that its next call does not find the process.
+func (i *Instance) explain(err error) error {
+	if exit, ok := errors.AsType[*plugin.ExitError](err); ok {
+		return i.ended(exit)
+	}
+	return err
+}
 
-// Invoke sends a Method to a plugin that Loads, within the method's budget.
-func (i *Instance) Invoke(ctx context.Context, method plugin.Method, args jsontext.Value) (jsontext.Value, error) {
-	return i.Call(ctx, plugin.Call{Method: method, Args: args})
+// Send hands the script a message that needs no answer. One that comes before the script has run is dropped.
+func (i *Instance) Send(topic string, message jsontext.Value) {
+	select {
+	case <-i.launched:
+		i.process.Send(topic, message)
+	default:
+	}
 }
 
 // Request serves a capability as if the process had asked for it, on behalf of one of its pages.
 func (i *Instance) Request(ctx context.Context, capability string, params jsontext.Value) (jsontext.Value, error) {
-	return nil, nil
+	return i.host.Request(ctx, capability, params)
 }
+
+// Seat says whose process this is.
+func (i *Instance) Seat() plugin.Seat { return i.seat }
 
 // Release ends a use that Acquire began.
 func (i *Instance) Release() {
@@ -147,7 +213,7 @@ func (i *Instance) stopIfIdle() {
 	i.owner.mu.Lock()
 	defer i.owner.mu.Unlock()
 	switch remaining := i.owner.Idle - time.Since(i.lastUsed); {
-	case i.life.Err() != nil || i.plugin.Manifest.Runtime.Resident:
+	case i.life.Err() != nil || i.resident():
 	case i.users > 0:
 		i.idle.Reset(i.owner.Idle)
 	case remaining > 0:
@@ -160,7 +226,7 @@ func (i *Instance) stopIfIdle() {
 // The methods below run under owner.mu.
 
 func (i *Instance) runs(p *plugin.Plugin) bool {
-	return i.plugin.Digest == p.Digest && i.plugin.Installation == p.Installation
+	return i.plugin.Digest == p.Digest && i.plugin.Installation == p.Installation && i.plugin.Generation == p.Generation
 }
 
 // drain lets the calls in flight finish, and gives the process no others.
@@ -176,10 +242,14 @@ func (i *Instance) stop(reason error) {
 	i.vacate()
 	i.idle.Stop()
 	i.end(reason)
+	i.owner.Contributions.Close(i.seat)
 }
 
 func (i *Instance) vacate() {
-	if i.slot.current == i {
-		i.slot.current = nil
+	if i.slot.current != i {
+		return
+	}
+	if i.slot.current = nil; i.key.workspace != "" {
+		delete(i.owner.slots, i.key)
 	}
 }

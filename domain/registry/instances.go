@@ -4,19 +4,15 @@ import (
 	"context"
 	"errors"
 	"log/slog"
+	"runtime"
 	"sync"
 	"time"
 
 	"github.com/go-json-experiment/json/jsontext"
 
+	"plughost/domain/contribution"
 	"plughost/domain/event"
 	"plughost/domain/plugin"
-)
-
-// A plugin that crashes fuseCrashes times within fuseWindow is not started again until it is enabled or updated.
-const (
-	fuseCrashes = 3
-	fuseWindow  = time.Minute
 )
 
 // ErrChanged means that the plugin changed after the gate looked at it. Nothing has run.
@@ -33,17 +29,23 @@ type Hosts interface {
 	Host(seat plugin.Seat) plugin.Host
 }
 
-// Instances runs one process for each user and plugin, from its first use until it is idle.
+// Instances runs one process for each user, plugin and workspace, from its first use until it is idle.
 type Instances struct {
-	Registry *Registry
-	Launcher Launcher
-	Hosts    Hosts
-	Hub      *event.Hub
+	Registry      *Registry
+	Launcher      Launcher
+	Hosts         Hosts
+	Hub           *event.Hub
+	Contributions *contribution.Registry
+	Logs          *Logs
+	Budgets       Budgets
+	// OnCrash hears of each process that ended by itself. It must not block.
+	OnCrash func(user plugin.UserID, p *plugin.Plugin, cause string)
 	// Idle is how long a process that is not resident outlives its last use.
 	Idle time.Duration
 	Log  *slog.Logger
 
 	supervisors sync.WaitGroup
+	spawning    chan struct{}
 
 	mu     sync.Mutex
 	slots  map[slotKey]*slot
@@ -54,18 +56,25 @@ type Instances struct {
 type slotKey struct {
 	user     plugin.UserID
 	pluginID string
+	// workspace is empty for the main process, whose slot holds what is known of the plugin's health.
+	workspace string
 }
 
 type slot struct {
-	current *Instance
-	crashes []time.Time
-	failure string
-	fused   bool
+	key      slotKey
+	current  *Instance
+	crashes  []time.Time
+	failure  string
+	fused    bool
+	restarts int
+	retry    *time.Timer
+	services map[string]ServiceStatus
 }
 
 // Start follows the change bus and starts the resident plugins.
 func (s *Instances) Start() {
 	s.slots, s.live = map[slotKey]*slot{}, map[*Instance]struct{}{}
+	s.spawning = make(chan struct{}, 4*runtime.GOMAXPROCS(0))
 	s.Registry.Changes.Subscribe(s.changed)
 	s.mu.Lock()
 	defer s.mu.Unlock()
@@ -76,15 +85,15 @@ func (s *Instances) Start() {
 
 // Acquire returns p's running process, starting it if need be. The caller must Release it.
 // waited reports that the process was not running yet, so that time has passed.
-func (s *Instances) Acquire(ctx context.Context, user plugin.UserID, p *plugin.Plugin) (_ *Instance, waited bool, _ error) {
+func (s *Instances) Acquire(ctx context.Context, user plugin.UserID, p *plugin.Plugin, workspace string) (_ *Instance, waited bool, _ error) {
 	s.mu.Lock()
-	instance, err := s.instance(user, p)
+	instance, err := s.instance(user, p, workspace)
 	if err != nil {
 		s.mu.Unlock()
 		return nil, false, err
 	}
 	instance.users++
-	waited = instance.process == nil
+	waited = !instance.running
 	s.mu.Unlock()
 
 	select {
@@ -100,8 +109,13 @@ func (s *Instances) Acquire(ctx context.Context, user plugin.UserID, p *plugin.P
 	return instance, waited, nil
 }
 
-// Wake is Acquire for the plugin as it now is, on behalf of one of its pages or cards rather than a call.
+// Wake is WakeIn for the plugin's main process.
 func (s *Instances) Wake(ctx context.Context, user plugin.UserID, pluginID string) (*Instance, error) {
+	return s.WakeIn(ctx, user, pluginID, "")
+}
+
+// WakeIn is Acquire for the plugin as it now is, on behalf of a page, card or command rather than a call.
+func (s *Instances) WakeIn(ctx context.Context, user plugin.UserID, pluginID, workspace string) (*Instance, error) {
 	for {
 		p, err := s.Registry.Get(pluginID)
 		if err != nil {
@@ -110,54 +124,91 @@ func (s *Instances) Wake(ctx context.Context, user plugin.UserID, pluginID strin
 		if !p.Enabled || p.LoadError != "" {
 			return nil, plugin.Errorf(plugin.CodeGhostAsleep, "%s is disabled, or did not load.", p.Manifest.Name)
 		}
-		if instance, _, err := s.Acquire(ctx, user, p); !errors.Is(err, ErrChanged) {
+		if instance, _, err := s.Acquire(ctx, user, p, workspace); !errors.Is(err, ErrChanged) {
 			return instance, err
 		}
 	}
 }
 
-// WakeIn is Wake for the process of a workspace.
-func (s *Instances) WakeIn(ctx context.Context, user plugin.UserID, pluginID, workspace string) (*Instance, error) {
-	return s.Wake(ctx, user, pluginID)
+// AwaitLoad waits while a plugin that Loads is doing so, since only then are its contributions known.
+func (s *Instances) AwaitLoad(ctx context.Context, user plugin.UserID, p *plugin.Plugin) {
+	if !p.Manifest.Runtime.Loads {
+		return
+	}
+	s.mu.Lock()
+	var loading *Instance
+	if place := s.slots[slotKey{user: user, pluginID: p.ID}]; place != nil && place.current != nil && !place.current.running {
+		loading = place.current
+	}
+	s.mu.Unlock()
+	if loading != nil {
+		select {
+		case <-loading.started:
+		case <-ctx.Done():
+		}
+	}
 }
 
 // SendAll hands a message to each of the user's running processes of a plugin.
-func (s *Instances) SendAll(user plugin.UserID, pluginID, topic string, message jsontext.Value) {}
+func (s *Instances) SendAll(user plugin.UserID, pluginID, topic string, message jsontext.Value) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	for instance := range s.live {
+		if instance.key.user == user && instance.key.pluginID == pluginID {
+			instance.Send(topic, message)
+		}
+	}
+}
 
 // instance runs under s.mu, which changes also take: a disabled plugin is never started behind their back.
-func (s *Instances) instance(user plugin.UserID, p *plugin.Plugin) (*Instance, error) {
+func (s *Instances) instance(user plugin.UserID, p *plugin.Plugin, workspace string) (*Instance, error) {
 	if s.closed {
 		return nil, errStopping
 	}
 	if current, _ := s.Registry.Get(p.ID); current != p || !p.Enabled {
 		return nil, ErrChanged
 	}
-	key := slotKey{user, p.ID}
-	place := s.slots[key]
-	if place == nil {
-		place = &slot{}
-		s.slots[key] = place
+	place := s.slot(slotKey{user: user, pluginID: p.ID})
+	if place.fused {
+		return nil, errDown(p, place.failure)
+	}
+	if workspace != "" && p.Manifest.Runtime.PerWorkspace {
+		place = s.slot(slotKey{user, p.ID, workspace})
 	}
 	if place.current != nil && !place.current.runs(p) {
 		place.current.drain()
-	}
-	if place.fused {
-		return nil, plugin.Errorf(p.Manifest.Runtime.CrashCode,
-			"%s crashed %d times within a minute, and stays stopped until the user enables it again. Last cause: %s",
-			p.Manifest.Name, fuseCrashes, place.failure)
+		place = s.slot(place.key)
 	}
 	if place.current == nil {
-		place.current = s.launch(user, p, place)
+		place.current = s.launch(p, place)
 	}
 	return place.current, nil
 }
 
+func (s *Instances) slot(key slotKey) *slot {
+	place := s.slots[key]
+	if place == nil {
+		place = &slot{key: key}
+		s.slots[key] = place
+	}
+	return place
+}
+
 var errStopping = plugin.Errorf(plugin.CodeGhostAsleep, "plughost is stopping.")
 
-func (s *Instances) startResident(p *plugin.Plugin) {
-	if p.Enabled && p.Manifest.Runtime.Resident {
-		// A refusal here means that the plugin is fused or going away, which its state shows.
-		_, _ = s.instance(plugin.LocalUser, p)
+// startResident returns the process that a resident plugin has or is getting, or nil.
+func (s *Instances) startResident(p *plugin.Plugin) *Instance {
+	if !p.Enabled || !p.Manifest.Runtime.Resident {
+		return nil
+	}
+	// A refusal here means that the plugin is down or going away, which its state shows.
+	instance, _ := s.instance(plugin.LocalUser, p, "")
+	return instance
+}
+
+func (s *Instances) revive(pluginID string) {
+	if p, err := s.Registry.Get(pluginID); err == nil {
+		s.startResident(p)
 	}
 }
 
@@ -174,39 +225,53 @@ func (s *Instances) changed(change event.Change) {
 		case p == nil || !p.Enabled:
 			instance.stop(plugin.Errorf(plugin.CodeGhostAsleep, "%s was disabled or uninstalled.", instance.plugin.Manifest.Name))
 			stopped = append(stopped, instance)
+		case change.Reason == event.Sandbox:
+			// What the owner took away is not kept by a process that is finishing its calls.
+			instance.stop(plugin.Errorf(plugin.CodeGhostAsleep, "%s was restarted, because its sandbox changed.", p.Manifest.Name))
+			stopped = append(stopped, instance)
 		case !instance.runs(p):
 			instance.drain()
 		}
 	}
 	for key, place := range s.slots {
 		if key.pluginID == change.PluginID {
-			if *place = (slot{current: place.current}); place.current == nil {
+			if place.crashes, place.retry = nil, nil; place.current == nil {
 				delete(s.slots, key)
 			}
 		}
 	}
+	var next *Instance
 	if p != nil {
-		s.startResident(p)
+		next = s.startResident(p)
 	}
 	s.mu.Unlock()
 	// Once a disable is acknowledged, none of the plugin's code is running.
 	for _, instance := range stopped {
 		<-instance.reaped
 	}
+	// Once an install, enable or reload is, the plugin's contributions are there, or the reason why not.
+	if next != nil && p.Manifest.Runtime.Loads {
+		select {
+		case <-next.settled:
+		case <-time.After(s.Budgets.Load + s.Budgets.Hook):
+		}
+	}
 }
 
-// Status says what p's process is doing and, after a crash, why it crashed.
+// Status says what p's main process is doing and, after a crash, why it crashed.
 func (s *Instances) Status(user plugin.UserID, p *plugin.Plugin) (plugin.State, string) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	switch place := s.slots[slotKey{user, p.ID}]; {
+	switch place := s.slots[slotKey{user: user, pluginID: p.ID}]; {
 	case p.LoadError != "":
 		return plugin.StateLoadError, p.LoadError
 	case place == nil:
 		return plugin.StateOff, ""
+	case place.fused && p.Manifest.Runtime.Loads:
+		return plugin.StateLoadError, place.failure
 	case place.fused:
 		return plugin.StateFused, place.failure
-	case place.current != nil && place.current.process != nil:
+	case place.current != nil && place.current.running:
 		return plugin.StateRunning, ""
 	case place.current != nil:
 		return plugin.StateStarting, ""

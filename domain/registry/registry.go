@@ -150,6 +150,39 @@ func (r *Registry) SetSandbox(ctx context.Context, user plugin.UserID, id string
 	})
 }
 
+// SetGranted grants or revokes permissions that the plugin declares, all or none.
+func (r *Registry) SetGranted(ctx context.Context, user plugin.UserID, id string, permissions []plugin.Permission, granted bool) (*plugin.Plugin, error) {
+	p, err := r.Get(id)
+	if err != nil {
+		return nil, err
+	}
+	for _, permission := range permissions {
+		if !p.Manifest.Has(permission) {
+			return nil, plugin.Errorf(plugin.CodeInvalidRequest, "%s does not declare the permission %.80q.", p.Manifest.Name, permission)
+		}
+	}
+	return r.edit(ctx, user, id, event.Permissions, func(p *plugin.Plugin) {
+		for _, permission := range permissions {
+			if permission.Among(p.Revoked) != granted {
+				continue
+			}
+			p.Revoked = slices.DeleteFunc(slices.Clone(p.Revoked), func(revoked plugin.Permission) bool { return permission.Among([]plugin.Permission{revoked}) })
+			if !granted {
+				p.Revoked = append(p.Revoked, permission.As(p.Manifest.Permissions))
+			}
+			if needsRestart(p, permission, granted) {
+				p.Generation++
+			}
+		}
+	})
+}
+
+// needsRestart is true of what a process uses only as it starts. Every other permission is checked at each use.
+func needsRestart(p *plugin.Plugin, permission plugin.Permission, granted bool) bool {
+	usedByOnLoad := permission.Among([]plugin.Permission{plugin.PermissionRegisterTools, plugin.PermissionSubscribe})
+	return p.Manifest.Native != nil || permission == plugin.PermissionServices || (granted && usedByOnLoad && p.Manifest.Runtime.Loads)
+}
+
 // Restart starts a plugin afresh from its installed files.
 func (r *Registry) Restart(ctx context.Context, user plugin.UserID, id string) (*plugin.Plugin, error) {
 	return r.edit(ctx, user, id, event.Reload, func(p *plugin.Plugin) { p.Generation++ })

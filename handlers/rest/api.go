@@ -36,6 +36,8 @@ type API struct {
 	Broker        *broker.Broker
 	Native        Launcher
 	Dev           *registry.Dev
+	Logs          *registry.Logs
+	Audit         AuditLog
 	Grants        *permission.Grants
 	Files         *files.Service
 	Media         *media.Library

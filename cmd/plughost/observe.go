@@ -1,0 +1,121 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"net/http"
+	"net/url"
+	"strconv"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"plughost/handlers/rest"
+)
+
+func observeCommands(t *target) []*cobra.Command {
+	return []*cobra.Command{
+		logsCommand(t), auditCommand(t),
+		tableCommand(t, "services", "List background services and how they are doing", func(list rest.ServiceList) [][]string {
+			rows := [][]string{{"PLUGIN", "SERVICE", "STATE", "RESTARTS", "NOTE"}}
+			for _, s := range list.Services {
+				rows = append(rows, []string{s.PluginID, s.ServiceID, string(s.State), strconv.Itoa(s.Restarts), s.Message})
+			}
+			return rows
+		}),
+		tableCommand(t, "themes", "List the themes that plugins bring", func(list rest.ThemeList) [][]string {
+			rows := [][]string{{"ID", "LABEL", "BASE"}}
+			for _, theme := range list.Themes {
+				rows = append(rows, []string{theme.ID, theme.Label, theme.Base})
+			}
+			return rows
+		}),
+		tableCommand(t, "views", "List the views that plugins dock in the console", func(list rest.ViewList) [][]string {
+			rows := [][]string{{"ID", "TITLE"}}
+			for _, view := range list.Views {
+				rows = append(rows, []string{view.ID, view.Title})
+			}
+			return rows
+		}),
+	}
+}
+
+// tableCommand prints what /v1/<name> lists.
+func tableCommand[T any](t *target, name, short string, table func(T) [][]string) *cobra.Command {
+	var asJSON bool
+	command := &cobra.Command{
+		Use: name, Short: short, Args: cobra.NoArgs,
+		RunE: t.run(func(ctx context.Context, c *client, _ []string) error {
+			return show(ctx, c, "/v1/"+name, asJSON, func(list T) {
+				if rows := table(list); len(rows) > 1 {
+					printTable(rows)
+				} else {
+					fmt.Printf("No enabled plugin has %s.\n", name)
+				}
+			})
+		}),
+	}
+	command.Flags().BoolVar(&asJSON, "json", false, "print JSON")
+	return command
+}
+
+func logsCommand(t *target) *cobra.Command {
+	var follow bool
+	command := &cobra.Command{
+		Use: "logs ID", Short: "Print what a plugin has logged", Args: cobra.ExactArgs(1),
+		RunE: t.run(func(ctx context.Context, c *client, args []string) error {
+			for after := int64(0); ; {
+				var page rest.LogPage
+				err := c.do(ctx, http.MethodGet, fmt.Sprintf("%s/logs?after=%d&wait=%t", pluginPath(args[0]), after, follow), nil, &page)
+				for _, line := range page.Lines {
+					fmt.Printf("%s %-5s %s\n", line.At.Local().Format(time.TimeOnly), printable(line.Level), printable(line.Text))
+				}
+				select {
+				case <-ctx.Done(): // Ctrl-C is how following ends.
+					return nil
+				default:
+				}
+				if err != nil || !follow {
+					return err
+				}
+				after = page.Next
+			}
+		}),
+	}
+	command.Flags().BoolVarP(&follow, "follow", "f", false, "keep printing new lines")
+	return command
+}
+
+func auditCommand(t *target) *cobra.Command {
+	var asJSON bool
+	var filter rest.ListAuditParams
+	command := &cobra.Command{
+		Use: "audit", Short: "Query the audit log, newest first", Args: cobra.NoArgs,
+		RunE: t.run(func(ctx context.Context, c *client, _ []string) error {
+			query := url.Values{"limit": {strconv.Itoa(filter.Limit)}, "before": {strconv.FormatInt(filter.Before, 10)}}
+			for name, value := range map[string]string{"pluginId": filter.PluginID, "action": filter.Action, "outcome": filter.Outcome} {
+				if value != "" {
+					query.Set(name, value)
+				}
+			}
+			return show(ctx, c, "/v1/audit?"+query.Encode(), asJSON, func(page rest.AuditPage) {
+				rows := [][]string{{"TIME", "ACTOR", "ACTION", "PLUGIN", "TARGET", "OUTCOME"}}
+				for _, e := range page.Entries {
+					rows = append(rows, []string{e.At.Local().Format(time.DateTime), e.Actor, e.Action, e.PluginID, e.Target, e.Outcome})
+				}
+				printTable(rows)
+				if page.Next != 0 {
+					fmt.Printf("For older entries, add --before %d.\n", page.Next)
+				}
+			})
+		}),
+	}
+	flags := command.Flags()
+	flags.StringVar(&filter.PluginID, "plugin", "", "only this plugin's entries")
+	flags.StringVar(&filter.Action, "action", "", "only this action, such as call or plugin.crash")
+	flags.StringVar(&filter.Outcome, "outcome", "", "only this outcome: ok, or an error code")
+	flags.Int64Var(&filter.Before, "before", 0, "go on from an earlier page")
+	flags.IntVar(&filter.Limit, "limit", 50, "how many entries, up to 1000")
+	flags.BoolVar(&asJSON, "json", false, "print JSON")
+	return command
+}

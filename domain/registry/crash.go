@@ -1,0 +1,97 @@
+package registry
+
+import (
+	"fmt"
+	"slices"
+	"time"
+
+	"plughost/domain/plugin"
+)
+
+const (
+	// A plugin that crashes fuseCrashes times within fuseWindow is not started again until it is enabled or updated.
+	fuseCrashes = 3
+	fuseWindow  = time.Minute
+	// A plugin that Loads is brought back for its services up to maxRestarts times. Staying up for stableAfter clears the count.
+	maxRestarts = 5
+	stableAfter = time.Minute
+)
+
+// Everything here runs under owner.mu.
+
+// crashed decides what follows the end of a process that the host did not stop.
+func (i *Instance) crashed(cause error) {
+	s := i.owner
+	s.Log.Warn("a plugin crashed", "plugin", i.key.pluginID, "cause", cause)
+	i.note("The plugin's process ended: %v", cause)
+	s.OnCrash(i.key.user, i.plugin, cause.Error())
+	switch {
+	case i.draining: // An old version's crash is not held against the new one.
+	case i.plugin.Manifest.Runtime.Loads:
+		i.takeDown(cause)
+	default:
+		recent := slices.DeleteFunc(i.slot.crashes, func(at time.Time) bool { return time.Since(at) > fuseWindow })
+		i.slot.crashes = append(recent, time.Now())
+		i.slot.failure, i.slot.fused = cause.Error(), len(i.slot.crashes) >= fuseCrashes
+	}
+}
+
+// takeDown stops all of the plugin's processes, and keeps it down unless a service is to bring it back.
+func (i *Instance) takeDown(cause error) {
+	s, p := i.owner, i.plugin
+	main := s.slot(slotKey{user: i.key.user, pluginID: p.ID})
+	if main.current != nil && main.current.running && time.Since(main.current.loadedAt) >= stableAfter {
+		main.restarts = 0
+	}
+	main.failure, main.fused = cause.Error(), true
+	for sibling := range s.live {
+		if sibling.key.user == i.key.user && sibling.key.pluginID == p.ID {
+			sibling.stop(errCrashed(p, cause))
+		}
+	}
+	if !p.May(plugin.PermissionServices) {
+		return
+	}
+	status := ServiceStatus{State: ServiceFailed, Message: cause.Error()}
+	switch restartable := slices.ContainsFunc(p.Manifest.Services, func(s plugin.Service) bool { return s.AutoRestart }); {
+	case !restartable || !i.running: // What failed to load would fail again.
+	case main.restarts >= maxRestarts:
+		status.Message = "restart limit reached"
+	default:
+		wait := s.Budgets.Backoff << main.restarts
+		main.restarts++
+		status = ServiceStatus{State: ServiceStarting, Message: fmt.Sprintf("Restarting in %s: %v", wait, cause)}
+		s.restartAfter(main, wait)
+	}
+	for _, service := range p.Manifest.Services {
+		s.setService(main, service, status)
+	}
+}
+
+func (s *Instances) restartAfter(main *slot, wait time.Duration) {
+	var retry *time.Timer
+	retry = time.AfterFunc(wait, func() {
+		s.mu.Lock()
+		defer s.mu.Unlock()
+		// Any change to the plugin clears the slot, and with it this restart.
+		if main.retry == retry {
+			main.retry, main.fused = nil, false
+			s.revive(main.key.pluginID)
+		}
+	})
+	main.retry = retry
+}
+
+func errCrashed(p *plugin.Plugin, cause error) error {
+	return plugin.Errorf(p.Manifest.Runtime.CrashCode, "%s crashed: %v", p.Manifest.Name, cause)
+}
+
+// errDown answers for a plugin that stays stopped.
+func errDown(p *plugin.Plugin, failure string) error {
+	runtime, name := p.Manifest.Runtime, p.Manifest.Name
+	if runtime.Loads {
+		return plugin.Errorf(runtime.CrashCode, "%s is not loaded. The user can reload it. Last cause: %s", name, failure)
+	}
+	return plugin.Errorf(runtime.CrashCode,
+		"%s crashed %d times within a minute, and stays stopped until the user enables it again. Last cause: %s", name, fuseCrashes, failure)
+}

@@ -76,7 +76,7 @@ func (g *Gate) usable(token *permission.Token, session *permission.Session) (plu
 
 // discover returns a plugin that the caller may read about, by the same checks that admit a call.
 func (g *Gate) discover(caller permission.Caller, pluginID string) (*plugin.Plugin, error) {
-	_, p, err := subject{gate: g, caller: caller, pluginID: pluginID}.admit()
+	_, p, _, err := subject{gate: g, caller: caller, pluginID: pluginID}.admit()
 	return p, err
 }
 

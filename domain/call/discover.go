@@ -66,12 +66,23 @@ func (g *Gate) usable(token *permission.Token, session *permission.Session) (plu
 	if session.Mode == permission.ModePlan {
 		return nil
 	}
+	g.awaitFirstLoads(session.User)
 	for _, installed := range g.Registry.List() {
-		if p, err := g.visible(token, session, installed.ID); err == nil {
+		if p, err := g.visible(token, session, installed.ID); err == nil && g.servesAgents(session.User, p) {
 			plugins = append(plugins, p)
 		}
 	}
 	return plugins
+}
+
+// servesAgents is false for a plugin with a lifecycle that is not loaded, or that has only things for people.
+func (g *Gate) servesAgents(user plugin.UserID, p *plugin.Plugin) bool {
+	return !p.Manifest.Runtime.Loads || len(g.Contributions.Tools(user, p)) > 0 || len(g.Contributions.Skills(user, p)) > 0
+}
+
+// Visible returns a plugin if the session may know of it, whatever its mode.
+func (g *Gate) Visible(token *permission.Token, session *permission.Session, pluginID string) (*plugin.Plugin, error) {
+	return g.visible(token, session, pluginID)
 }
 
 // discover returns a plugin that the caller may read about, by the same checks that admit a call.

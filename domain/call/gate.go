@@ -46,6 +46,9 @@ type Gate struct {
 	CallTimeout time.Duration
 	Log         *slog.Logger
 
+	// Catalogue names the tools and finds them.
+	Catalogue *Catalogue
+
 	rosters rosters
 }
 

@@ -41,7 +41,10 @@ func (g *Gate) Roster(caller permission.Caller) (string, error) {
 	if err != nil || session.Mode == permission.ModePlan {
 		return "", err
 	}
-	write := func() string { return writeRoster(g.usable(caller.Token, &session)) }
+	write := func() string {
+		plugins := g.usable(caller.Token, &session)
+		return writeRoster(plugins, g.skillsOf(session.User, plugins))
+	}
 	// The default session lasts as long as its token, which is too long to hide new plugins for.
 	if byDefault, _ := g.Authority.Resolve(permission.Caller{Token: caller.Token}); session.ID == byDefault.ID {
 		return write(), nil

@@ -21,15 +21,15 @@ func TestAuthorsTextStaysOnItsLineAndEveryPluginIsCounted(t *testing.T) {
 	text := rapid.Map(rapid.SliceOfN(piece, 0, 4), func(pieces []string) string { return strings.Join(pieces, "") })
 	rapid.Check(t, func(t *rapid.T) {
 		var plugins []*plugin.Plugin
-		total := 0
+		var skills []SkillInfo
 		for i := range rapid.IntRange(1, 60).Draw(t, "plugins") {
 			m := &plugin.Manifest{Name: text.Draw(t, "name"), Command: text.Draw(t, "command"), WhenToUse: text.Draw(t, "recall")}
 			for j := range rapid.IntRange(0, 2).Draw(t, "skills") {
-				m.Skills = append(m.Skills, plugin.Document{Name: fmt.Sprint("s", j), Description: text.Draw(t, "description")})
+				skills = append(skills, SkillInfo{ID: fmt.Sprint("p", i, "--s", j), Description: text.Draw(t, "description")})
 			}
-			plugins, total = append(plugins, &plugin.Plugin{Record: plugin.Record{ID: fmt.Sprint("p", i)}, Manifest: m}), total+1+len(m.Skills)
+			plugins = append(plugins, &plugin.Plugin{Record: plugin.Record{ID: fmt.Sprint("p", i)}, Manifest: m})
 		}
-		roster := writeRoster(plugins)
+		roster, total := writeRoster(plugins, skills), len(plugins)+len(skills)
 		if manual.Chars(roster) > maxRosterChars || strings.ContainsAny(roster, "\r\v\f\u0085\u2028\u2029") {
 			t.Fatalf("%d characters: %q", manual.Chars(roster), roster)
 		}

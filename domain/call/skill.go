@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"plughost/domain/format/jsondoc"
 	"plughost/domain/manual"
 	"plughost/domain/permission"
 	"plughost/domain/plugin"
@@ -11,6 +12,9 @@ import (
 
 // skillSeparator joins a plugin's id and a skill's name. A name never holds it, though an id may.
 const skillSeparator = "--"
+
+// maxSkillFileBytes is the most that a format allows a skill of one file.
+const maxSkillFileBytes = 128 << 10
 
 // SkillInfo is a skill as an agent sees it.
 type SkillInfo struct {
@@ -40,12 +44,12 @@ func (g *Gate) Skills(caller permission.Caller) (*SkillList, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &SkillList{OK: true, Skills: skillsOf(g.usable(caller.Token, &session))}, nil
+	return &SkillList{OK: true, Skills: g.skillsOf(session.User, g.usable(caller.Token, &session))}, nil
 }
 
-func skillsOf(plugins []*plugin.Plugin) (skills []SkillInfo) {
+func (g *Gate) skillsOf(user plugin.UserID, plugins []*plugin.Plugin) (skills []SkillInfo) {
 	for _, p := range plugins {
-		for _, skill := range p.Manifest.Skills {
+		for _, skill := range g.Contributions.Skills(user, p) {
 			skills = append(skills, SkillInfo{p.ID + skillSeparator + skill.Name, p.ID, skill.Name, skill.Description})
 		}
 	}
@@ -60,17 +64,34 @@ func (g *Gate) Skill(caller permission.Caller, id, path string) (*SkillText, err
 	if cut < 0 {
 		return nil, errNoSkill
 	}
+	g.awaitFirstLoads(caller.Token.User)
 	p, err := g.discover(caller, id[:cut])
 	if err != nil {
 		return nil, err
 	}
-	at := slices.IndexFunc(p.Manifest.Skills, func(skill plugin.Document) bool { return skill.Name == id[cut+len(skillSeparator):] })
+	skills := g.Contributions.Skills(caller.Token.User, p)
+	at := slices.IndexFunc(skills, func(skill plugin.Document) bool { return skill.Name == id[cut+len(skillSeparator):] })
 	if at < 0 {
 		return nil, errNoSkill
 	}
-	content, files, err := manual.ReadSkill(p.Files, p.Manifest.Skills[at], path)
+	content, files, err := readSkill(p, skills[at], path)
 	if err != nil {
 		return nil, err
 	}
 	return &SkillText{OK: true, ID: id, Content: content, Files: files}, nil
+}
+
+func readSkill(p *plugin.Plugin, skill plugin.Document, path string) (content string, files []string, err error) {
+	if skill.File == "" {
+		return manual.ReadSkill(p.Files, skill, path)
+	}
+	if path != "" {
+		return "", nil, plugin.Errorf(plugin.CodeNotFound, "This skill has no other files. Read it without path.")
+	}
+	text, err := jsondoc.ReadText(p.Files, skill.File, maxSkillFileBytes)
+	if err != nil {
+		return "", nil, plugin.Errorf(plugin.CodeNotAvailable, "The skill's file cannot be read. The user can update its plugin or install it again.")
+	}
+	_, body, _ := jsondoc.CutFrontMatter(string(text))
+	return strings.TrimSpace(body), nil, nil
 }

@@ -23,7 +23,7 @@ func (h *Handler) holdFor(patient bool) time.Duration {
 }
 
 // call is the lean route.
-func (h *Handler) call(w http.ResponseWriter, r *http.Request, from client, m *message) {
+func (h *Handler) call(w http.ResponseWriter, r *http.Request, from client, t *tool, m *message) {
 	ctx, finish := from.track(r.Context(), m.ID)
 	defer finish()
 	meta := &m.Params.Meta
@@ -33,8 +33,8 @@ func (h *Handler) call(w http.ResponseWriter, r *http.Request, from client, m *m
 
 	scratch := edge.Buffer()
 	defer edge.Recycle(scratch)
-	invocation := invocation{caller: from.caller, input: &m.Params.Arguments, hold: h.holdFor(patient), progress: reply.progress}
-	result := h.use(ctx, findTool(m.Params.Name), invocation, scratch.AvailableBuffer())
+	invocation := invocation{caller: from.caller, name: m.Params.Name, arguments: &m.Params.Arguments, hold: h.holdFor(patient), progress: reply.progress}
+	result := h.use(ctx, t, invocation, scratch.AvailableBuffer())
 	// Grown afterwards, so that the pool's buffers come to fit the traffic.
 	defer scratch.Grow(len(result.envelope))
 

@@ -32,3 +32,15 @@ func (h *Handler) readSkill(_ context.Context, in invocation, envelope []byte) (
 	text, err := h.gate.Skill(in.caller, input.ID, input.Path)
 	return appendJSON(envelope, text, err)
 }
+
+func (h *Handler) searchTools(_ context.Context, in invocation, envelope []byte) (answer, error) {
+	var input struct {
+		Query string `json:"query"`
+		Limit int    `json:"limit"`
+	}
+	if err := in.decode(&input); err != nil {
+		return answer{}, err
+	}
+	matches, err := h.gate.SearchTools(in.caller, input.Query, input.Limit)
+	return appendJSON(envelope, matches, err)
+}

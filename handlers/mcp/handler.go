@@ -1,5 +1,5 @@
-// Package mcp serves /mcp. The SDK answers the protocol's lifecycle and discovery; a tool call
-// takes a lean route in front of it, which scans the message once and passes payloads on raw.
+// Package mcp serves /mcp and /mcp/tools. The SDK answers the protocol's lifecycle and discovery; a tool
+// call takes a lean route in front of it, which scans the message once and passes payloads on raw.
 package mcp
 
 import (
@@ -29,25 +29,42 @@ const (
 
 // Handler serves every revision on one URL.
 type Handler struct {
-	edge   *edge.Edge
-	gate   *call.Gate
-	models *models.Service
+	edge    *edge.Edge
+	gate    *call.Gate
+	models  *models.Service
+	version string
 	// hold, if set, is how long every client is held for the user.
 	hold     time.Duration
 	sdk      http.Handler
-	sessions sessions
+	sessions *sessions
+	// direct also lists the plugins' tools, each under a name of its own.
+	direct bool
 }
 
 // New returns the handler. A zero hold lets each client's known limits decide.
 func New(e *edge.Edge, gate *call.Gate, models *models.Service, version string, hold time.Duration) *Handler {
-	h := &Handler{edge: e, gate: gate, models: models, hold: hold}
-	server := sdk.NewServer(&sdk.Implementation{Name: "plughost", Version: version}, &sdk.ServerOptions{
+	h := &Handler{edge: e, gate: gate, models: models, hold: hold, version: version, sessions: &sessions{}}
+	return h.withSDK()
+}
+
+// Direct returns a handler that has the plugins' tools besides.
+func (h *Handler) Direct() *Handler {
+	direct := *h
+	direct.direct = true
+	return direct.withSDK()
+}
+
+func (h *Handler) withSDK() *Handler {
+	server := sdk.NewServer(&sdk.Implementation{Name: "plughost", Version: h.version}, &sdk.ServerOptions{
 		Instructions: instructions,
 		Capabilities: &sdk.ServerCapabilities{Tools: &sdk.ToolCapabilities{}},
 		// What can be cached holds the roster, which is one token's. The protocol's default is "public".
 		SetCacheable: func(_ context.Context, _ sdk.Request, c *sdk.Cacheable) { *c = sdk.Cacheable{CacheScope: "private"} },
 	})
 	server.AddReceivingMiddleware(h.addRoster)
+	if h.direct {
+		server.AddReceivingMiddleware(h.addPluginTools)
+	}
 	for _, t := range tools {
 		server.AddTool(t.definition(), h.callThroughSDK)
 	}
@@ -78,7 +95,7 @@ func (h *Handler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		w.WriteHeader(http.StatusNoContent)
 	default:
 		w.Header().Set("Allow", "POST, DELETE")
-		h.edge.Fail(w, plugin.Errorf(plugin.CodeMethodNotAllowed, "/mcp takes POST, and DELETE with a session. It has no event stream of its own."))
+		h.edge.Fail(w, plugin.Errorf(plugin.CodeMethodNotAllowed, "This endpoint takes POST, and DELETE with a session. It has no event stream of its own."))
 	}
 }
 
@@ -101,17 +118,17 @@ func (h *Handler) post(w http.ResponseWriter, r *http.Request, from client) {
 		return
 	}
 	var m message
-	err = m.decode(body.Bytes())
+	err = m.decode(body.Bytes(), h.direct)
 	if fault, ok := errors.AsType[*jsonrpc.Error](err); ok {
 		h.edge.JSON(w, http.StatusBadRequest, map[string]any{"jsonrpc": "2.0", "id": nil, "error": fault})
 		return
 	}
-	switch {
+	switch t := h.findTool(m.Params.Name); {
 	case err != nil:
 		// A batch, or another method's parameters: the SDK's to read.
-	case m.Method == "tools/call" && m.isRegularCall(r.Header):
+	case m.Method == "tools/call" && t != nil && m.isRegularCall(r.Header):
 		edge.Recycle(body)
-		h.call(w, r, from, &m)
+		h.call(w, r, from, t, &m)
 		return
 	case m.Method == "notifications/cancelled" && from.session != nil:
 		from.session.cancel(m.Params.RequestID)
@@ -135,16 +152,11 @@ type originKey struct{}
 // callThroughSDK serves the calls that the lean route leaves to the SDK and that it accepts: those in a batch.
 func (h *Handler) callThroughSDK(ctx context.Context, request *sdk.CallToolRequest) (*sdk.CallToolResult, error) {
 	source := ctx.Value(originKey{}).(origin)
-	var input call.Input
-	var result answer
-	t := findTool(request.Params.Name)
-	if !call.Absent([]byte(request.Params.Arguments)) && edge.Decode(request.Params.Arguments, &input) != nil {
-		result = h.fail(t, plugin.Errorf(plugin.CodeInvalidRequest, "arguments must be a JSON object."), nil)
-	} else {
-		ctx, finish := source.from.track(source.ctx, nil)
-		defer finish()
-		result = h.use(ctx, t, invocation{caller: source.from.caller, input: &input, hold: h.holdFor(false)}, nil)
-	}
+	ctx, finish := source.from.track(source.ctx, nil)
+	defer finish()
+	result := h.use(ctx, h.findTool(request.Params.Name), invocation{
+		caller: source.from.caller, name: request.Params.Name, arguments: &arguments{raw: []byte(request.Params.Arguments)}, hold: h.holdFor(false),
+	}, nil)
 	content := []sdk.Content{&sdk.TextContent{Text: string(result.envelope)}}
 	if result.image != nil {
 		content = append(content, result.image)

@@ -27,13 +27,28 @@ type message struct {
 	Method  string         `json:"method"`
 	Params  struct {
 		Name       string                    `json:"name"`
-		Arguments  call.Input                `json:"arguments"`
+		Arguments  arguments                 `json:"arguments"`
 		Meta       meta                      `json:"_meta"`
 		RequestID  jsontext.Value            `json:"requestId"`
 		ClientInfo clientInfo                `json:"clientInfo"`
 		Other      map[string]jsontext.Value `json:",embed"`
 	} `json:"params"`
 	Other map[string]jsontext.Value `json:",embed"`
+}
+
+// arguments are read in the one scan of a message: field by field for a fixed tool, and raw for a plugin's.
+type arguments struct {
+	// tool points to the name, where that can be a plugin's tool. It is empty if the arguments come first.
+	tool  *string
+	input call.Input
+	raw   jsontext.Value
+}
+
+func (a *arguments) UnmarshalJSONFrom(decoder *jsontext.Decoder) error {
+	if a.tool == nil || fixedTool(*a.tool) != nil {
+		return json.UnmarshalDecode(decoder, &a.input)
+	}
+	return json.UnmarshalDecode(decoder, &a.raw)
 }
 
 type meta struct {
@@ -51,7 +66,10 @@ var errOtherShape = errors.New("valid JSON of another shape")
 
 // decode fails with a *jsonrpc.Error for what no one may act on: broken JSON, and keys that two
 // readers could take differently.
-func (m *message) decode(body []byte) error {
+func (m *message) decode(body []byte, direct bool) error {
+	if direct {
+		m.Params.Arguments.tool = &m.Params.Name
+	}
 	err := json.Unmarshal(body, m, jsontext.AllowInvalidUTF8(true))
 	if _, semantic := errors.AsType[*json.SemanticError](err); semantic {
 		if err = edge.Decode(body, new(jsontext.Value)); err == nil {
@@ -77,7 +95,7 @@ var envelopeKeys = []string{"jsonrpc", "id", "method", "params", "name", "argume
 // goes to the SDK, which words the protocol's errors.
 func (m *message) isRegularCall(header http.Header) bool {
 	accept := strings.Join(header["Accept"], ",")
-	if m.JSONRPC != "2.0" || !isID(m.ID) || findTool(m.Params.Name) == nil || len(header[headerVersion]) > 1 ||
+	if m.JSONRPC != "2.0" || !isID(m.ID) || len(header[headerVersion]) > 1 ||
 		!strings.HasPrefix(header.Get("Content-Type"), "application/json") ||
 		!strings.Contains(accept, "application/json") || !strings.Contains(accept, "text/event-stream") {
 		return false

@@ -11,16 +11,18 @@ import (
 
 	"plughost/domain/call"
 	"plughost/domain/permission"
+	"plughost/domain/plugin"
 	"plughost/handlers/edge"
 )
 
 const instructions = "plughost runs the user's plugins. Find one with ghost_list, or ghost_info if you know its id, " +
-	"and use it with ghost_call. plughost keeps the credentials: never ask the user for a key or password."
+	"or find a tool with tool_search, and use it with ghost_call. plughost keeps the credentials: never ask the user for a key or password."
 
 // invocation is one use of a tool.
 type invocation struct {
-	caller   permission.Caller
-	input    *call.Input
+	caller permission.Caller
+	name   string
+	*arguments
 	hold     time.Duration
 	progress func(note string)
 }
@@ -97,8 +99,7 @@ var tools = []tool{
 			if err != nil {
 				return answer{}, err
 			}
-			request.Caller, request.Hold, request.Progress = in.caller, in.hold, in.progress
-			outcome, err := h.gate.Call(ctx, request)
+			outcome, err := h.gate.Call(ctx, in.complete(request))
 			return answer{envelope: outcome.Append(envelope)}, err
 		},
 	},
@@ -112,6 +113,16 @@ var tools = []tool{
 		readOnly: true,
 		run:      (*Handler).readManual,
 		describe: func(log *slog.Logger, err error) any { return edge.DescribeManual(log, err) },
+	},
+	{
+		name: "tool_search",
+		description: "Find tools across all of the user's plugins, best first, each with its parameters. " +
+			"Search by what the tool should do or by its name, then use it with ghost_call.",
+		schema: `{"type":"object","properties":{
+			"query":{"type":"string","description":"A few words, such as: create issue."},
+			"limit":{"type":"integer","minimum":1,"maximum":50,"description":"8 by default."}},"required":["query"]}`,
+		readOnly: true,
+		run:      (*Handler).searchTools,
 	},
 	{
 		name: "skill",
@@ -141,7 +152,7 @@ var tools = []tool{
 	},
 }
 
-func findTool(name string) *tool {
+func fixedTool(name string) *tool {
 	for i := range tools {
 		if tools[i].name == name {
 			return &tools[i]
@@ -158,8 +169,13 @@ func (t *tool) definition() *sdk.Tool {
 	return definition
 }
 
+var errArguments = plugin.Errorf(plugin.CodeInvalidRequest, "arguments must be a JSON object.")
+
 // use runs a tool, and appends the envelope of its success or failure.
 func (h *Handler) use(ctx context.Context, t *tool, in invocation, envelope []byte) answer {
+	if t != pluginTool && !call.Absent(in.raw) && edge.Decode(in.raw, &in.input) != nil {
+		return h.fail(t, errArguments, envelope)
+	}
 	result, err := t.run(h, ctx, in, envelope)
 	if err != nil {
 		return h.fail(t, err, envelope)
@@ -196,4 +212,9 @@ func (in invocation) decode(into any) error {
 		return err
 	}
 	return edge.Decode(arguments.Bytes(), into)
+}
+
+func (in invocation) complete(request call.Request) call.Request {
+	request.Caller, request.Hold, request.Progress = in.caller, in.hold, in.progress
+	return request
 }

@@ -51,3 +51,9 @@ func (a *API) ReadSkill(w http.ResponseWriter, r *http.Request, id ID, params Re
 	text, err := a.Gate.Skill(agentCaller(r, params.SessionID), id, params.Path)
 	a.answer(w, http.StatusOK, text, err)
 }
+
+// SearchTools implements ServerInterface.
+func (a *API) SearchTools(w http.ResponseWriter, r *http.Request, params SearchToolsParams) {
+	matches, err := a.Gate.SearchTools(agentCaller(r, params.SessionID), params.Q, params.Limit)
+	a.answer(w, http.StatusOK, matches, err)
+}

@@ -1,0 +1,69 @@
+package call
+
+import (
+	"context"
+	"slices"
+	"strings"
+	"time"
+
+	"plughost/domain/permission"
+	"plughost/domain/plugin"
+)
+
+// CallByName is Call for a tool that the client knows by a name of its own.
+func (g *Gate) CallByName(ctx context.Context, name string, request Request) (Outcome, error) {
+	began := time.Now()
+	tool, err := g.resolve(ctx, request.Caller, name)
+	if err == nil {
+		request.PluginID, request.Tool, request.Direct = tool.PluginID, tool.Tool, true
+		return g.Call(ctx, request)
+	}
+	token := request.Caller.Token
+	g.Audit.Record(plugin.AuditEntry{
+		At: began, User: token.User, Actor: token.ID, Action: "call", PluginID: tool.PluginID, Target: shorten(name, maxNameChars),
+		Outcome: plugin.OutcomeOf(err), Duration: time.Since(began),
+	})
+	return Outcome{}, (&passage{Gate: g, Request: request}).explain(ctx, err, notExecuted)
+}
+
+// resolve gives one answer for every name that is not in the caller's list, whatever the reason.
+func (g *Gate) resolve(ctx context.Context, caller permission.Caller, name string) (ToolRef, error) {
+	session, err := g.Authority.Resolve(caller)
+	if err != nil {
+		return ToolRef{}, err
+	}
+	tool, known := g.Catalogue.names.meaning(session.User, name)
+	if session.Mode == permission.ModePlan {
+		return tool, errPlanMode
+	}
+	if known && g.offers(caller.Token, &session, tool) {
+		return tool, nil
+	}
+
+	// The tool may be new, or its plugin still loading.
+	g.awaitLoads(ctx, session.User, slices.DeleteFunc(g.Registry.List(), func(p *plugin.Plugin) bool {
+		id := safe(p.ID)
+		return (known && p.ID != tool.PluginID) || !strings.HasPrefix(name, NamePrefix+id[:min(len(id), minNamedID)])
+	}))
+	if ctx.Err() != nil {
+		return tool, context.Cause(ctx)
+	}
+	if !known {
+		s, err := g.shelf(session.User)
+		if err != nil {
+			return tool, err
+		}
+		if at, found := s.find(name); found {
+			tool = ToolRef{s.tools[at].PluginID, s.tools[at].Tool}
+		}
+	}
+	if !g.offers(caller.Token, &session, tool) {
+		return tool, plugin.Errorf(plugin.CodeToolNotFound, "No tool is named %.80q now. tool_search finds those that there are.", name)
+	}
+	return tool, nil
+}
+
+func (g *Gate) offers(token *permission.Token, session *permission.Session, tool ToolRef) bool {
+	p, err := g.visible(token, session, tool.PluginID)
+	return err == nil && g.Contributions.Tool(session.User, p, tool.Tool) != nil
+}

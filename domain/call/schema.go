@@ -13,7 +13,7 @@ import (
 const (
 	// maxSchemaDepth is within what clients' JSON readers take, some of which stop at 128 levels.
 	maxSchemaDepth = 64
-	// maxSchemaBranches bounds the work on a schema whose references branch or loop.
+	// maxSchemaBranches bounds the work on a schema whose references branch again and again.
 	maxSchemaBranches = 256
 )
 
@@ -30,7 +30,7 @@ func (t *NamedTool) PlainSchema() jsontext.Value {
 	if isPlain(root) && t.Parameters.IsValid() {
 		return t.Parameters
 	}
-	flat := (&flattener{root: root}).flatten(root)
+	flat := (&flattener{root: root, following: map[string]bool{}}).flatten(root)
 	properties := map[string]any{}
 	for name, choices := range flat.properties {
 		if properties[name] = choices[0]; len(choices) > 1 {
@@ -98,8 +98,9 @@ func (s shape) allow(name string, choices ...any) {
 }
 
 type flattener struct {
-	root     map[string]any
-	branches int
+	root      map[string]any
+	branches  int
+	following map[string]bool
 }
 
 func (f *flattener) flatten(value any) shape {
@@ -137,8 +138,10 @@ func (f *flattener) flatten(value any) shape {
 			}
 		}
 	}
-	if reference, has := schema["$ref"].(string); has {
+	if reference, has := schema["$ref"].(string); has && !f.following[reference] {
+		f.following[reference] = true
 		merge(f.resolve(reference))
+		delete(f.following, reference)
 	}
 	for _, part := range list(schema["allOf"]) {
 		merge(part)

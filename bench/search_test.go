@@ -33,8 +33,8 @@ const searchScript = `module.exports.onLoad = async () => {
 func prose(b *testing.B) (words []string) {
 	comment, word := regexp.MustCompile(`(?m)^\s*// .*`), regexp.MustCompile(`\b[A-Za-z]{2,14}\b`)
 	for _, dir := range []string{"net", "go", "encoding"} {
-		harness.Must(b, filepath.WalkDir(filepath.Join(build.Default.GOROOT, "src", dir), func(path string, _ fs.DirEntry, err error) error {
-			if err != nil || !strings.HasSuffix(path, ".go") {
+		harness.Must(b, filepath.WalkDir(filepath.Join(build.Default.GOROOT, "src", dir), func(path string, entry fs.DirEntry, err error) error {
+			if err != nil || entry.IsDir() || !strings.HasSuffix(path, ".go") {
 				return err
 			}
 			source, err := os.ReadFile(path)

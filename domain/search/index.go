@@ -120,7 +120,9 @@ func newPhrase(words []string) (p phrase) {
 	for _, written := range words {
 		if isUnspaced(written) {
 			for _, r := range written {
-				p.spelling = append(p.spelling, readings()[r])
+				if ways := readings()[r]; ways != nil {
+					p.spelling = append(p.spelling, ways)
+				}
 			}
 			continue
 		}

@@ -177,11 +177,6 @@ func (g *Gate) awaitFirstLoads(user plugin.UserID) {
 // awaitLoads returns once none of the plugins is still loading, or when ctx ends.
 func (g *Gate) awaitLoads(ctx context.Context, user plugin.UserID, plugins []*plugin.Plugin) {
 	for _, p := range plugins {
-		if state, _ := g.Instances.Status(user, p); state == plugin.StateStarting && p.Manifest.Runtime.Loads {
-			// One that fails to load has no tools, which is all that matters here.
-			if instance, err := g.Instances.Wake(ctx, user, p.ID); err == nil {
-				instance.Release()
-			}
-		}
+		g.Instances.AwaitLoad(ctx, user, p)
 	}
 }

@@ -188,3 +188,10 @@ func TestWithoutNodeAPIPluginInstallsAndSaysWhatItNeeds(t *testing.T) {
 	h.Install(harness.PIProbe("plain"))
 	h.Call("plain", "echo", M{"a": 1}).Expect(t, "result.a", "1")
 }
+
+func TestAPIBundleTooLargeForTheEngineRunsOnNode(t *testing.T) {
+	h := start(t, "--script-heap", "16")
+	bundle := strings.Repeat("state.f = (a, b) => a.map((x) => x + b);\n", 60_000)
+	h.Install(harness.PI("p", harness.PIProbeScript+bundle, "agent.tool.register"))
+	runInPI(h, "p", "return typeof process").Expect(t, "result", "object")
+}

@@ -5,6 +5,7 @@ import (
 
 	"github.com/go-json-experiment/json/jsontext"
 
+	"plughost/domain/format/script"
 	"plughost/domain/plugin"
 	"plughost/domain/registry"
 	"plughost/server/engine"
@@ -30,6 +31,14 @@ func (r runtimes) Launch(ctx context.Context, l plugin.Launch) (plugin.Process, 
 	default:
 		return r.LaunchOnNode(ctx, r.native, l)
 	}
+}
+
+// Compile passes an entry so large that it is Node's to run, since the engine's heap might not hold it.
+func (r runtimes) Compile(ctx context.Context, name string, source []byte) error {
+	if len(source) > script.MaxEmbedded {
+		return nil
+	}
+	return r.Engine.Compile(ctx, name, source)
 }
 
 // notStarted answers the trial load of an update, which only stops what it launched. Native code

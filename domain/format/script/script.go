@@ -18,8 +18,8 @@ import (
 const (
 	// maxRead is as much as a package may hold.
 	maxRead = 50 << 20
-	// maxEmbedded is the most source that the JavaScript engine compiles well within its heap.
-	maxEmbedded = 8 << 20
+	// MaxEmbedded is the most source for the JavaScript engine, where code takes over ten times its size in heap.
+	MaxEmbedded = 2 << 20
 	// maxLinks bounds the look-ups of files: several for each file that a package may hold.
 	maxLinks = 8000
 )
@@ -75,7 +75,7 @@ func Collect(fsys fs.FS, entry string) (Program, error) {
 	if errors.Is(err, errTooLarge) {
 		c.Node, err = true, nil
 	}
-	c.Node = c.Node || c.size > maxEmbedded
+	c.Node = c.Node || c.size > MaxEmbedded
 	return c.Program, err
 }
 

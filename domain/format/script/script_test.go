@@ -44,7 +44,7 @@ func TestInspect(t *testing.T) {
 			`a = b / process.pid / c`, `a = (b) / process.pid / c`, `a.return / process.pid / c`, `module.require("fs")`,
 			`import.meta.url`, `setInterval(f).unref()`, `require("../outside")`, `require("./addon")`, `require("./own")`,
 			`require("./esm.js")`, `import "./plain.js"`, `"unterminated`,
-			strings.Repeat(`require("./missing");`, maxLinks+1), strings.Repeat("(", maxEmbedded+1),
+			strings.Repeat(`require("./missing");`, maxLinks+1), strings.Repeat("(", MaxEmbedded+1),
 		},
 		{Workspace: true}:             {`pi.workspace.get()`, `const { workspace } = pi; workspace?.get()`, `const w = pi.workspace`, `pi["workspace"].get()`},
 		{Node: true, Workspace: true}: {`require("./lib")`, `require("./lib/")`, `import("./deep.js")`},

@@ -1,0 +1,113 @@
+package broker
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"io"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/go-json-experiment/json/jsontext"
+
+	"plughost/domain/plugin"
+	"plughost/domain/setup"
+)
+
+const (
+	// maxGivenSecrets is far more than are valid at once: access tokens are replaced as they run out.
+	maxGivenSecrets = 64
+	// maxWorkerText bounds a log line or an error message: room for a stack trace.
+	maxWorkerText = 8 << 10
+)
+
+// boundSecrets returns the credentials bound to the request's script and method, by the worker's names for them.
+func (h *host) boundSecrets(ctx context.Context, request nodeRequest) (map[string]string, error) {
+	secrets := map[string]string{}
+	for _, binding := range h.scope.Plugin.Manifest.Workers.Bindings {
+		if binding.Entry != request.script || !slices.Contains(binding.Methods, request.method) {
+			continue
+		}
+		value, err := h.Accounts.Bound(ctx, h.scope, binding, request.account)
+		if refusal, ok := errors.AsType[*plugin.Error](err); ok {
+			return nil, plugin.Errorf(plugin.CodePermissionDenied, "%s", refusal.Message)
+		}
+		if err != nil {
+			return nil, err
+		}
+		secrets[binding.Name] = value
+	}
+	return secrets, nil
+}
+
+// givenSecrets are the values that a process's workers have been given. A worker may repeat one
+// at any later time, so they are taken out of everything that it says.
+type givenSecrets struct {
+	mu sync.Mutex
+	// values has the most recently given last. It is replaced, never changed.
+	values []string
+}
+
+func (g *givenSecrets) add(secrets map[string]string) {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	for _, value := range secrets {
+		others := slices.DeleteFunc(slices.Clone(g.values), func(known string) bool { return known == value })
+		g.values = append(others[max(0, len(others)+1-maxGivenSecrets):], value)
+	}
+}
+
+// longestFirst keeps a value that is part of another from breaking that one up.
+func (g *givenSecrets) longestFirst() []string {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	return slices.SortedFunc(slices.Values(g.values), func(a, b string) int { return len(b) - len(a) })
+}
+
+// redactLine cuts the text only afterwards, so that no part of a value is left at the cut.
+func (g *givenSecrets) redactLine(text string) string {
+	if text = setup.Redact(text, g.longestFirst()...); len(text) > maxWorkerText {
+		text = text[:maxWorkerText] + "…"
+	}
+	return strings.ToValidUTF8(text, "\uFFFD")
+}
+
+// redactJSON looks at each name, string and number by itself, so that escapes hide nothing and the
+// result is still JSON. Whatever holds no value is copied as it is.
+func (g *givenSecrets) redactJSON(value jsontext.Value) (jsontext.Value, error) {
+	secrets := g.longestFirst()
+	if len(secrets) == 0 || len(value) == 0 {
+		return value, nil
+	}
+	var redacted jsontext.Value
+	copied := 0
+	decoder := jsontext.NewDecoder(bytes.NewBuffer(value), jsontext.AllowInvalidUTF8(true))
+	for {
+		before := int(decoder.InputOffset())
+		token, err := decoder.ReadToken()
+		if errors.Is(err, io.EOF) {
+			break
+		}
+		if err != nil {
+			return nil, err
+		}
+		if kind := token.Kind(); kind != '"' && kind != '0' {
+			continue
+		}
+		text := token.String()
+		if clean := setup.Redact(text, secrets...); clean != text {
+			end := int(decoder.InputOffset())
+			start := end - len(bytes.TrimLeft(value[before:end], ",: \t\r\n"))
+			redacted, _ = jsontext.AppendQuote(append(redacted, value[copied:start]...), clean)
+			copied = end
+		}
+	}
+	if redacted == nil {
+		return value, nil
+	}
+	if redacted = append(redacted, value[copied:]...); !redacted.IsValid(jsontext.AllowInvalidUTF8(true)) {
+		return nil, plugin.Errorf(CodeProtocolError, "The worker's message has properties whose names differ only in a credential.")
+	}
+	return redacted, nil
+}

@@ -16,8 +16,9 @@ func (h *host) scoped() *files.Scoped {
 }
 
 func (h *host) occasion(needs plugin.Permission) files.Occasion {
-	on := files.Occasion{User: h.audience(""), Permitted: func() error { return h.require(needs) }}
-	if session, noCall := h.sessionOf(h.currentCall()); noCall == nil {
+	callID := h.currentCall()
+	on := files.Occasion{User: h.audience(callID), Permitted: func() error { return h.require(needs) }}
+	if session, noCall := h.sessionOf(callID); noCall == nil {
 		on.Session = &session
 	}
 	return on

@@ -35,7 +35,7 @@ func expectContributions(t *testing.T, h *harness.Host, count int) {
 	t.Helper()
 	h.Get("/v1/themes").Expect(t, "themes.#", fmt.Sprint(count))
 	h.Get("/v1/views").Expect(t, "views.#", fmt.Sprint(count))
-	if found := h.Get("/v1/command-palette/search?query=greet").Raw; strings.Contains(found, "plugin.p.greet") != (count > 0) {
+	if found := h.Get("/v1/command-palette/search?q=greet").Raw; strings.Contains(found, "plugin.p.greet") != (count > 0) {
 		t.Fatalf("with %d plugins contributing, the palette finds %s", count, found)
 	}
 }

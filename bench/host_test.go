@@ -34,3 +34,28 @@ func BenchmarkHostWith100Plugins(b *testing.B) {
 		})
 	})
 }
+
+// From starting the binary until every plugin has run its onLoad and answered a call.
+func BenchmarkHostWith100PIPlugins(b *testing.B) {
+	h := harness.Start(b)
+	for i := range 100 {
+		h.Install(harness.PIProbe(fmt.Sprint("desk-", i)))
+	}
+	restart := func(name string, ready func(b *testing.B)) {
+		b.Run(name, func(b *testing.B) {
+			measure(b, func() time.Duration {
+				h.Stop()
+				return timed(func() {
+					h.Serve()
+					ready(b)
+				})
+			})
+		})
+	}
+	restart("first-answer", func(*testing.B) { h.Get("/healthz") })
+	restart("all-loaded", func(b *testing.B) {
+		for i := range 100 {
+			h.Call(fmt.Sprint("desk-", i), "echo", nil).Expect(b, "ok", "true")
+		}
+	})
+}

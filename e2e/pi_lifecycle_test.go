@@ -52,7 +52,7 @@ func TestAPluginContributesOnlyWhileEnabledAndLoaded(t *testing.T) {
 	h.Get("/v1/services").Expect(t, "services.0.serviceId", "tick", "services.0.state", "running", "services.0.restarts", "0")
 	harness.Contains(t, h.CLI("services").Stdout, "tick", "running")
 	harness.Contains(t, h.CLI("themes").Stdout+h.CLI("views").Stdout, "plugin:p:dusk", "p/side")
-	h.OK("POST", "/v1/command-palette/execute", M{"commandId": "plugin.p.greet"})
+	h.OK("POST", "/v1/command-palette/execute", M{"id": "plugin.p.greet"})
 	h.Call("p", "echo", M{"a": 1}).Expect(t, "result.a", "1")
 
 	h.OK("POST", "/v1/plugins/p/disable", nil)
@@ -138,7 +138,7 @@ func TestAHandlerThatOverrunsIsReallyStopped(t *testing.T) {
 	piEval(t, h.Client, "p", recall).Expect(t, "kept", "false")
 
 	piEval(t, h.Client, "p", remember)
-	h.Do("POST", "/v1/command-palette/execute", M{"commandId": "plugin.p.hang"}).Expect(t, "errorCode", "TIMEOUT")
+	h.Do("POST", "/v1/command-palette/execute", M{"id": "plugin.p.hang"}).Expect(t, "errorCode", "TIMEOUT")
 	piEval(t, h.Client, "p", recall).Expect(t, "kept", "false")
 	h.Get("/v1/audit?action=plugin.crash").Expect(t, "entries.#", "0")
 }

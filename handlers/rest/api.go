@@ -30,7 +30,6 @@ import (
 // API implements ServerInterface.
 type API struct {
 	*edge.Edge
-	Unimplemented
 	Contributions *contribution.Registry
 	Palette       *palette.Palette
 	Broker        *broker.Broker

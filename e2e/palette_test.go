@@ -99,3 +99,11 @@ func TestACommandFollowsTheSessionsWorkingDirectory(t *testing.T) {
 	h.OK("POST", "/v1/calls", M{"ghost_id": "p", "tool": "run", "args": ran, "session_id": inProject}).Expect(t, "result", `["go","go"]`)
 	h.Call("p", "run", ran).Expect(t, "result", "[]")
 }
+
+func TestACommandWaitsForAPluginThatIsLoading(t *testing.T) {
+	h := start(t)
+	h.Install(withCommands("slow", `await new Promise((loaded) => setTimeout(() => loaded({ late: "Late" }), 300))`))
+	h.Restart()
+	h.OK("POST", paletteExecute, M{"id": "plugin.slow.late"})
+	h.Call("slow", "run", M{"code": "return state.ran"}).Expect(t, "result", `["late"]`)
+}

@@ -4,10 +4,12 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"strings"
 	"time"
 
 	"github.com/go-json-experiment/json"
 
+	"plughost/domain/contribution"
 	"plughost/domain/permission"
 	"plughost/domain/plugin"
 )
@@ -24,6 +26,11 @@ func (p *Palette) Execute(ctx context.Context, caller permission.Caller, id stri
 		p.Audit.Record(entry)
 	}()
 
+	for _, installed := range p.Instances.Registry.List() {
+		if strings.HasPrefix(id, contribution.CommandKey(installed.ID, "")) {
+			p.Instances.AwaitLoad(ctx, token.User, installed)
+		}
+	}
 	command, workspace, err := p.locate(caller, id)
 	if err != nil {
 		return err

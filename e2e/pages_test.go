@@ -23,7 +23,12 @@ type framedPage struct {
 
 func openFramed(t *testing.T, h *harness.Host, minter *harness.Client, pluginID string) framedPage {
 	t.Helper()
-	address, err := url.Parse(minter.OK("POST", "/v1/plugins/"+pluginID+"/pages", M{"page": "settings"}).Text("url"))
+	return frameAt(t, h, minter.OK("POST", "/v1/plugins/"+pluginID+"/pages", M{"page": "settings"}))
+}
+
+func frameAt(t *testing.T, h *harness.Host, opened harness.Reply) framedPage {
+	t.Helper()
+	address, err := url.Parse(opened.Text("url"))
 	harness.Must(t, err)
 	return framedPage{t, h, address, http.Header{"Host": {address.Host}, "Referer": {address.String()}}}
 }
@@ -56,11 +61,13 @@ type pageSocket struct {
 	conn *websocket.Conn
 }
 
-func (p framedPage) dial() (pageSocket, error) {
+func (p framedPage) dial() (pageSocket, error) { return p.dialPath("channels") }
+
+func (p framedPage) dialPath(name string) (pageSocket, error) {
 	ctx, cancel := context.WithTimeout(context.Background(), harness.Patience)
 	p.t.Cleanup(cancel)
 	//nolint:bodyclose // The library closes it.
-	conn, _, err := websocket.Dial(ctx, p.h.URL+"/__plughost__/channels?"+p.url.RawQuery,
+	conn, _, err := websocket.Dial(ctx, p.h.URL+"/__plughost__/"+name+"?"+p.url.RawQuery,
 		&websocket.DialOptions{Host: p.url.Host, HTTPHeader: http.Header{"Origin": {p.origin()}}})
 	if err == nil {
 		p.t.Cleanup(func() { _ = conn.CloseNow() })

@@ -1,4 +1,5 @@
 import assert from "node:assert/strict";
+import { existsSync } from "node:fs";
 import { cp, mkdtemp, readFile, rm, writeFile } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
@@ -49,9 +50,10 @@ export async function startWorld(t) {
   async function installFixture(name, edit = () => {}) {
     const folder = await mkdtemp(join(dir, `${name}-`));
     await cp(join(import.meta.dirname, "../fixtures", name), folder, { recursive: true });
-    const manifest = JSON.parse(await readFile(join(folder, "ghost.json"), "utf8"));
+    const file = ["ghost.json", "manifest.json"].map((name) => join(folder, name)).find(existsSync);
+    const manifest = JSON.parse(await readFile(file, "utf8"));
     edit(manifest);
-    await writeFile(join(folder, "ghost.json"), JSON.stringify(manifest));
+    await writeFile(file, JSON.stringify(manifest));
     await install(folder);
   }
 
@@ -61,6 +63,8 @@ export async function startWorld(t) {
     host,
     outside,
     received,
+    /** The exceptions and breaches of a content policy so far. A test takes out those that it expects. */
+    pageFaults,
     newPage,
     install,
     installExample: (id) => install(join(import.meta.dirname, "../../../examples", id)),

@@ -15,10 +15,11 @@ const options = checkout
 const folderOf = (id) => join(checkout, "plugins", id);
 const ids = checkout ? readdirSync(folderOf("")).filter((id) => existsSync(join(folderOf(id), "manifest.json"))) : [];
 
-/** What a plugin gets wrong on any host. */
-const ownFaults = {
+const knownFaults = {
   // Its own policy forbids its own inline script.
   "pi.gitlens": /inline script.*script-src 'self' file:/,
+  // Chromium's remark about any frame with such a field.
+  "pi.todo": /^Blocked autofocusing/,
 };
 
 /** A file that is too large for some copies of the repository. */
@@ -27,7 +28,7 @@ const mayBeMissing = { "pi.markdown": "renderer/assets/app.js" };
 async function makeRepository(home) {
   const folder = join(home, "project");
   await mkdir(folder);
-  await writeFile(join(folder, "README.md"), "# A project\n");
+  for (const name of ["README.md", "NOTES.md"]) await writeFile(join(folder, name), "# A project\n");
   const git = (...args) => execFileSync("git", args, { cwd: folder, env: { PATH: process.env.PATH, HOME: home } });
   git("init", "--quiet", "--initial-branch=main");
   git("add", ".");
@@ -65,7 +66,7 @@ describe("the real PI-Desktop plugins, unmodified", options, () => {
         await page.screenshot({ path: join(process.env.SCREENSHOTS, `${id}-${colorScheme}.png`) });
       }
       assert.deepEqual(
-        pageFaults.splice(0).filter((fault) => !ownFaults[id]?.test(fault)),
+        pageFaults.splice(0).filter((fault) => !knownFaults[id]?.test(fault)),
         [],
       );
     });

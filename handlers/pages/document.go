@@ -31,6 +31,8 @@ var (
 	themeStyle string
 	//go:embed injected/bridge.js
 	bridgeScript string
+	//go:embed injected/storage.js
+	storageScript string
 	//go:embed injected/bridged.css
 	bridgedStyle string
 )
@@ -82,7 +84,8 @@ func additionsFor(v visit) (markup, socket string) {
 	if !v.bridged {
 		return fmt.Sprintf(shared, themeStyle, scheme, scriptPath, console, "data-channels"), ""
 	}
-	markup = fmt.Sprintf(shared+`<script src="%s" data-theme="%s"></script>`, bridgedStyle, scheme, scriptPath, console, "", bridgeScriptPath, theme)
+	markup = fmt.Sprintf(shared+`<script src="%s" data-console="%s" data-theme="%s"></script>`,
+		bridgedStyle, scheme, scriptPath, console, "", bridgeScriptPath, console, theme)
 	return markup, strings.Replace(v.lease.origin.String(), "http", "ws", 1) + bridgePath
 }
 

@@ -101,7 +101,7 @@ func (s *Sites) serve(w http.ResponseWriter, r *http.Request) {
 	case path == scriptPath:
 		serveScript(w, pageScript)
 	case v.bridged && path == bridgeScriptPath:
-		serveScript(w, bridgeScript)
+		serveScript(w, bridgeScript+storageScript)
 	case v.bridged && path == bridgePath:
 		s.serveBridge(w, v)
 	case !v.bridged && path == "/wake":

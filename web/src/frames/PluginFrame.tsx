@@ -5,6 +5,7 @@ import { plugins } from "../state/plugins";
 import { Button } from "../ui/Button";
 import { ErrorText } from "../ui/ErrorText";
 import { Loading } from "../ui/Loading";
+import { loadStorage, saveStorage } from "./keptStorage";
 import { openOrOffer } from "./links";
 import { followPage } from "./messages";
 import { useFocusGuard } from "./useFocusGuard";
@@ -55,11 +56,19 @@ function Frame({ opened, pluginId, hosts, wanted, title }: Props & { opened: Ope
   const [contentHeight, setContentHeight] = useState<number>();
   const [overdue, setOverdue] = useState(false);
   const { origin } = new URL(src);
+  const [storage, setStorage] = useState<string>();
+  useEffect(() => void loadStorage(pluginId, origin).then(setStorage, () => setStorage("")), []);
   const { guarding, evicted, enter } = useFocusGuard(frame);
 
   useEffect(() => {
     const timer = setTimeout(() => setOverdue(true), loadTimeoutMs);
-    const stop = followPage(frame, origin, setContentHeight, (url) => openOrOffer(url, pluginId, hosts));
+    const stop = followPage(
+      frame,
+      origin,
+      setContentHeight,
+      (url) => openOrOffer(url, pluginId, hosts),
+      (items) => saveStorage(pluginId, origin, items),
+    );
     return () => {
       clearTimeout(timer);
       stop();
@@ -74,11 +83,13 @@ function Frame({ opened, pluginId, hosts, wanted, title }: Props & { opened: Ope
   const responsive = useResponsiveness(frame, origin, loaded);
   const height = opened.height ?? contentHeight;
 
+  if (storage === undefined) return <Loading />;
   if (evicted) return <Failure>{t("plugin.pageTookFocus")}</Failure>;
   return (
     <div class={`plugin-frame frame-of-${wanted.page}`} aria-busy={!loaded && !overdue}>
       <iframe
         ref={frame}
+        name={storage}
         src={src}
         title={title}
         tabIndex={guarding ? -1 : undefined}

@@ -12,6 +12,7 @@ export function followPage(
   origin: string,
   onHeight: (pixels: number) => void,
   onLink: (url: string) => void,
+  onStorage: (items: string) => void,
 ): () => void {
   function onMessage(event: MessageEvent) {
     if (!sentBy(frame, origin, event)) return;
@@ -19,6 +20,7 @@ export function followPage(
     if (data?.plughost === "height" && Number.isFinite(data.height)) {
       onHeight(Math.min(Math.max(Math.ceil(data.height), minHeight), maxHeight));
     }
+    if (data?.plughost === "storage" && typeof data.items === "string") onStorage(data.items);
     const inUse = navigator.userActivation.isActive && document.activeElement === frame.current;
     if (data?.plughost === "open" && inUse && typeof data.url === "string") onLink(data.url);
   }

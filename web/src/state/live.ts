@@ -3,6 +3,7 @@ import { api, unwrap } from "../api/client";
 import { followEvents } from "../api/events";
 import type { HostEvent, Outcome } from "../api/types";
 import { describeOutcome } from "../cards/wording";
+import { forgetStorage } from "../frames/keptStorage";
 import { coalesce } from "./coalesce";
 import { isOwner, loadHost } from "./host";
 import { putCard, removeCard, replaceCards, updateCard } from "./interactions";
@@ -95,6 +96,7 @@ function followPlugin(pluginId: string, reason: string) {
   if (reason === "uninstall") {
     grants.refresh();
     chooseWorkspace(pluginId, undefined);
+    forgetStorage(pluginId);
   }
   refreshPlugins();
   views.refresh();

@@ -52,7 +52,8 @@ export function QuestionCard({ card, commands, question }: CardProps & { questio
     >
       <p class={topic === "confirm" ? "hint" : undefined}>{t(`question.topic.${topic}`, { name })}</p>
       {subjects.length > 0 && (
-        <ul class="subjects">
+        // biome-ignore lint/a11y/noNoninteractiveTabindex: a long path makes the card scroll, which the keyboard must be able to do.
+        <ul class="subjects" tabIndex={0}>
           {subjects.map((subject) => (
             <li key={subject}>
               <Literal>{subject}</Literal>

@@ -191,7 +191,7 @@ func TestWithoutNodeAPIPluginInstallsAndSaysWhatItNeeds(t *testing.T) {
 
 func TestAPIBundleTooLargeForTheEngineRunsOnNode(t *testing.T) {
 	h := start(t, "--script-heap", "16")
-	bundle := strings.Repeat("state.f = (a, b) => a.map((x) => x + b);\n", 60_000)
+	bundle := strings.Repeat("state.f = (a, b) => a.map((x) => x + b);\n", 30_000)
 	h.Install(harness.PI("p", harness.PIProbeScript+bundle, "agent.tool.register"))
 	runInPI(h, "p", "return typeof process").Expect(t, "result", "object")
 }

@@ -2,6 +2,8 @@ package server
 
 import (
 	"context"
+	"errors"
+	"strings"
 
 	"github.com/go-json-experiment/json/jsontext"
 
@@ -33,12 +35,15 @@ func (r runtimes) Launch(ctx context.Context, l plugin.Launch) (plugin.Process, 
 	}
 }
 
-// Compile passes an entry so large that it is Node's to run, since the engine's heap might not hold it.
+// Compile holds only its syntax against an entry so large that it may be Node's to run, and not
+// that it is too much for the engine.
 func (r runtimes) Compile(ctx context.Context, name string, source []byte) error {
-	if len(source) > script.MaxEmbedded {
+	err := r.Engine.Compile(ctx, name, source)
+	fault, refused := errors.AsType[*plugin.ExitError](err)
+	if refused && len(source) > script.MaxEmbedded && !strings.HasPrefix(fault.Reason, "SyntaxError") {
 		return nil
 	}
-	return r.Engine.Compile(ctx, name, source)
+	return err
 }
 
 // notStarted answers the trial load of an update, which only stops what it launched. Native code

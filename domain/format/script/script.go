@@ -18,8 +18,8 @@ import (
 const (
 	// maxRead is as much as a package may hold.
 	maxRead = 50 << 20
-	// MaxEmbedded is the most source for the JavaScript engine, where code takes over ten times its size in heap.
-	MaxEmbedded = 2 << 20
+	// MaxEmbedded is the most source for the JavaScript engine, whose compiler may need over 30 times as much heap.
+	MaxEmbedded = 1 << 20
 	// maxLinks bounds the look-ups of files: several for each file that a package may hold.
 	maxLinks = 8000
 )

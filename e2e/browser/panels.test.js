@@ -118,7 +118,8 @@ describe("panels and views", needsBrowser(), () => {
     await offer.waitFor({ state: "detached" });
 
     const frame = await afterFreshLoad(page, () => run("await pi.ui.closePanel(); await pi.ui.openPanel()"));
-    await frame.evaluate(() => window.pluginBridge.send("ui.closePanel"));
+    // The frame may be gone before it has answered.
+    frame.evaluate(() => window.pluginBridge.send("ui.closePanel")).catch(() => {});
     await button(page, "Open again").click();
     await frameOn(page);
 

@@ -6,8 +6,6 @@ import (
 	"strings"
 )
 
-const sandbox = "sandbox allow-scripts allow-same-origin allow-forms"
-
 // isolate sets the headers of every response on a plugin's origin, refusals included.
 func isolate(header http.Header) {
 	header.Set("Content-Security-Policy", "default-src 'none'; frame-ancestors 'none'; sandbox")
@@ -38,10 +36,11 @@ func contentPolicy(v visit) string {
 		"img-src data: blob: " + reach,
 		"media-src data: blob: " + reach,
 		"connect-src " + reach,
-		sandbox,
 	}
+	sandbox := "sandbox allow-scripts allow-same-origin allow-forms"
 	if v.bridged {
-		own = []string{"default-src 'unsafe-inline' 'unsafe-eval' data: blob: " + reach, sandbox + " allow-modals"}
+		own = []string{"default-src 'unsafe-inline' 'unsafe-eval' data: blob: " + reach}
+		sandbox += " allow-modals"
 	}
 	return strings.Join(append(own,
 		"object-src 'none'",
@@ -49,6 +48,7 @@ func contentPolicy(v visit) string {
 		"base-uri 'self'",
 		"form-action 'self'",
 		"frame-ancestors "+v.lease.console,
+		sandbox,
 	), "; ")
 }
 

@@ -98,7 +98,7 @@ func (h *host) startWorkers() {
 	if h.scope.Plugin.Manifest.Workers == nil {
 		return
 	}
-	h.workers.latest, h.workers.output = map[string]*worker{}, newWorkerOutput()
+	h.workers.latest, h.workers.output = map[string]*worker{}, plugin.NewOutputLimiter()
 	h.Workers.mu.Lock()
 	if h.Workers.hosts == nil {
 		h.Workers.hosts = map[*host]struct{}{}

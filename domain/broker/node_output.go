@@ -6,32 +6,15 @@ import (
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
-	"golang.org/x/time/rate"
 )
 
-const (
-	// A burst explains one failure at any sensible length; the rate, in lines a second, keeps a loop from filling a disk.
-	workerLogBurst, workerLogRate = 500, 50
-	// complaintLife is how long a line of stderr counts as the likely cause of an exit.
-	complaintLife = 5 * time.Second
-)
-
-// workerOutput bounds what one process's workers log.
-type workerOutput struct {
-	lines  *rate.Limiter
-	notice rate.Sometimes
-}
-
-func newWorkerOutput() *workerOutput {
-	return &workerOutput{lines: rate.NewLimiter(workerLogRate, workerLogBurst), notice: rate.Sometimes{Interval: time.Minute}}
-}
+// complaintLife is how long a line of stderr counts as the likely cause of an exit.
+const complaintLife = 5 * time.Second
 
 // log takes text that has been redacted.
 func (w *worker) log(level, text string) {
-	if output := w.host.workers.output; output.lines.Allow() {
+	if w.host.workers.output.Allow(w.host) {
 		w.host.Log(level, text)
-	} else {
-		output.notice.Do(func() { w.host.Log("warn", "the worker logs too much: lines are being dropped") })
 	}
 }
 

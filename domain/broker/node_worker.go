@@ -22,7 +22,7 @@ var errWorkerStopped = plugin.Errorf(CodeExited, "The worker was stopped.")
 // workerState is one process's workers.
 type workerState struct {
 	given  givenSecrets
-	output *workerOutput
+	output *plugin.OutputLimiter
 
 	mu sync.Mutex
 	// latest has each script's newest worker, running or not.

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"io/fs"
+	"sync"
 	"time"
 
 	"github.com/go-json-experiment/json/jsontext"
@@ -15,6 +16,13 @@ import (
 // errUnused stops a process that nobody is using.
 var errUnused = errors.New("unused")
 
+const maxEarlyMessages = 256
+
+type earlyMessage struct {
+	topic   string
+	message jsontext.Value
+}
+
 // Instance is one process of one version of a plugin.
 type Instance struct {
 	owner  *Instances
@@ -25,12 +33,18 @@ type Instance struct {
 	// life ends with the reason for which the host stopped the process. The seat's lasts until the process is gone.
 	life context.Context
 	end  context.CancelCauseFunc
-	// Each is closed in its turn: the process exists, it takes calls, its services have been started, it is gone.
-	launched, started, settled, reaped chan struct{}
+	// Each is closed in its turn: the process takes calls, its services have been started, it is gone.
+	started, settled, reaped chan struct{}
 
-	host     plugin.Host    // set before launched is closed
-	process  plugin.Process // likewise
-	startErr error          // set before started is closed
+	// Set before started is closed.
+	host     plugin.Host
+	process  plugin.Process
+	startErr error
+
+	// sending guards the messages that come while the script is still being run.
+	sending  sync.Mutex
+	launched bool
+	early    []earlyMessage
 
 	// Guarded by owner.mu.
 	running  bool
@@ -46,7 +60,7 @@ type Instance struct {
 func (s *Instances) launch(p *plugin.Plugin, place *slot) *Instance {
 	i := &Instance{
 		owner: s, key: place.key, slot: place, plugin: p, lastUsed: time.Now(),
-		launched: make(chan struct{}), started: make(chan struct{}), settled: make(chan struct{}), reaped: make(chan struct{}),
+		started: make(chan struct{}), settled: make(chan struct{}), reaped: make(chan struct{}),
 	}
 	i.life, i.end = context.WithCancelCause(context.Background())
 	seated, leave := context.WithCancel(context.Background())
@@ -121,7 +135,7 @@ func (i *Instance) start() error {
 	if i.process, err = i.spawn(plugin.Launch{Manifest: manifest, Script: script, Host: i.host, Seat: i.seat}); err != nil {
 		return err
 	}
-	close(i.launched)
+	i.sendEarlyMessages()
 	if manifest.Runtime.Loads {
 		if err = i.load(); err != nil {
 			i.process.Stop()
@@ -182,13 +196,24 @@ func (i *Instance) explain(err error) error {
 	return err
 }
 
-// Send hands the script a message that needs no answer. One that comes before the script has run is dropped.
+// Send hands the script a message that needs no answer.
 func (i *Instance) Send(topic string, message jsontext.Value) {
-	select {
-	case <-i.launched:
+	i.sending.Lock()
+	defer i.sending.Unlock()
+	if i.launched {
 		i.process.Send(topic, message)
-	default:
+	} else if len(i.early) < maxEarlyMessages {
+		i.early = append(i.early, earlyMessage{topic, message})
 	}
+}
+
+func (i *Instance) sendEarlyMessages() {
+	i.sending.Lock()
+	defer i.sending.Unlock()
+	for _, m := range i.early {
+		i.process.Send(m.topic, m.message)
+	}
+	i.launched, i.early = true, nil
 }
 
 // Request serves a capability as if the process had asked for it, on behalf of one of its pages.

@@ -4,45 +4,22 @@ import (
 	"bufio"
 	"io"
 	"slices"
-	"sync"
-
-	"golang.org/x/time/rate"
 
 	"plughost/domain/plugin"
 	"plughost/server/engine/wire"
 )
 
-const (
-	// logBurst lets a script explain one failure at any sensible length.
-	logBurst = 500
-	// logRate, in lines a second, keeps a script that logs in a loop from filling a disk.
-	logRate = 50
-)
-
 var logLevels = []string{"debug", "info", "warn", "error"}
 
 // logLimiter passes on a worker's log lines.
-type logLimiter struct {
-	lines *rate.Limiter
+type logLimiter struct{ *plugin.OutputLimiter }
 
-	mu       sync.Mutex
-	dropping bool
-}
-
-func newLogLimiter() *logLimiter { return &logLimiter{lines: rate.NewLimiter(logRate, logBurst)} }
+func newLogLimiter() *logLimiter { return &logLimiter{plugin.NewOutputLimiter()} }
 
 func (l *logLimiter) record(host plugin.Host, level string, text []byte) {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	if !l.lines.Allow() {
-		if !l.dropping {
-			host.Log("warn", "the plugin logs too much: lines are being dropped")
-		}
-		l.dropping = true
+	if !l.Allow(host) {
 		return
 	}
-	// One notice covers a flood, though lines keep trickling through it.
-	l.dropping = l.dropping && l.lines.Tokens() < logBurst/2
 	if !slices.Contains(logLevels, level) {
 		level = "info"
 	}

@@ -40,7 +40,7 @@ type fakeHost struct {
 	logs  chan string
 }
 
-func newHost() *fakeHost { return &fakeHost{logs: make(chan string, 10*logBurst)} }
+func newHost() *fakeHost { return &fakeHost{logs: make(chan string, 5000)} }
 
 func (h *fakeHost) Request(ctx context.Context, capability string, params jsontext.Value) (jsontext.Value, error) {
 	if h.serve != nil {

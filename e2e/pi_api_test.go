@@ -148,6 +148,9 @@ func TestPIFetchKeepsToItsDomains(t *testing.T) {
 	defer local.Close()
 	fetch(local.URL, "").Says(t, "message", "private")
 	h.OK("POST", "/v1/plugins/p/hosts", M{"host": "127.0.0.1"})
+	fetch(local.URL, "").Says(t, "message", "private")
+	h.OK("POST", "/v1/plugins/p/hosts", M{"host": local.Listener.Addr().String()})
+	piEval(t, h.Client, "p", `return pi.net.getCapabilities()`).Expect(t, "fetchRedirectModes.#", "3")
 	fetch(local.URL, "").Expect(t, "bodyText", "local")
 
 	setPIPermission(h, "p", "revoke", "net.fetch")

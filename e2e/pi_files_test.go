@@ -151,3 +151,12 @@ func TestPIWorksInThePickedDirectory(t *testing.T) {
 	call.Wait().Expect(t, "result.none", "true", "result.folder.path", h.outside, "result.folder.name", "outside")
 	h.expectTree(h.outside, "a.md=picked", "b.md=picked")
 }
+
+func TestRevokingARootEndsTheProcessOfItsWorkspace(t *testing.T) {
+	h := startWithScopes(t, M{"read": M{"scope": []string{"*"}}})
+	console := h.Watch()
+	running := h.fullAccess().beginPI(`await pi.ui.showToast("running"); await new Promise(() => {})`)
+	console.Next("ui.notify", "text", "running")
+	h.OK("DELETE", "/v1/grants/"+h.Get("/v1/grants").Text(`grants.#(kind=="root").id`), nil)
+	running.Wait().Expect(t, "errorCode", "PERMISSION_DENIED").Says(t, "message", "withdrew")
+}

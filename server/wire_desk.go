@@ -7,13 +7,14 @@ import (
 	"plughost/domain/broker"
 	"plughost/domain/event"
 	"plughost/domain/setup"
+	"plughost/server/datadir"
 	"plughost/storage"
 )
 
 func (h *Host) wireDesk(ctx context.Context) error {
 	s := &h.services
 	s.broker.Desk = &broker.Desk{Version: h.config.Version, DataDir: s.native.DataDir}
-	s.files.Ledger, s.files.Trash = s.db, storage.NewTrash(s.dir.Path("trash"))
+	s.files.Ledger, s.files.Trash = s.db, storage.NewTrash(s.dir.Path(datadir.Trash))
 
 	// One at a time, so that the last settings that a process hears of are the newest.
 	var telling sync.Mutex

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"net/url"
+	"slices"
 	"strings"
 
 	"plughost/domain/interaction"
@@ -47,9 +48,13 @@ func (h *host) allow(ctx context.Context, u *url.URL, callID string) (named bool
 		return false, plugin.Errorf(plugin.CodePermissionDenied, "The URL must be https, on port 443 or that of a connection, with no user name.")
 	}
 	name := strings.ToLower(u.Hostname())
+	if m.AnyPort && u.Port() != "" && h.Grants.Has(h.hostRight(strings.ToLower(u.Host)), nil) {
+		return true, nil
+	}
 	if granted := h.Grants.Has(h.hostRight(name), nil); granted || plugin.MatchesAny(m.Hosts, name) {
 		// Where the plugin can ask for hosts, a grant may be a name of its choosing and not the owner's.
-		return granted && m.AnyPort && !m.AsksForHosts, nil
+		// A name alone opens no other service of a private host than its web server.
+		return granted && m.AnyPort && !m.AsksForHosts && slices.Contains([]string{"", "80", "443"}, u.Port()), nil
 	}
 	if session, err := h.sessionOf(callID); err == nil && h.Grants.Has(h.hostRight(name), &session) {
 		return false, nil

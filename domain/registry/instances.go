@@ -258,6 +258,23 @@ func (s *Instances) changed(change event.Change) {
 	}
 }
 
+// Evict stops, with no last words, the processes of workspaces that they may no longer use, and waits for them.
+func (s *Instances) Evict(user plugin.UserID, forfeited func(workspace string) bool) {
+	s.mu.Lock()
+	var stopped []*Instance
+	for instance := range s.live {
+		if key := instance.key; key.user == user && key.workspace != "" && forfeited(key.workspace) {
+			instance.aborted = true
+			instance.stop(plugin.Errorf(plugin.CodePermissionDenied, "The user withdrew the approval of the working directory."))
+			stopped = append(stopped, instance)
+		}
+	}
+	s.mu.Unlock()
+	for _, instance := range stopped {
+		<-instance.reaped
+	}
+}
+
 // Status says what p's main process is doing and, after a crash, why it crashed.
 func (s *Instances) Status(user plugin.UserID, p *plugin.Plugin) (plugin.State, string) {
 	s.mu.Lock()

@@ -5,6 +5,7 @@ import (
 	"path/filepath"
 	"strings"
 
+	"plughost/domain/files"
 	"plughost/domain/permission"
 	"plughost/domain/plugin"
 	"plughost/domain/setup"
@@ -34,8 +35,8 @@ func (a *API) UpdatePolicy(w http.ResponseWriter, r *http.Request, id ID) {
 func (a *API) AllowHost(w http.ResponseWriter, r *http.Request, id ID) {
 	withScope(a, w, r, id, func(scope setup.Scope, body HostRequest) (any, error) {
 		name, err := setup.CleanHost(body.Host)
-		if err != nil || strings.Contains(name, ":") {
-			return nil, plugin.Errorf(plugin.CodeInvalidRequest, "host must be a host name with no port, such as example.com.")
+		if err != nil || (strings.Contains(name, ":") && !scope.Plugin.Manifest.AnyPort) {
+			return nil, plugin.Errorf(plugin.CodeInvalidRequest, "host must be a host name, such as example.com. Only a PI-Desktop plugin's may have a port.")
 		}
 		return done(a.Grants.Allow(r.Context(), id, permission.Right{
 			User: scope.User, Installation: scope.Plugin.Installation, Kind: permission.GrantHost, Subject: name,
@@ -54,5 +55,13 @@ func (a *API) ListGrants(w http.ResponseWriter, r *http.Request) {
 
 // RevokeGrant implements ServerInterface.
 func (a *API) RevokeGrant(w http.ResponseWriter, r *http.Request, id ID) {
-	a.done(w, a.Grants.Revoke(r.Context(), tokenOf(r).User, id))
+	user := tokenOf(r).User
+	held := a.Grants.List(user)
+	err := a.Grants.Revoke(r.Context(), user, id)
+	for _, grant := range held {
+		if err == nil && grant.ID == id && grant.Kind == permission.GrantRoot {
+			a.Instances.Evict(user, func(workspace string) bool { return files.Within(grant.Subject, workspace) })
+		}
+	}
+	a.done(w, err)
 }

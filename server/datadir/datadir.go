@@ -24,6 +24,7 @@ const (
 	Media      = "media"
 	PluginData = "plugin-data"
 	NativeData = "native-data"
+	Trash      = "trash"
 	Temp       = "tmp"
 	VaultKey   = "vault.key"
 	OwnerToken = "owner.token"

@@ -7,7 +7,6 @@ import (
 
 	"github.com/go-json-experiment/json/jsontext"
 
-	"plughost/domain/format/script"
 	"plughost/domain/plugin"
 	"plughost/domain/registry"
 	"plughost/server/engine"
@@ -35,12 +34,11 @@ func (r runtimes) Launch(ctx context.Context, l plugin.Launch) (plugin.Process, 
 	}
 }
 
-// Compile holds only its syntax against an entry so large that it may be Node's to run, and not
-// that it is too much for the engine.
-func (r runtimes) Compile(ctx context.Context, name string, source []byte) error {
-	err := r.Engine.Compile(ctx, name, source)
+// Compile holds only its syntax against an entry that Node is to run, and not that it is too much for the engine.
+func (r runtimes) Compile(ctx context.Context, runtime plugin.Runtime, source []byte) error {
+	err := r.Engine.Compile(ctx, runtime, source)
 	fault, refused := errors.AsType[*plugin.ExitError](err)
-	if refused && len(source) > script.MaxEmbedded && !strings.HasPrefix(fault.Reason, "SyntaxError") {
+	if refused && runtime.Node && !strings.HasPrefix(fault.Reason, "SyntaxError") {
 		return nil
 	}
 	return err

@@ -166,7 +166,7 @@ func (r *Registry) tryOut(ctx context.Context, p *plugin.Plugin, mustLoad bool) 
 	if err != nil {
 		return fmt.Errorf("read the script of %s: %w", p.ID, err)
 	}
-	err = r.Compiler.Compile(ctx, entry, script)
+	err = r.Compiler.Compile(ctx, p.Manifest.Runtime, script)
 	if err == nil && mustLoad {
 		var process plugin.Process
 		if process, err = r.Compiler.Launch(ctx, plugin.Launch{Manifest: p.Manifest, Script: script, Host: noHost{}, Seat: plugin.Seat{Plugin: p, Life: ctx}}); err == nil {

@@ -43,7 +43,7 @@ type Packages interface {
 type Compiler interface {
 	Launcher
 	// Compile checks a script's syntax without running it.
-	Compile(ctx context.Context, name string, script []byte) error
+	Compile(ctx context.Context, runtime plugin.Runtime, script []byte) error
 }
 
 // Registry is the list of installed plugins. Reading it takes no lock and no query.

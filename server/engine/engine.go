@@ -115,14 +115,18 @@ func (e *Engine) Launch(ctx context.Context, l plugin.Launch) (plugin.Process, e
 
 // Compile checks the syntax of a script or a module, and runs none of it. A fault is a
 // *plugin.ExitError that names its line.
-func (e *Engine) Compile(ctx context.Context, name string, script []byte) error {
+func (e *Engine) Compile(ctx context.Context, runtime plugin.Runtime, script []byte) error {
 	// The spare is left for the call that tends to follow an install.
 	p, err := e.start()
 	if err != nil {
 		return err
 	}
 	defer p.Stop()
-	return p.load(ctx, nil, wire.Frame{Kind: wire.Check, Name: name, Body: script})
+	check := wire.Frame{Kind: wire.Check, Name: runtime.Entry, Body: script}
+	if runtime.Loads {
+		check.ID = wire.MayBeModule
+	}
+	return p.load(ctx, nil, check)
 }
 
 // Close stops every worker and waits for all that the engine started. Calling it again is safe.

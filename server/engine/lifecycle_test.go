@@ -37,10 +37,11 @@ func TestAScriptThatFailsToLoadSaysWhere(t *testing.T) {
 
 func TestCompileRunsNothing(t *testing.T) {
 	e := newEngine(t, Limits{})
-	if err := e.Compile(t.Context(), "a.js", []byte("\uFEFF#!/bin/sh\nthrow 1")); err != nil {
+	if err := e.Compile(t.Context(), plugin.Runtime{Entry: "a.js"}, []byte("\uFEFF#!/bin/sh\nthrow 1")); err != nil {
 		t.Error(err)
 	}
-	wantExit(t, e.Compile(t.Context(), "src/a.js", []byte("\nif (")), "SyntaxError", "src/a.js:2")
+	wantExit(t, e.Compile(t.Context(), plugin.Runtime{Entry: "src/a.js"}, []byte("\nif (")), "SyntaxError", "src/a.js:2")
+	wantExit(t, e.Compile(t.Context(), plugin.Runtime{Entry: "a.js"}, []byte("export const a = 1")), "SyntaxError")
 }
 
 func TestARunawayScriptEndsOnlyItsOwnWorker(t *testing.T) {

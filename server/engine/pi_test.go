@@ -119,9 +119,9 @@ func TestAModuleThatCannotRunFailsTheLaunch(t *testing.T) {
 func TestCompileAcceptsModules(t *testing.T) {
 	e := newEngine(t, Limits{})
 	for _, source := range []string{`import { a } from "./a.js"; import "node:fs"; export default await a`, "#!/bin/sh\nif (done) return"} {
-		if err := e.Compile(t.Context(), "main.js", []byte(source)); err != nil {
+		if err := e.Compile(t.Context(), plugin.Runtime{Entry: "main.js", Loads: true}, []byte(source)); err != nil {
 			t.Errorf("%q: %v", source, err)
 		}
 	}
-	wantExit(t, e.Compile(t.Context(), "main.js", []byte("export const a = 1;\nif (")), "SyntaxError", "main.js:2")
+	wantExit(t, e.Compile(t.Context(), plugin.Runtime{Entry: "main.js", Loads: true}, []byte("export const a = 1;\nif (")), "SyntaxError", "main.js:2")
 }

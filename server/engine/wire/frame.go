@@ -52,6 +52,9 @@ type Frame struct {
 	Body []byte
 }
 
+// MayBeModule is the ID of a Check whose file need not be a classic script.
+const MayBeModule = "module"
+
 // Append adds the frame's encoding to buf, with ID and Name cut to MaxLabel.
 func (f Frame) Append(buf []byte) []byte {
 	id, name := f.ID[:min(len(f.ID), MaxLabel)], f.Name[:min(len(f.Name), MaxLabel)]

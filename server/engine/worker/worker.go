@@ -115,7 +115,10 @@ func (w *worker) handle(frame wire.Frame) error {
 	case wire.Load:
 		return w.load(frame.Name, frame.Body, w.vm.Run)
 	case wire.Check:
-		return w.load(frame.Name, frame.Body, w.check)
+		if frame.ID == wire.MayBeModule {
+			return w.load(frame.Name, frame.Body, w.check)
+		}
+		return w.load(frame.Name, frame.Body, w.vm.Check)
 	case wire.Module:
 		w.modules[frame.Name] = script.Module{Path: frame.Name, Kind: script.Kind(frame.ID), Source: bytes.Clone(frame.Body)}
 		return nil

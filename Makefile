@@ -1,7 +1,7 @@
 TOOLS := $(CURDIR)/.tools
 GOLANGCI := $(TOOLS)/golangci-lint-v2.15.0
 OAPI := $(TOOLS)/oapi-codegen-v2.9.0
-GENERATED := handlers/rest/api.gen.go web/src/api/schema.gen.ts web/dist go.mod go.sum
+GENERATED := handlers/rest/api.gen.go web/src/api/schema.gen.ts web/dist domain/search/pinyin.gen.txt go.mod go.sum
 # Property tests take the same inputs on every run; set another seed to explore.
 export RAPID_SEED ?= 1
 
@@ -31,6 +31,7 @@ lint: $(GOLANGCI) node_modules
 generate: $(OAPI) node_modules
 	$(OAPI) -config handlers/rest/oapi-codegen.yaml openapi.yaml
 	npm run generate
+	go generate ./domain/search
 	go mod tidy
 
 check-generated: generate

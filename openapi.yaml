@@ -2226,6 +2226,8 @@ components:
         permissions: {type: array, items: {type: string}}
         hosts: {type: array, items: {type: string}}
         native: {$ref: "#/components/schemas/Native"}
+        publish: {type: array, description: The bus topics that it may send on., items: {type: string}}
+        subscribe: {type: array, description: The bus topics that it may hear., items: {type: string}}
         files:
           type: array
           description: Where it may work without asking.

@@ -1,6 +1,7 @@
 package e2e
 
 import (
+	"context"
 	"fmt"
 	"strings"
 	"testing"
@@ -205,4 +206,24 @@ func TestLogsAreFollowedAndTheAuditLogIsPaged(t *testing.T) {
 	newest := h.Get("/v1/audit?action=call&pluginId=p&limit=2").Expect(t, "entries.#.target", `["absent","echo"]`)
 	h.Get("/v1/audit?action=call&limit=2&before="+newest.Text("next")).Expect(t, "entries.#.target", `["run"]`, "next", "")
 	h.Do("GET", "/v1/audit?limit=1001", nil).Fails(t, 400, "INVALID_REQUEST")
+}
+
+func TestUninstallingGivesNoPermissionBack(t *testing.T) {
+	h := start(t)
+	h.Install(harness.PI("p", `exports.onUnload = () => pi.clipboard.writeText("x")`, "clipboard.write"))
+	h.OK("POST", "/v1/plugins/p/permissions/revoke", M{"permissions": []string{"clipboard.write"}})
+	h.OK("DELETE", "/v1/plugins/p", nil)
+	h.Get("/v1/audit?action=clipboard.writeText").Expect(t, "entries.#.outcome", `["PERMISSION_DENIED"]`)
+}
+
+func TestAToolThatOverrunsIsStoppedAfterItsCallerLeft(t *testing.T) {
+	h := start(t, "--call-timeout", "1s")
+	h.Install(harness.PIProbe("p"))
+	console := h.Watch()
+	caller, leave := context.WithCancel(t.Context())
+	go h.DoContext(caller, "POST", "/v1/calls", M{"ghost_id": "p", "tool": "run", "args": M{"code": `await pi.ui.showToast("running"); await new Promise(() => {})`}})
+	console.Next("ui.notify", "text", "running")
+	leave()
+	console.Next("plugin.changed", "pluginId", "p", "reason", "stop")
+	harness.Contains(t, loggedLines(h, "p"), "ran out of time")
 }

@@ -160,7 +160,8 @@ func (h *host) require(permission plugin.Permission) error {
 
 func (h *host) revoked(permission plugin.Permission) bool {
 	current, err := h.Plugins.Get(h.scope.Plugin.ID)
-	return err == nil && permission.Among(current.Revoked)
+	// A plugin that is unloading because it was uninstalled holds nothing.
+	return err != nil || current.Installation != h.scope.Plugin.Installation || permission.Among(current.Revoked)
 }
 
 func (h *host) Log(level, text string) {

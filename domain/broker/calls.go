@@ -99,23 +99,29 @@ func (h *host) sessionOf(callID string) (permission.Session, error) {
 	return h.Authority.Resolve(call.Caller)
 }
 
-// currentCall returns the id of the call that a request which names none is made for. The pi API does not say,
-// so one is returned only if all the process's running calls are of one session: a guess could lend it another's rights.
-func (h *host) currentCall() (id string) {
+// runningCalls returns those of the process that the pi API's requests, which name no call, may be made for.
+func (h *host) runningCalls() (calls []*RunningCall) {
 	if !h.scope.Plugin.Manifest.Runtime.Loads {
-		return ""
+		return nil
 	}
 	h.Calls.mu.Lock()
 	defer h.Calls.mu.Unlock()
-	var found *RunningCall
 	for _, call := range h.Calls.byID {
-		if call.process != h.seat.Life || call.over() {
-			continue
+		if call.process == h.seat.Life && !call.over() {
+			calls = append(calls, call)
 		}
-		if found != nil && (found.Caller.Token.ID != call.Caller.Token.ID || found.Caller.SessionID != call.Caller.SessionID || found.Caller.Channel != call.Caller.Channel) {
+	}
+	return calls
+}
+
+// currentCall picks one of runningCalls only if all are of one session: a guess could lend it another's rights.
+func (h *host) currentCall() (id string) {
+	calls := h.runningCalls()
+	for _, call := range calls {
+		if a, b := call.Caller, calls[0].Caller; a.Token.ID != b.Token.ID || a.SessionID != b.SessionID || a.Channel != b.Channel {
 			return ""
 		}
-		found, id = call, call.ID
+		id = call.ID
 	}
 	return id
 }

@@ -21,6 +21,11 @@ func (h *host) occasion(needs plugin.Permission) files.Occasion {
 	if session, noCall := h.sessionOf(callID); noCall == nil {
 		on.Session = &session
 	}
+	for _, call := range h.runningCalls() {
+		if session, ended := h.Authority.Resolve(call.Caller); ended == nil {
+			on.Callers = append(on.Callers, session)
+		}
+	}
 	return on
 }
 

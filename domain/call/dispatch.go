@@ -6,8 +6,10 @@ import (
 	"errors"
 	"time"
 
+	"github.com/go-json-experiment/json/jsontext"
 	"github.com/google/uuid"
 
+	"plughost/domain/permission"
 	"plughost/domain/plugin"
 	"plughost/domain/registry"
 )
@@ -16,11 +18,31 @@ var errDeadline = errors.New("the call's deadline passed")
 
 // dispatch sends the call once. Whatever comes of it, it never enters the gate again.
 func (c *passage) dispatch(ctx context.Context, instance *registry.Instance) (Outcome, error) {
-	p := c.plugin
 	args, err := c.arguments()
 	if err != nil {
 		return Outcome{}, c.explain(ctx, err, notExecuted)
 	}
+	call, seat := plugin.Call{ID: uuid.NewString(), Tool: c.Tool, Args: args}, instance.Seat()
+	if c.session.Prompting != permission.FullAccess {
+		seat.Restricted.Store(true)
+	}
+	running := c.Calls.Begin(call.ID, c.Caller, seat, c.Tool, c.holdEnds())
+	defer c.Calls.End(running)
+	var result jsontext.Value
+	if runtime := &c.plugin.Manifest.Runtime; runtime.Loads {
+		result, err = instance.Handle(ctx, call, cmp.Or(c.CallTimeout, runtime.CallTimeout), runtime.TimeoutCode)
+	} else {
+		result, err = c.callWhileAlive(ctx, instance, call)
+	}
+	if err != nil {
+		return Outcome{}, c.explain(ctx, err, mayHaveRun)
+	}
+	return c.conclude(result, running.CardID()), nil
+}
+
+// callWhileAlive waits for as long as the plugin keeps reporting progress, up to its format's limit.
+func (c *passage) callWhileAlive(ctx context.Context, instance *registry.Instance, call plugin.Call) (jsontext.Value, error) {
+	p := c.plugin
 	runtime := &p.Manifest.Runtime
 	timeout, began, report := cmp.Or(c.CallTimeout, runtime.CallTimeout), time.Now(), c.Progress
 	bounded, cancel := context.WithCancelCause(ctx)
@@ -28,23 +50,15 @@ func (c *passage) dispatch(ctx context.Context, instance *registry.Instance) (Ou
 	deadline := time.AfterFunc(timeout, func() { cancel(errDeadline) })
 	defer deadline.Stop()
 
-	call := plugin.Call{ID: uuid.NewString(), Tool: c.Tool, Args: args, Progress: func() {
+	call.Progress = func() {
 		deadline.Reset(min(timeout, max(runtime.CallLimit, timeout)-time.Since(began)))
 		if report != nil {
 			report("")
 		}
-	}}
-	running := c.Calls.Begin(call.ID, c.Caller, instance.Seat(), c.Tool, c.holdEnds())
-	defer c.Calls.End(running)
+	}
 	result, err := instance.Call(bounded, call)
 	if errors.Is(err, errDeadline) {
-		if runtime.Loads {
-			instance.Abort()
-		}
 		err = plugin.Errorf(runtime.TimeoutCode, "%s did not answer within %s.", p.Manifest.Name, time.Since(began).Round(100*time.Millisecond))
 	}
-	if err != nil {
-		return Outcome{}, c.explain(ctx, err, mayHaveRun)
-	}
-	return c.conclude(result, running.CardID()), nil
+	return result, err
 }

@@ -58,7 +58,9 @@ type Scoped struct {
 // Occasion is the circumstances of one access.
 type Occasion struct {
 	User interaction.Audience
-	// Session is nil outside a call.
+	// Callers are the sessions of the running calls. The access may be any one's, so each must allow it.
+	Callers []permission.Session
+	// Session is nil outside a call, and among calls of several sessions.
 	Session *permission.Session
 	// Permitted fails once the plugin no longer holds the permission. It is asked again after a wait.
 	Permitted func() error

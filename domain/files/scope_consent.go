@@ -23,13 +23,13 @@ const (
 // stillAllows fails if the access may not happen now, whatever the user has said of its path.
 func (s *Scoped) stillAllows(on Occasion, mode interaction.Topic) error {
 	err := cmp.Or(context.Cause(s.seat.Life), on.Permitted())
-	if err != nil || on.Session == nil {
-		return err
+	for _, session := range on.Callers {
+		if mode != modeRead {
+			err = cmp.Or(err, s.service.mayWrite(session))
+		}
+		err = cmp.Or(err, s.service.stillHolds(session))
 	}
-	if mode != modeRead {
-		err = s.service.mayWrite(*on.Session)
-	}
-	return cmp.Or(err, s.service.stillHolds(*on.Session))
+	return err
 }
 
 // consent returns once the access is allowed: by the scope, by covered, by Full Access or by the user.
@@ -45,7 +45,7 @@ func (s *Scoped) consent(ctx context.Context, on Occasion, t target, covered boo
 	}
 	session, right := cmp.Or(on.Session, &s.callless), s.holder.right(permission.GrantKind(t.mode), filepath.Dir(t.path))
 	settled := func() bool {
-		return (on.Session != nil && s.service.hasFullAccess(*on.Session)) || s.service.Grants.Has(right, session)
+		return (on.Session != nil && !s.seat.Restricted.Load() && s.service.hasFullAccess(*on.Session)) || s.service.Grants.Has(right, session)
 	}
 	if settled() {
 		return nil

@@ -2,6 +2,7 @@ package plugin
 
 import (
 	"context"
+	"sync/atomic"
 	"time"
 
 	"github.com/go-json-experiment/json/jsontext"
@@ -46,6 +47,9 @@ type Seat struct {
 	Workspace string
 	// Life ends with the process.
 	Life context.Context
+	// Restricted is set once the process has worked for anyone who lacks Full Access. What they left running
+	// cannot be told from a later caller's work, so from then on nobody's Full Access counts in it.
+	Restricted *atomic.Bool
 	// Send hands the process a message that needs no answer. It does not block.
 	Send func(topic string, message jsontext.Value)
 }

@@ -24,6 +24,9 @@ func (i *Instance) crashed(cause error) {
 	s := i.owner
 	s.Log.Warn("a plugin crashed", "plugin", i.key.pluginID, "cause", cause)
 	i.note("The plugin's process ended: %v", cause)
+	if i.key.workspace != "" && !i.running {
+		return // A working directory that the plugin cannot start in fails only the call that came from it.
+	}
 	s.OnCrash(i.key.user, i.plugin, cause.Error())
 	switch {
 	case i.draining: // An old version's crash is not held against the new one.

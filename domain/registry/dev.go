@@ -55,7 +55,7 @@ func (d *Dev) Load(ctx context.Context, folder string, install Install) (*plugin
 	r := d.Registry
 	defer d.Resume()
 	r.writing.Lock()
-	defer r.writing.Unlock()
+	defer r.endWriting()
 	review, err := r.consented(install)
 	if err != nil {
 		return nil, err
@@ -115,7 +115,7 @@ func (d *Dev) changed(ctx context.Context, folder devFolder) {
 func (d *Dev) reload(ctx context.Context, user plugin.UserID, folder devFolder, admit func(*plugin.Plugin, *plugin.Review) error) (p *plugin.Plugin, err error) {
 	r := d.Registry
 	r.writing.Lock()
-	defer r.writing.Unlock()
+	defer r.endWriting()
 	current, err := r.Get(folder.pluginID)
 	if err != nil || folderOf(current) != folder {
 		return nil, errNothingToDo

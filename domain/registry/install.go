@@ -91,7 +91,7 @@ func (r *Registry) checkCommand(m *plugin.Manifest) error {
 // Install switches over in one transaction, after every check: a failure leaves what was installed working.
 func (r *Registry) Install(ctx context.Context, install Install) (*plugin.Plugin, error) {
 	r.writing.Lock()
-	defer r.writing.Unlock()
+	defer r.endWriting()
 	review, err := r.consented(install)
 	if err != nil {
 		return nil, err

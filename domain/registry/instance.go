@@ -5,6 +5,7 @@ import (
 	"errors"
 	"io/fs"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/go-json-experiment/json/jsontext"
@@ -64,7 +65,7 @@ func (s *Instances) launch(p *plugin.Plugin, place *slot) *Instance {
 	}
 	i.life, i.end = context.WithCancelCause(context.Background())
 	seated, leave := context.WithCancel(context.Background())
-	i.seat = plugin.Seat{User: i.key.user, Plugin: p, Workspace: i.key.workspace, Life: seated, Send: i.Send}
+	i.seat = plugin.Seat{User: i.key.user, Plugin: p, Workspace: i.key.workspace, Life: seated, Send: i.Send, Restricted: new(atomic.Bool)}
 	i.idle = time.AfterFunc(s.Idle, i.stopIfIdle)
 	var predecessors []*Instance
 	if p.Manifest.Runtime.Loads {
@@ -185,15 +186,11 @@ func (i *Instance) ended(cause error) error {
 // Call dispatches one call. If the process ends first, the error says why.
 func (i *Instance) Call(ctx context.Context, call plugin.Call) (jsontext.Value, error) {
 	result, err := i.process.Call(ctx, call)
-	return result, i.explain(err)
-}
-
-// explain records the end of the process before a caller hears of it, so that its next call does not find the process.
-func (i *Instance) explain(err error) error {
 	if exit, ok := errors.AsType[*plugin.ExitError](err); ok {
-		return i.ended(exit)
+		// Recorded before the caller hears of it, so that its next call does not find the process.
+		return nil, i.ended(exit)
 	}
-	return err
+	return result, err
 }
 
 // Send hands the script a message that needs no answer.
@@ -218,6 +215,7 @@ func (i *Instance) sendEarlyMessages() {
 
 // Request serves a capability as if the process had asked for it, on behalf of one of its pages.
 func (i *Instance) Request(ctx context.Context, capability string, params jsontext.Value) (jsontext.Value, error) {
+	i.seat.Restricted.Store(true)
 	return i.host.Request(ctx, capability, params)
 }
 

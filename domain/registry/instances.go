@@ -15,6 +15,9 @@ import (
 	"plughost/domain/plugin"
 )
 
+// maxWorkspaces is how many working directories one plugin has a process for.
+const maxWorkspaces = 16
+
 // ErrChanged means that the plugin changed after the gate looked at it. Nothing has run.
 var ErrChanged = errors.New("the plugin changed")
 
@@ -173,7 +176,11 @@ func (s *Instances) instance(user plugin.UserID, p *plugin.Plugin, workspace str
 		return nil, errDown(p, place.failure)
 	}
 	if workspace != "" && p.Manifest.Runtime.PerWorkspace {
-		place = s.slot(slotKey{user, p.ID, workspace})
+		key := slotKey{user, p.ID, workspace}
+		if s.slots[key] == nil && !s.makeRoom(key) {
+			return nil, plugin.Errorf(plugin.CodeLimitExceeded, "%s is busy in %d other working directories.", p.Manifest.Name, maxWorkspaces)
+		}
+		place = s.slot(key)
 	}
 	if place.current != nil && !place.current.runs(p) {
 		place.current.drain()
@@ -183,6 +190,24 @@ func (s *Instances) instance(user plugin.UserID, p *plugin.Plugin, workspace str
 		place.current = s.launch(p, place)
 	}
 	return place.current, nil
+}
+
+// makeRoom stops the process that has been unused longest if the plugin has all that it may have.
+func (s *Instances) makeRoom(key slotKey) bool {
+	var count int
+	var oldest *Instance
+	for other, place := range s.slots {
+		if other.user != key.user || other.pluginID != key.pluginID || other.workspace == "" {
+			continue
+		}
+		if count++; place.current.users == 0 && (oldest == nil || place.current.lastUsed.Before(oldest.lastUsed)) {
+			oldest = place.current
+		}
+	}
+	if count >= maxWorkspaces && oldest != nil {
+		oldest.stop(errUnused)
+	}
+	return count < maxWorkspaces || oldest != nil
 }
 
 func (s *Instances) slot(key slotKey) *slot {
@@ -212,6 +237,7 @@ func (s *Instances) revive(pluginID string) {
 	}
 }
 
+// changed runs under the registry's lock for writing.
 func (s *Instances) changed(change event.Change) {
 	if !change.Lifecycle() {
 		return
@@ -251,10 +277,12 @@ func (s *Instances) changed(change event.Change) {
 	}
 	// Once an install, enable or reload is, the plugin's contributions are there, or the reason why not.
 	if next != nil && p.Manifest.Runtime.Loads {
-		select {
-		case <-next.settled:
-		case <-time.After(s.Budgets.Load + s.Budgets.Hook):
-		}
+		s.Registry.afterWriting = append(s.Registry.afterWriting, func() {
+			select {
+			case <-next.settled:
+			case <-time.After(s.Budgets.Load + s.Budgets.Hook):
+			}
+		})
 	}
 }
 

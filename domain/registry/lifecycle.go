@@ -1,6 +1,7 @@
 package registry
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"fmt"
@@ -65,31 +66,30 @@ func (i *Instance) unload(services []plugin.Service) {
 	tell("onUnload", plugin.MethodUnload, noArguments)
 }
 
-// Invoke runs a command or a panel's request within its budget. The budget holds even if the caller leaves.
+// Invoke runs a command or a panel's request within its budget.
 func (i *Instance) Invoke(ctx context.Context, method plugin.Method, args jsontext.Value) (jsontext.Value, error) {
-	return i.within(ctx, func() (jsontext.Value, error) {
-		budget := i.owner.Budgets.Handler
-		result, err := i.ask(context.WithoutCancel(ctx), method, args, budget)
-		if errors.Is(err, errOverrun) {
-			i.Abort()
-			return nil, plugin.Errorf(plugin.CodeTimeout, "%s did not answer within %s, and was stopped.", i.plugin.Manifest.Name, budget)
-		}
-		return result, i.explain(err)
-	})
+	i.seat.Restricted.Store(true)
+	return i.Handle(ctx, plugin.Call{ID: uuid.NewString(), Method: method, Args: args}, i.owner.Budgets.Handler, plugin.CodeTimeout)
 }
 
-// within returns what work does, or sooner if ctx ends. The process stays in use until work has ended.
-func (i *Instance) within(ctx context.Context, work func() (jsontext.Value, error)) (jsontext.Value, error) {
+// Handle is Call for a plugin that Loads. A handler that overruns the budget is stopped, even if its caller has left.
+func (i *Instance) Handle(ctx context.Context, call plugin.Call, budget time.Duration, overrun plugin.Code) (jsontext.Value, error) {
 	var result jsontext.Value
 	var err error
 	done := make(chan struct{})
+	call.Args = bytes.Clone(call.Args)
 	i.owner.mu.Lock()
 	i.users++
 	i.owner.mu.Unlock()
 	go func() {
 		defer close(done)
 		defer i.Release()
-		result, err = work()
+		bounded, cancel := context.WithTimeoutCause(context.WithoutCancel(ctx), budget, errOverrun)
+		defer cancel()
+		if result, err = i.Call(bounded, call); errors.Is(err, errOverrun) {
+			i.abort()
+			err = plugin.Errorf(overrun, "%s did not answer within %s, and was stopped.", i.plugin.Manifest.Name, budget)
+		}
 	}()
 	select {
 	case <-done:
@@ -99,8 +99,8 @@ func (i *Instance) within(ctx context.Context, work func() (jsontext.Value, erro
 	}
 }
 
-// Abort really stops a handler that has overrun, by ending its process. That is no crash: a new process follows.
-func (i *Instance) Abort() {
+// abort really stops a handler that has overrun, by ending its process. That is no crash: a new process follows.
+func (i *Instance) abort() {
 	s, manifest := i.owner, i.plugin.Manifest
 	s.mu.Lock()
 	defer s.mu.Unlock()

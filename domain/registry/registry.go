@@ -56,7 +56,9 @@ type Registry struct {
 	Log      *slog.Logger
 
 	writing sync.Mutex
-	plugins atomic.Pointer[map[string]*plugin.Plugin] // replaced, never edited
+	// afterWriting holds waits that the change under way is to end with, once other changes may go ahead.
+	afterWriting []func()
+	plugins      atomic.Pointer[map[string]*plugin.Plugin] // replaced, never edited
 }
 
 // Load reads the installed plugins. One whose package is damaged stays listed, with the cause.
@@ -190,7 +192,7 @@ func (r *Registry) Restart(ctx context.Context, user plugin.UserID, id string) (
 
 func (r *Registry) edit(ctx context.Context, user plugin.UserID, id string, reason event.Reason, change func(*plugin.Plugin)) (*plugin.Plugin, error) {
 	r.writing.Lock()
-	defer r.writing.Unlock()
+	defer r.endWriting()
 	current, err := r.Get(id)
 	if err != nil {
 		return nil, err
@@ -203,7 +205,7 @@ func (r *Registry) edit(ctx context.Context, user plugin.UserID, id string, reas
 // Uninstall removes a plugin with its credentials and settings.
 func (r *Registry) Uninstall(ctx context.Context, user plugin.UserID, id string) error {
 	r.writing.Lock()
-	defer r.writing.Unlock()
+	defer r.endWriting()
 	if _, err := r.Get(id); err != nil {
 		return err
 	}
@@ -214,6 +216,15 @@ func (r *Registry) Uninstall(ctx context.Context, user plugin.UserID, id string)
 	r.publish(id, nil, event.Uninstall)
 	r.sweep()
 	return nil
+}
+
+func (r *Registry) endWriting() {
+	waits := r.afterWriting
+	r.afterWriting = nil
+	r.writing.Unlock()
+	for _, wait := range waits {
+		wait()
+	}
 }
 
 // save, publish and sweep run under r.writing.

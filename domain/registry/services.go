@@ -85,7 +85,7 @@ func (i *Instance) startServices() (running []plugin.Service) {
 			return running
 		case errors.Is(err, errOverrun):
 			i.report(service, ServiceStatus{State: ServiceFailed, Message: fmt.Sprintf("It did not start within %s.", budget), overran: true})
-			i.Abort()
+			i.abort()
 		default:
 			i.report(service, ServiceStatus{State: ServiceFailed, Message: err.Error()})
 		}

@@ -40,7 +40,7 @@ linters:
           deny:
             - {pkg: plughost/domain, desc: a domain package imports only from the layers above its own}
         domain-layer-2:
-          files: ["**/domain/event/**", "**/domain/manual/**", "!$test"]
+          files: ["**/domain/event/**", "**/domain/manual/**", "**/domain/bus/**", "**/domain/search/**", "**/domain/stylesheet/**", "!$test"]
           list-mode: lax
           allow: [plughost/domain/plugin]
           deny:
@@ -60,7 +60,7 @@ linters:
             - {pkg: plughost/domain/registry, desc: lower layer}
             - {pkg: plughost/domain/call, desc: lower layer}
         domain-services:
-          files: ["**/domain/media/**", "**/domain/files/**", "**/domain/models/**", "**/domain/ui/**", "!$test"]
+          files: ["**/domain/media/**", "**/domain/files/**", "**/domain/models/**", "**/domain/ui/**", "**/domain/theme/**", "**/domain/contribution/**", "!$test"]
           deny:
             - {pkg: plughost/domain/broker, desc: lower layer}
             - {pkg: plughost/domain/registry, desc: lower layer}

@@ -81,6 +81,7 @@ func TestPIListingsShowOnlyWhatTheScopeCovers(t *testing.T) {
 func TestPIAccessOutsideTheScopeAsks(t *testing.T) {
 	h := startWithScopes(t, M{"write": M{"scope": []string{"out/**"}}})
 	notes := h.put(h.work, "notes/a", "old")
+	h.fullAccess().expectPI(piOutcomes(`pi.fs.writeText("full", "access")`), "ok")
 	h.unattended().expectPI(piOutcomes(`pi.fs.writeText("out/deep/a", "1")`, `pi.fs.writeText("notes/a", "2")`, `pi.fs.readText("notes/a")`),
 		"ok PERMISSION_DENIED PERMISSION_DENIED")
 	expectPIAudit(t, h.Host, "p", "fs.writeText", "notes/a", "PERMISSION_DENIED")
@@ -95,7 +96,6 @@ func TestPIAccessOutsideTheScopeAsks(t *testing.T) {
 	h.answer(call, "write", filepath.Join(h.work, ".git/hook"), "once")
 	call.Wait().Expect(t, "result", "PERMISSION_DENIED ok ok ok ok ok")
 	h.unattended().expectPI(piOutcomes(`pi.fs.writeText("notes/a", "another session")`), "PERMISSION_DENIED")
-	h.fullAccess().expectPI(piOutcomes(`pi.fs.writeText("full", "access")`), "ok")
 
 	// What changes while the user is being asked still counts.
 	for _, change := range []func(filesSession){

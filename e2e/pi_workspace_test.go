@@ -34,7 +34,7 @@ func TestWorkLeftByOneSessionDoesNotBorrowAnothersFullAccess(t *testing.T) {
 
 func TestAWorkspaceThatAPluginCannotStartInFailsOnlyItsCall(t *testing.T) {
 	h := start(t)
-	probe := harness.PIProbe("p", "fs.read").With(M{"fs": M{"read": M{"scope": []string{"*"}}}}).OnNode()
+	probe := harness.PI("p", harness.PIProbeScript+"pi.workspace.get();", "agent.tool.register").OnNode()
 	h.Install(probe)
 	config := filepath.Join(h.Home(), ".config")
 	harness.Must(t, os.MkdirAll(config, 0o700))

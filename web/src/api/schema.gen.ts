@@ -2288,6 +2288,10 @@ export interface components {
             permissions: string[];
             hosts: string[];
             native?: components["schemas"]["Native"];
+            /** @description The bus topics that it may send on. */
+            publish?: string[];
+            /** @description The bus topics that it may hear. */
+            subscribe?: string[];
             /** @description Where it may work without asking. */
             files?: {
                 /** @enum {string} */

@@ -118,6 +118,8 @@ export const en = {
     title: "What it may reach",
     tools: "Tools",
     hosts: "Hosts",
+    publish: "Sends on the bus",
+    subscribe: "Hears on the bus",
     permissions: "Permissions",
     scopes: "Account scopes",
     none: "None",

@@ -120,6 +120,8 @@ export const ja: Messages = {
     title: "アクセスできる範囲",
     tools: "ツール",
     hosts: "ホスト",
+    publish: "バスへ送信",
+    subscribe: "バスから受信",
     permissions: "権限",
     scopes: "アカウントのスコープ",
     none: "なし",

@@ -120,6 +120,8 @@ export const ko: Messages = {
     title: "접근 가능 범위",
     tools: "도구",
     hosts: "호스트",
+    publish: "버스로 전송",
+    subscribe: "버스에서 수신",
     permissions: "권한",
     scopes: "계정 범위",
     none: "없음",

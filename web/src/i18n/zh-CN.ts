@@ -120,6 +120,8 @@ export const zhCN: Messages = {
     title: "可访问的范围",
     tools: "工具",
     hosts: "主机",
+    publish: "向总线发布",
+    subscribe: "从总线订阅",
     permissions: "权限",
     scopes: "账号授权范围",
     none: "无",

@@ -53,8 +53,8 @@
     shell: { openExternal: named("shell.openExternal", "url") },
     net: {
       /** @param {object | string} input @param {object} [options] */
-      getCapabilities: named("net.getCapabilities"),
       fetch: (input, options) => ask("net.fetch", typeof input === "string" ? { ...options, url: input } : input),
+      getCapabilities: named("net.getCapabilities"),
     },
     bus: { publish: named("bus.publish", "topic", "payload") },
   };

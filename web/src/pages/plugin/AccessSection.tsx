@@ -11,6 +11,8 @@ export function AccessSection({ access }: { access: Access }) {
         <Names label={t("access.hosts")} names={access.hosts} />
         <Names label={t("access.permissions")} names={access.permissions} />
         {scopes.size > 0 && <Names label={t("access.scopes")} names={[...scopes]} />}
+        {access.publish && <Names label={t("access.publish")} names={access.publish} />}
+        {access.subscribe && <Names label={t("access.subscribe")} names={access.subscribe} />}
         <Sentences label={t("access.files.title")} sentences={describeFiles(access)} />
         <Sentences label={t("access.native.title")} sentences={describeNative(access)} />
       </dl>

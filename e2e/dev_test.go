@@ -98,6 +98,7 @@ func TestOnlyASourceFolderIsLoadedForDevelopment(t *testing.T) {
 	for path, cause := range map[string]string{"p": "absolute", h.Home(): "data directory", filepath.Join(h.Home(), "main.js"): "not a folder"} {
 		h.Do("POST", "/v1/dev-plugins", M{"path": path}).Fails(t, 400, "INVALID_REQUEST").Says(t, "message", cause)
 	}
+	harness.Contains(t, h.CLI("install", h.Home(), "--yes").Stderr, "data directory")
 }
 
 func TestReloadingAnInstalledPluginStartsItAfresh(t *testing.T) {

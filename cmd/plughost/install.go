@@ -9,10 +9,12 @@ import (
 	"net/http"
 	"net/url"
 	"os"
+	"path/filepath"
 	"strconv"
 
 	"github.com/spf13/cobra"
 
+	"plughost/domain/files"
 	"plughost/domain/format"
 	"plughost/domain/plugin"
 	"plughost/examples"
@@ -32,6 +34,9 @@ func installCommand(t *target) *cobra.Command {
 			"Installing the same id again is an update: credentials, settings and the enabled state are kept.",
 		Args: cobra.ExactArgs(1),
 		RunE: t.run(func(ctx context.Context, c *client, args []string) error {
+			if err := refuseDataDir(args[0], t.dataDir); err != nil {
+				return err
+			}
 			prepare := installerFor
 			if dev {
 				prepare = devInstallerFor
@@ -72,6 +77,16 @@ func installCommand(t *target) *cobra.Command {
 	command.Flags().BoolVar(&options.Replace, "replace", false, "replace a plugin of the same id from another source, erasing its credentials")
 	command.Flags().StringVar((*string)(&options.Approval), "approval", "", "allow, or ask before each call; by default what it was, or the format's default")
 	return command
+}
+
+// refuseDataDir keeps the vault's key and the owner's token out of a package.
+func refuseDataDir(source, dataDir string) error {
+	folder, _ := filepath.Abs(source)
+	data, _ := filepath.Abs(dataDir)
+	if files.Within(files.RealPath(folder), files.RealPath(data)) {
+		return fmt.Errorf("%s holds the host's data directory, which a plugin must not see", source)
+	}
+	return nil
 }
 
 // installerFor uploads what is on disk, so that a remote host is served like a local one.

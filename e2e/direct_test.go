@@ -53,7 +53,7 @@ func TestPluginsToolsAreListedAndCalledByName(t *testing.T) {
 		harness.Must(t, err)
 		definitions, description := toolsOf(t, &harness.MCP{ClientSession: client})
 		harness.Contains(t, description, "<ghost-roster>")
-		definitions.Expect(t, `#(name=="plugin_demo_workspace_notes_either").annotations.readOnlyHint`, "true",
+		definitions.Expect(t, `#(name=="plugin_demo_workspace_notes_either").annotations`, "",
 			`#(name=="plugin_demo_workspace_notes_either").inputSchema`, `{"properties":{"a":{"type":"string"},"b":{"type":"number"}},"type":"object"}`,
 			`#(name=="plugin_demo_workspace_notes_save_note").description`, "A tool.", `#(name=="plugin_demo_workspace_notes_save_note").annotations`, "",
 			`#(name=="plugin_p_echo").inputSchema.type`, "object")

@@ -82,7 +82,7 @@ func TestPIPluginsReachTheUser(t *testing.T) {
 	run(`for (let i = 0; i < 1000; i++) await pi.ui.showToast("again")`).Expect(t, "code", "RATE_LIMITED")
 	piEval(t, h.Client, "bare", `await pi.ui.openPanel()`).Expect(t, "code", "NOT_FOUND")
 
-	harness.Contains(t, h.CLI("panel", "p", "--workspace", t.TempDir()).Stdout, "/plugins/p/panel?workspace=")
+	harness.Contains(t, h.CLI("panel", "p", "--workdir", t.TempDir()).Stdout, "/plugins/p/panel?workspace=")
 	console.Next("ui.openPanel", "pluginId", "p").Says(t, "workspace", t.Name())
 	h.Do("POST", "/v1/plugins/p/panel", M{"workspace": h.Home()}).Fails(t, 400, "INVALID_REQUEST")
 	setPIPermission(h, "p", "revoke", "ui.panel")

@@ -54,7 +54,7 @@ func TestAPluginContributesOnlyWhileEnabledAndLoaded(t *testing.T) {
 	harness.Contains(t, h.CLI("services").Stdout, "tick", "running")
 	harness.Contains(t, h.CLI("themes").Stdout+h.CLI("views").Stdout, "plugin:p:dusk", "p/side")
 	h.OK("POST", "/v1/command-palette/execute", M{"id": "plugin.p.greet"})
-	h.Call("p", "echo", M{"a": 1}).Expect(t, "result.a", "1")
+	h.Call("p", "plugin_p_echo", M{"a": 1}).Expect(t, "result.a", "1")
 
 	h.OK("POST", "/v1/plugins/p/disable", nil)
 	expectContributions(t, h, 0)
@@ -80,7 +80,9 @@ func TestAFailedOnLoadIsALoadErrorThatContributesNothing(t *testing.T) {
 	h.Get("/v1/plugins/p").Expect(t, "state", "load_error")
 	h.Get("/v1/services").Expect(t, "services.0.state", "failed", "services.0.restarts", "0")
 	expectContributions(t, h, 0)
-	h.Call("p", "echo", nil).Expect(t, "errorCode", "TOOL_NOT_FOUND")
+	h.Call("p", "echo", nil).Expect(t, "errorCode", "TOOL_NOT_FOUND").Says(t, "message", "no luck")
+	harness.Contains(t, h.CLI("reload", "p").Stderr, "did not load", "no luck")
+	harness.Contains(t, h.CLI("enable", "p").Stderr, "did not load", "no luck")
 }
 
 func TestACrashRemovesEverythingAndSparesTheNeighbour(t *testing.T) {
@@ -174,6 +176,8 @@ func TestARevokedPermissionIsGoneAtOnceAndAfterARestart(t *testing.T) {
 
 	h.OK("POST", path+"/revoke", M{"permissions": []string{"ui.theme", "clipboard.write", "background.service"}}).Expect(t, "granted.#", "2")
 	h.Get("/v1/themes").Expect(t, "themes.#", "0")
+	h.Get("/v1/audit?action=plugin.permissions").Says(t, "entries.0.target", "revoked", "clipboard.write")
+	harness.Contains(t, h.CLI("info", "p").Stdout, "Revoked")
 	h.Get("/v1/services").Expect(t, "services.0.state", "stopped")
 	harness.Contains(t, loggedLines(h, "p"), "service stopped")
 	piEval(t, h.Client, "p", write).Expect(t, "code", "PERMISSION_DENIED")
@@ -226,4 +230,16 @@ func TestAToolThatOverrunsIsStoppedAfterItsCallerLeft(t *testing.T) {
 	leave()
 	console.Next("plugin.changed", "pluginId", "p", "reason", "stop")
 	harness.Contains(t, loggedLines(h, "p"), "ran out of time")
+}
+
+func TestTwoCommandsThatSpellOneKeyBothKeepTheirOwn(t *testing.T) {
+	h := start(t)
+	for _, ids := range [][2]string{{"a.b", "c"}, {"a", "b.c"}} {
+		h.Install(harness.PI(ids[0], fmt.Sprintf(`exports.onLoad = () => pi.commands.register({ id: %q, title: "Go", run: () => console.log("ran") })`, ids[1])))
+	}
+	h.OK("POST", "/v1/command-palette/execute", M{"id": "plugin.a.b.c"})
+	expectEqual(t, "the incumbent's log", loggedLines(h, "a.b"), `["ran"]`)
+	h.Restart()
+	h.OK("POST", "/v1/command-palette/execute", M{"id": "plugin.a.b.c@a"})
+	expectEqual(t, "the logs", loggedLines(h, "a.b")+loggedLines(h, "a"), `[]["ran"]`)
 }

@@ -55,3 +55,10 @@ func TestTheSeventeenthWorkspaceTakesThePlaceOfTheOldest(t *testing.T) {
 	expectEqual(t, "visits of the second oldest", visits(1), "2")
 	expectEqual(t, "visits of the oldest", visits(0), "1")
 }
+
+func TestTheCommandLineNamesAWorkspace(t *testing.T) {
+	h := startWithScopes(t, M{"read": M{"scope": []string{"*"}}})
+	harness.Contains(t, h.CLI("call", "p", "run", `{"code": "return pi.workspace.get()"}`, "--workdir", h.work).Stdout, `"name":"work"`)
+	piEval(t, h.Client, "p", `await pi.commands.register({ id: "go", title: "Go", run() {} })`)
+	harness.Contains(t, h.CLI("run", "plugin.p.go", "--workdir", filepath.Join(h.work, "missing")).Stderr, "missing")
+}

@@ -17,13 +17,13 @@ import (
 	"golang.org/x/text/transform"
 
 	"plughost/domain/call"
-	"plughost/domain/permission"
 	"plughost/domain/plugin"
 	"plughost/handlers/rest"
 )
 
 func callCommand(t *target) *cobra.Command {
 	var wait bool
+	var workdir string
 	command := &cobra.Command{
 		Use:   "call ID TOOL [JSON]",
 		Short: "Call a plugin's tool and print the result",
@@ -39,16 +39,14 @@ func callCommand(t *target) *cobra.Command {
 			request := map[string]any{"ghost_id": args[0], "tool": args[1], "args": arguments}
 			if wait {
 				announceSetup(ctx, c, args[0])
-				var session rest.SessionInfo
-				if err := c.do(ctx, http.MethodPost, "/v1/sessions", rest.SessionSettings{Surface: permission.SurfaceInteractive}, &session); err != nil {
-					return err
-				}
-				defer func() { _ = c.do(context.WithoutCancel(ctx), http.MethodDelete, "/v1/sessions/"+session.ID, nil, nil) }()
-				request["session_id"] = session.ID
 			}
-
 			var envelope jsontext.Value
-			err = c.do(ctx, http.MethodPost, "/v1/calls", request, &envelope)
+			err = inSession(ctx, c, workdir, wait, func(sessionID string) error {
+				if sessionID != "" {
+					request["session_id"] = sessionID
+				}
+				return c.do(ctx, http.MethodPost, "/v1/calls", request, &envelope)
+			})
 			if refused, ok := errors.AsType[*refusal](err); ok {
 				envelope, err = refused.body, errReported
 			} else if ctx.Err() != nil {
@@ -60,6 +58,7 @@ func callCommand(t *target) *cobra.Command {
 			return err
 		}),
 	}
+	command.Flags().StringVar(&workdir, "workdir", "", "the folder that the tool works on")
 	command.Flags().BoolVar(&wait, "wait", isTerminal(os.Stdin) && isTerminal(os.Stderr),
 		"wait for the user to set the plugin up, even with no console open; on by default in a terminal")
 	return command

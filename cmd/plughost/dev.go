@@ -20,7 +20,7 @@ func devCommands(t *target) []*cobra.Command {
 				return err
 			}
 			fmt.Printf("Reloaded %s %s.\n", p.ID, oneLine(p.Version))
-			return nil
+			return loadFailure(p)
 		}),
 	}}
 }

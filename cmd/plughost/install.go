@@ -69,7 +69,7 @@ func installCommand(t *target) *cobra.Command {
 			if installed.NeedsSetup {
 				fmt.Println("Its first call will ask you to set it up, or run `plughost setup " + installed.ID + "` now.")
 			}
-			return nil
+			return loadFailure(installed)
 		}),
 	}
 	command.Flags().BoolVarP(&yes, "yes", "y", false, "agree to the review without being asked")

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"net/http"
 	"net/url"
-	"path/filepath"
 	"strconv"
 	"strings"
 
@@ -64,23 +63,13 @@ func runCommand(t *target) *cobra.Command {
 	command := &cobra.Command{
 		Use: "run ID", Short: "Run a plugin's command", Args: cobra.ExactArgs(1),
 		RunE: t.run(func(ctx context.Context, c *client, args []string) error {
-			request := rest.CommandRequest{ID: args[0]}
-			if workdir != "" {
-				absolute, err := filepath.Abs(workdir)
-				if err != nil {
-					return err
-				}
-				var session rest.SessionInfo
-				if err := c.do(ctx, http.MethodPost, "/v1/sessions", map[string]string{"workdir": absolute}, &session); err != nil {
-					return err
-				}
-				defer func() { _ = c.do(context.WithoutCancel(ctx), http.MethodDelete, "/v1/sessions/"+session.ID, nil, nil) }()
-				request.SessionID = session.ID
-			}
-			if err := c.do(ctx, http.MethodPost, "/v1/command-palette/execute", request, nil); err != nil {
+			err := inSession(ctx, c, workdir, false, func(sessionID string) error {
+				return c.do(ctx, http.MethodPost, "/v1/command-palette/execute", rest.CommandRequest{ID: args[0], SessionID: sessionID}, nil)
+			})
+			if err != nil {
 				return err
 			}
-			fmt.Printf("Ran %s.\n", oneLine(request.ID))
+			fmt.Printf("Ran %s.\n", oneLine(args[0]))
 			return nil
 		}),
 	}

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"net/http"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -52,14 +53,20 @@ func infoCommand(t *target) *cobra.Command {
 	command := &cobra.Command{
 		Use: "info ID", Short: "Show a plugin's tools, what it may reach and what it still needs", Args: cobra.ExactArgs(1),
 		RunE: t.run(func(ctx context.Context, c *client, args []string) error {
-			return show(ctx, c, pluginPath(args[0]), asJSON, printPlugin)
+			var permissions rest.PermissionState
+			if err := c.do(ctx, http.MethodGet, pluginPath(args[0])+"/permissions", nil, &permissions); err != nil {
+				return err
+			}
+			return show(ctx, c, pluginPath(args[0]), asJSON, func(p rest.PluginDetail) {
+				printPlugin(p, slices.DeleteFunc(permissions.Declared, func(declared plugin.Permission) bool { return declared.Among(permissions.Granted) }))
+			})
 		}),
 	}
 	command.Flags().BoolVar(&asJSON, "json", false, "print JSON")
 	return command
 }
 
-func printPlugin(p rest.PluginDetail) {
+func printPlugin(p rest.PluginDetail, revoked []plugin.Permission) {
 	printHeading(p.Name, p.Version, p.ID, p.Author, p.Description)
 	rows := [][]string{{"Status", status(p.Enabled, p.NeedsSetup, p.State)}}
 	rows = append(rows, []string{"Approval", string(p.Approval)})
@@ -79,6 +86,9 @@ func printPlugin(p rest.PluginDetail) {
 		}
 	}
 	rows = append(rows, accessRows(p.Access, "")...)
+	if len(revoked) > 0 {
+		rows = append(rows, []string{"Revoked", list(revoked)})
+	}
 	rows = append(rows, unavailableRows(p.Unavailable)...)
 	for _, manual := range p.Manuals {
 		rows = append(rows, []string{"Manual", manual.Name + ": " + manual.Description})
@@ -95,13 +105,21 @@ func switchCommand(t *target, verb string) *cobra.Command {
 	return &cobra.Command{
 		Use: verb + " ID", Short: capitalised + " a plugin", Args: cobra.ExactArgs(1),
 		RunE: t.run(func(ctx context.Context, c *client, args []string) error {
-			if err := c.do(ctx, http.MethodPost, pluginPath(args[0])+"/"+verb, nil, nil); err != nil {
+			var p rest.PluginDetail
+			if err := c.do(ctx, http.MethodPost, pluginPath(args[0])+"/"+verb, nil, &p); err != nil {
 				return err
 			}
 			fmt.Printf("%sd %s.\n", capitalised, args[0])
-			return nil
+			return loadFailure(p)
 		}),
 	}
+}
+
+func loadFailure(p rest.PluginDetail) error {
+	if p.Enabled && p.State == plugin.StateLoadError {
+		return fmt.Errorf("%s did not load: %s", p.ID, p.Error)
+	}
+	return nil
 }
 
 func uninstallCommand(t *target) *cobra.Command {

@@ -106,6 +106,6 @@ func panelCommand(t *target) *cobra.Command {
 			return nil
 		}),
 	}
-	command.Flags().StringVar(&request.Workspace, "workspace", "", "the folder that the panel works on")
+	command.Flags().StringVar(&request.Workspace, "workdir", "", "the folder that the panel works on")
 	return command
 }

@@ -88,7 +88,8 @@ func (g *Gate) errNoTool(user plugin.UserID, p *plugin.Plugin, tool string) erro
 		return plugin.Errorf(plugin.CodeToolNotFound, "The user has revoked the permission of %s to offer tools.", p.Manifest.Name)
 	}
 	if !g.Contributions.Loaded(user, p) {
-		return plugin.Errorf(plugin.CodeToolNotFound, "%s is not loaded, so it has no tools. The plughost console shows the user why.", p.Manifest.Name)
+		_, cause := g.Instances.Status(user, p)
+		return plugin.Errorf(plugin.CodeToolNotFound, "%s is not loaded, so it has no tools: %.500s", p.Manifest.Name, cmp.Or(cause, "it is starting"))
 	}
 	var names []string
 	for _, t := range g.Contributions.Tools(user, p) {

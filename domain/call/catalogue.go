@@ -47,7 +47,6 @@ type NamedTool struct {
 	Name        string         `json:"name"`
 	Description string         `json:"description"`
 	Parameters  jsontext.Value `json:"parameters,omitzero"`
-	ReadOnly    bool           `json:"-"`
 
 	// owner is the plugin's place on the shelf.
 	owner int
@@ -68,7 +67,7 @@ func (g *Gate) shelf(user plugin.UserID) (*shelf, error) {
 		for owner, p := range s.plugins {
 			for _, t := range g.Contributions.Tools(user, p) {
 				s.tools = append(s.tools, &NamedTool{
-					PluginID: p.ID, Tool: t.Name, Description: t.Description, Parameters: t.Parameters, ReadOnly: t.LowRisk && !t.AlwaysAsk, owner: owner,
+					PluginID: p.ID, Tool: t.Name, Description: t.Description, Parameters: t.Parameters, owner: owner,
 				})
 			}
 		}

@@ -26,6 +26,19 @@ func (g *Gate) CallByName(ctx context.Context, name string, request Request) (Ou
 	return Outcome{}, (&passage{Gate: g, Request: request}).explain(ctx, err, notExecuted)
 }
 
+// ownName lets ghost_call take the name that a tool is listed under. A tool that has that name itself comes first.
+func (g *Gate) ownName(user plugin.UserID, pluginID, name string) string {
+	if p, err := g.Registry.Get(pluginID); err != nil || g.Contributions.Tool(user, p, name) != nil {
+		return name
+	}
+	if s, err := g.shelf(user); err == nil {
+		if at, found := s.find(name); found && s.tools[at].PluginID == pluginID {
+			return s.tools[at].Tool
+		}
+	}
+	return name
+}
+
 // resolve gives one answer for every name that is not in the caller's list, whatever the reason.
 func (g *Gate) resolve(ctx context.Context, caller permission.Caller, name string) (ToolRef, error) {
 	session, err := g.Authority.Resolve(caller)

@@ -134,6 +134,9 @@ func (c *passage) attempt(ctx context.Context) (instance *registry.Instance, err
 	if p, err := c.Registry.Get(c.PluginID); err == nil && c.Caller.Token.Ceiling.Allows(p.ID) {
 		c.Instances.AwaitLoad(ctx, c.Caller.Token.User, p)
 	}
+	if strings.HasPrefix(c.Tool, NamePrefix) {
+		c.Tool = c.ownName(c.Caller.Token.User, c.PluginID, c.Tool)
+	}
 	if c.session, c.plugin, c.tool, err = c.subject().admit(); err != nil {
 		return nil, err
 	}

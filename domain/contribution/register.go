@@ -51,7 +51,7 @@ func (r *Registry) UnregisterTool(seat plugin.Seat, name string) error {
 	})
 }
 
-// RegisterCommand adds a command, or replaces the process's own of that id. Another plugin's key is refused.
+// RegisterCommand adds a command, or replaces the process's own of that id.
 func (r *Registry) RegisterCommand(seat plugin.Seat, command plugin.Command) error {
 	switch {
 	case !isName(command.ID):
@@ -62,13 +62,7 @@ func (r *Registry) RegisterCommand(seat plugin.Seat, command plugin.Command) err
 		return invalid("A command may have %d keywords of %d bytes.", maxKeywords, maxName)
 	}
 	return r.edit(seat, func(s *set) (err error) {
-		key := commandKey{s.user, CommandKey(s.pluginID, command.ID)}
-		if holder, taken := r.commandKeys[key]; taken && holder != s.pluginID {
-			return plugin.Errorf(plugin.CodeConflict, "The command %s belongs to the plugin %s.", key.key, holder)
-		}
-		if s.commands, err = with(s.commands, command, func(c plugin.Command) bool { return c.ID == command.ID }); err == nil {
-			r.commandKeys[key] = s.pluginID
-		}
+		s.commands, err = with(s.commands, command, func(c plugin.Command) bool { return c.ID == command.ID })
 		return err
 	})
 }
@@ -77,9 +71,6 @@ func (r *Registry) RegisterCommand(seat plugin.Seat, command plugin.Command) err
 func (r *Registry) UnregisterCommand(seat plugin.Seat, id string) error {
 	return r.edit(seat, func(s *set) error {
 		s.commands = slices.DeleteFunc(slices.Clone(s.commands), func(c plugin.Command) bool { return c.ID == id })
-		if key := (commandKey{s.user, CommandKey(s.pluginID, id)}); r.commandKeys[key] == s.pluginID {
-			delete(r.commandKeys, key)
-		}
 		return nil
 	})
 }

@@ -3,7 +3,6 @@ package contribution
 
 import (
 	"cmp"
-	"maps"
 	"slices"
 	"sync"
 	"sync/atomic"
@@ -29,18 +28,11 @@ type Registry struct {
 	sets map[any]*set
 	// loaded holds the one set of each plugin that counts.
 	loaded map[owner]*set
-	// commandKeys says who has each key: two plugins' ids and commands can spell the same one.
-	commandKeys map[commandKey]string
 }
 
 type owner struct {
 	user     plugin.UserID
 	pluginID string
-}
-
-type commandKey struct {
-	user plugin.UserID
-	key  string
 }
 
 // set is one process's registrations. Its slices are replaced, never edited.
@@ -52,7 +44,7 @@ type set struct {
 
 // NewRegistry returns an empty registry.
 func NewRegistry(plugins Plugins, hub *event.Hub, changes *event.Changes) *Registry {
-	r := &Registry{plugins: plugins, hub: hub, sets: map[any]*set{}, loaded: map[owner]*set{}, commandKeys: map[commandKey]string{}}
+	r := &Registry{plugins: plugins, hub: hub, sets: map[any]*set{}, loaded: map[owner]*set{}}
 	changes.Subscribe(func(change event.Change) {
 		if change.Lifecycle() {
 			r.version.Add(1)
@@ -126,12 +118,18 @@ type Entry[T any] struct {
 // CommandKey is the key of a plugin's command.
 func CommandKey(pluginID, commandID string) string { return "plugin." + pluginID + "." + commandID }
 
-// Commands returns every command, by plugin and then in the order of registration.
+// Commands returns every command. Two plugins can spell the same key: the one installed later has its id added to it.
 func (r *Registry) Commands(user plugin.UserID) (entries []Entry[plugin.Command]) {
-	for _, p := range r.plugins.List() {
+	plugins, taken := r.plugins.List(), map[string]bool{}
+	slices.SortStableFunc(plugins, func(a, b *plugin.Plugin) int { return a.InstalledAt.Compare(b.InstalledAt) })
+	for _, p := range plugins {
 		if s := r.of(user, p); s != nil {
 			for _, command := range s.commands {
-				entries = append(entries, Entry[plugin.Command]{CommandKey(p.ID, command.ID), p, command})
+				key := CommandKey(p.ID, command.ID)
+				for taken[key] {
+					key += "@" + p.ID
+				}
+				taken[key], entries = true, append(entries, Entry[plugin.Command]{key, p, command})
 			}
 		}
 	}
@@ -195,5 +193,5 @@ func (r *Registry) Close(seat plugin.Seat) {
 		delete(r.loaded, s.owner)
 		r.version.Add(1)
 	}
-	maps.DeleteFunc(r.commandKeys, func(key commandKey, pluginID string) bool { return key.user == s.user && pluginID == s.pluginID })
+
 }

@@ -229,7 +229,7 @@ func (r *Registry) endWriting() {
 
 // save, publish and sweep run under r.writing.
 func (r *Registry) save(ctx context.Context, user plugin.UserID, p *plugin.Plugin, reason event.Reason) (err error) {
-	audit := plugin.Audited(ctx, user, "plugin."+string(reason), p.ID, p.Version)
+	audit := plugin.Audited(ctx, user, "plugin."+string(reason), p.ID, auditTarget(p, reason))
 	if p.Revision, err = r.Repo.SavePlugin(context.WithoutCancel(ctx), p.Record, audit); err != nil {
 		return fmt.Errorf("%s %s: %w", reason, p.ID, err)
 	}
@@ -238,6 +238,18 @@ func (r *Registry) save(ctx context.Context, user plugin.UserID, p *plugin.Plugi
 	}
 	r.publish(p.ID, p, reason)
 	return nil
+}
+
+// auditTarget says what holds after a change.
+func auditTarget(p *plugin.Plugin, reason event.Reason) string {
+	switch s := p.Sandbox; reason {
+	case event.Permissions:
+		return fmt.Sprint("revoked=", p.Revoked)
+	case event.Sandbox:
+		return fmt.Sprintf("read=%q write=%q sockets=%q network=%q trusted=%t", s.Read, s.Write, s.Sockets, s.Network, s.Trusted)
+	default:
+		return p.Version
+	}
 }
 
 func (r *Registry) publish(id string, p *plugin.Plugin, reason event.Reason) {

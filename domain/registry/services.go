@@ -87,6 +87,7 @@ func (i *Instance) startServices() (running []plugin.Service) {
 			i.report(service, ServiceStatus{State: ServiceFailed, Message: fmt.Sprintf("It did not start within %s.", budget), overran: true})
 			i.abort()
 		default:
+			i.note("The service %s did not start: %v", service.ID, err)
 			i.report(service, ServiceStatus{State: ServiceFailed, Message: err.Error()})
 		}
 	}

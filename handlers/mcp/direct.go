@@ -81,9 +81,6 @@ func (h *Handler) fillPage(ctx context.Context, page *sdk.ListToolsResult, curso
 		}
 		schema := t.PlainSchema()
 		listed := &sdk.Tool{Name: t.Name, Description: t.Description, InputSchema: json.RawMessage(schema)}
-		if t.ReadOnly {
-			listed.Annotations = &sdk.ToolAnnotations{ReadOnlyHint: true}
-		}
 		page.Tools, size = append(page.Tools, listed), size+len(t.Description)+len(schema)
 	}
 	return nil

@@ -48,6 +48,8 @@ func TestARunawayScriptEndsOnlyItsOwnWorker(t *testing.T) {
 	const turn, memory = "ran for 300ms without yielding", "out of memory (its limit is 8 MiB)"
 	impatient := newEngine(t, Limits{Turn: 300 * time.Millisecond, Heap: 1 << 30})
 	small := newEngine(t, Limits{Heap: 8 << 20})
+	// The race detector's shadow of a deep stack counts toward the memory that the heap's limit allows the process.
+	roomy := newEngine(t, Limits{Heap: 1 << 30})
 	for name, test := range map[string]struct {
 		engine     *Engine
 		code, want string
@@ -62,7 +64,7 @@ func TestARunawayScriptEndsOnlyItsOwnWorker(t *testing.T) {
 		"caught leak":           {small, `for (const all = []; ; ) try { all.push("x".repeat(999)) } catch {}`, memory},
 		"detached leak":         {small, `(async () => { for (const all = []; ; ) all.push(await [1]) })()`, memory},
 		"one allocation":        {small, `new ArrayBuffer(1 << 30)`, memory},
-		"detached recursion":    {small, `(async () => { await 0; (function f() { f() })() })()`, "stack overflow at main.js:1"},
+		"detached recursion":    {roomy, `(async () => { await 0; (function f() { f() })() })()`, "stack overflow at main.js:1"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			bystander := launch(t, test.engine, echoScript, newHost())

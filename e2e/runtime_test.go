@@ -12,7 +12,7 @@ import (
 const spin = "for (;;) {}"
 
 func TestABrokenScriptFailsOnlyItsOwnCalls(t *testing.T) {
-	h := start(t, "--script-busy-timeout", "2s", "--script-heap", "16")
+	h := start(t, "--script-busy-timeout", "2s")
 	h.Install(probe("p"))
 	h.Install(probe("neighbour"))
 	h.Call("neighbour", "echo", M{"mark": "before"})

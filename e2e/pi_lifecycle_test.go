@@ -205,6 +205,8 @@ func TestLogsAreFollowedAndTheAuditLogIsPaged(t *testing.T) {
 		t.Errorf("plughost logs printed %q", printed)
 	}
 
+	harness.Parse(h.CLI("logs", "p", "--json").Stdout).Expect(t, "level", "warn")
+
 	h.Call("p", "echo", nil)
 	h.Call("p", "absent", nil)
 	newest := h.Get("/v1/audit?action=call&pluginId=p&limit=2").Expect(t, "entries.#.target", `["absent","echo"]`)

@@ -167,8 +167,10 @@ func (h *Host) wire(ctx context.Context, dir datadir.Dir, publicURL *url.URL, li
 		return err
 	}
 
+	h.wireDev()
 	s.instances.Start()
 	h.onClose(s.instances.Close)
-	h.wireDev()
+	s.dev.Resume()
+	h.onClose(s.dev.Close)
 	return s.accounts.Resume(ctx)
 }

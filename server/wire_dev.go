@@ -1,6 +1,7 @@
 package server
 
 import (
+	"plughost/domain/event"
 	"plughost/domain/plugin"
 	"plughost/domain/registry"
 	"plughost/server/devwatch"
@@ -12,6 +13,9 @@ func (h *Host) wireDev() {
 		Registry: s.registry, Watch: devwatch.Watch, Hub: s.hub, Logs: s.logs, Audit: s.audit.Record,
 		Owner: plugin.LocalUser, DataDir: string(s.dir),
 	}
-	s.dev.Resume()
-	h.onClose(s.dev.Close)
+	s.changes.Subscribe(func(change event.Change) {
+		if change.Reason == event.Uninstall {
+			s.dev.Resume()
+		}
+	})
 }

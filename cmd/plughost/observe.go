@@ -8,6 +8,7 @@ import (
 	"strconv"
 	"time"
 
+	"github.com/go-json-experiment/json"
 	"github.com/spf13/cobra"
 
 	"plughost/handlers/rest"
@@ -60,7 +61,7 @@ func tableCommand[T any](t *target, name, short string, table func(T) [][]string
 }
 
 func logsCommand(t *target) *cobra.Command {
-	var follow bool
+	var follow, asJSON bool
 	command := &cobra.Command{
 		Use: "logs ID", Short: "Print what a plugin has logged", Args: cobra.ExactArgs(1),
 		RunE: t.run(func(ctx context.Context, c *client, args []string) error {
@@ -68,6 +69,11 @@ func logsCommand(t *target) *cobra.Command {
 				var page rest.LogPage
 				err := c.do(ctx, http.MethodGet, fmt.Sprintf("%s/logs?after=%d&wait=%t", pluginPath(args[0]), after, follow), nil, &page)
 				for _, line := range page.Lines {
+					if asJSON {
+						encoded, _ := json.Marshal(line, lenient) // it has just been decoded
+						printJSON(encoded)
+						continue
+					}
 					fmt.Printf("%s %-5s %s\n", line.At.Local().Format(time.TimeOnly), printable(line.Level), printable(line.Text))
 				}
 				select {
@@ -82,6 +88,7 @@ func logsCommand(t *target) *cobra.Command {
 			}
 		}),
 	}
+	command.Flags().BoolVar(&asJSON, "json", false, "print each line as JSON")
 	command.Flags().BoolVarP(&follow, "follow", "f", false, "keep printing new lines")
 	return command
 }

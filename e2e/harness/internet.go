@@ -67,6 +67,10 @@ func (n *Internet) serve(w http.ResponseWriter, r *http.Request) {
 		return
 	}
 	handler(w, r)
+	if r.Context().Err() != nil {
+		// A handler that waited for its client to give up must not end in an empty 200, which the client may still read.
+		panic(http.ErrAbortHandler)
+	}
 }
 
 // WriteJSON answers a stand-in's request.

@@ -34,6 +34,7 @@ func (h *Host) routes(dir datadir.Dir) (http.Handler, error) {
 
 	sameOrigin := router.With(s.edge.CheckOrigin)
 	h.routeMCP(sameOrigin)
+	h.routeProfiles(sameOrigin)
 	streams := events.New(s.edge, s.board)
 	h.onClose(streams.Close)
 	sameOrigin.Method(http.MethodGet, "/v1/events", streams)

@@ -1,97 +1,89 @@
 package bench
 
 import (
-	"fmt"
-	"slices"
 	"strconv"
 	"strings"
-	"sync"
-	"sync/atomic"
 	"testing"
-	"time"
 
 	"plughost/e2e/harness"
 )
 
-const mcpHeaders = "Accept: application/json, text/event-stream\r\n"
+const (
+	mcpHeaders   = "Accept: application/json, text/event-stream\r\n"
+	older, newer = "2025-11-25", "2026-07-28"
+)
 
-// route builds the exchange in which a transport echoes args.
-type route struct {
-	name  string
-	build func(h *harness.Host, token, args string) exchange
+type payload struct{ name, args string }
+
+func textOf(piece string, size int) string {
+	return `{"text":"` + serial + strings.Repeat(piece, (size-len(serial))/len(piece)) + `"}`
+}
+
+var payloads = []payload{
+	{"100B", textOf("x", 100)},
+	{"64KiB", textOf("x", 64<<10)},
+	{"64KiB-nested", `{"rows":[` + strings.Repeat(`{"no":12345,"title":"第 \"一\" 行\n","tags":["a","b"],"ok":true},`, 940) + serial + `]}`},
+	{"64KiB-Chinese", textOf("插件宿主保管凭据，调用在设置完成后继续。", 64<<10)},
+	{"64KiB-escapes", textOf(`\tif (a == \"b\\\\c\")\r\n`, 64<<10)},
+	{"5MB", textOf("The quick brown fox jumps over the lazy dog. ", 5_000_000)},
 }
 
 func callInput(args string) string { return `{"ghost_id":"echo","tool":"echo","args":` + args + `}` }
 func envelope(args string) string  { return `{"ok":true,"result":` + args + `}` }
 
-func mcpExchange(h *harness.Host, token, args, headers, meta, resultType string) exchange {
-	return newExchange(h, token, "/mcp", mcpHeaders+headers,
-		`{"jsonrpc":"2.0","id":1,"method":"tools/call","params":{"name":"ghost_call","arguments":`+callInput(args)+meta+`}}`,
-		`{"jsonrpc":"2.0","id":1,"result":{"content":[{"type":"text","text":`+strconv.Quote(envelope(args))+`}]`+resultType+`}}`)
+func rpcCall(tool, args, meta string) string {
+	return `{"jsonrpc":"2.0","id":` + serial + `,"method":"tools/call","params":{"name":"` + tool + `","arguments":` + args + meta + `}}`
 }
 
-var routes = []route{
-	{"MCP-2025", func(h *harness.Host, token, args string) exchange {
-		return mcpExchange(h, token, args, "Mcp-Protocol-Version: 2025-11-25\r\nMcp-Session-Id: bench\r\n", "", "")
-	}},
-	{"MCP-2026", func(h *harness.Host, token, args string) exchange {
-		return mcpExchange(h, token, args, "Mcp-Protocol-Version: 2026-07-28\r\nMcp-Method: tools/call\r\nMcp-Name: ghost_call\r\n",
-			`,"_meta":{"io.modelcontextprotocol/protocolVersion":"2026-07-28","io.modelcontextprotocol/clientCapabilities":{}}`,
-			`,"resultType":"complete"`)
-	}},
-	{"REST", func(h *harness.Host, token, args string) exchange {
-		return newExchange(h, token, "/v1/calls", "", callInput(args), envelope(args))
-	}},
+// echoGhost is the echo plugin, set up on a host, and an agent's token.
+type echoGhost struct {
+	host  *harness.Host
+	token string
 }
 
-var payloads = []struct{ name, args string }{
-	{"100B", `{"text":"` + strings.Repeat("x", 100) + `"}`},
-	{"64KiB", `{"text":"` + strings.Repeat("x", 64<<10) + `"}`},
-	{"64KiB-nested", `{"rows":[` + strings.Repeat(`{"id":12345,"title":"第 \"一\" 行\n","tags":["a","b"],"ok":true},`, 940) + `null]}`},
-}
-
-func BenchmarkCalls(b *testing.B) {
-	h := harness.Start(b)
+func hostEcho(h *harness.Host) echoGhost {
 	h.Install(echoPlugin("echo"))
 	h.SaveSecret("echo", "token", "a-key-for-the-benchmark")
-	token := h.NewAgent(nil).Token
-	for _, payload := range payloads {
-		for _, clients := range []int{1, 32} {
-			for _, r := range routes {
-				b.Run(fmt.Sprintf("%s/clients=%d/%s", payload.name, clients, r.name), func(b *testing.B) {
-					load(b, h, r.build(h, token, payload.args), clients)
-				})
-			}
-		}
-	}
+	return echoGhost{h, h.NewAgent(nil).Token}
 }
 
-func load(b *testing.B, h *harness.Host, e exchange, clients int) {
-	conns := make([]*conn, clients)
-	for i := range conns {
-		conns[i] = dial(b, h)
-		defer conns[i].Close()
-		harness.Must(b, conns[i].do(e))
+// call is the exchange in which one of the MCP endpoints echoes args.
+func (g echoGhost) call(path, revision, args string) exchange {
+	tool, arguments := "ghost_call", callInput(args)
+	if name, own := map[string]string{"/mcp/tools": "plugin_echo_echo", "/mcp/plugins/echo": "echo"}[path]; own {
+		tool, arguments = name, args
 	}
-	var started atomic.Int64
-	var running sync.WaitGroup
-	samples := make([][]time.Duration, clients)
-	b.ResetTimer()
-	for i, c := range conns {
-		running.Go(func() {
-			for started.Add(1) <= int64(b.N) {
-				began := time.Now()
-				if err := c.do(e); err != nil {
-					b.Error(err)
-					return
-				}
-				samples[i] = append(samples[i], time.Since(began))
+	headers, meta, resultType := "Mcp-Session-Id: bench\r\n", "", ""
+	if revision == newer {
+		headers, resultType = "Mcp-Method: tools/call\r\nMcp-Name: "+tool+"\r\n", `,"resultType":"complete"`
+		meta = `,"_meta":{"io.modelcontextprotocol/protocolVersion":"` + newer + `","io.modelcontextprotocol/clientCapabilities":{}}`
+	}
+	return newExchange(g.host, g.token, path, mcpHeaders+"Mcp-Protocol-Version: "+revision+"\r\n"+headers, rpcCall(tool, arguments, meta),
+		`{"jsonrpc":"2.0","id":`+serial+`,"result":{"content":[{"type":"text","text":`+strconv.Quote(envelope(args))+`}]`+resultType+`}}`)
+}
+
+func (g echoGhost) callByREST(args string) exchange {
+	return newExchange(g.host, g.token, "/v1/calls", "", callInput(args), envelope(args))
+}
+
+// A JavaScript plugin's echo tool, on every kind of payload.
+func BenchmarkCalls(b *testing.B) {
+	ghost := hostEcho(harness.Start(b))
+	raceEach(b, payloads, func(_ *testing.B, p payload) []contestant {
+		return []contestant{{"/mcp", ghost.call("/mcp", older, p.args)}, {"REST", ghost.callByREST(p.args)}}
+	})
+}
+
+// The same tool by every way in.
+func BenchmarkRoutes(b *testing.B) {
+	ghost := hostEcho(harness.Start(b))
+	raceEach(b, payloads[:2], func(_ *testing.B, p payload) []contestant {
+		contestants := []contestant{{"REST", ghost.callByREST(p.args)}}
+		for _, path := range []string{"/mcp", "/mcp/tools", "/mcp/plugins/echo"} {
+			for _, revision := range []string{older, newer} {
+				contestants = append(contestants, contestant{path + " " + revision, ghost.call(path, revision, p.args)})
 			}
-		})
-	}
-	running.Wait()
-	b.ReportMetric(float64(b.N)/b.Elapsed().Seconds(), "calls/s")
-	if !b.Failed() {
-		reportLatency(b, slices.Concat(samples...))
-	}
+		}
+		return contestants
+	})
 }

@@ -12,16 +12,26 @@ import (
 	"plughost/e2e/harness"
 )
 
-// exchange is a request as it goes on the wire, and the exact body that must come back.
+// exchange is a request as it goes on the wire, and the exact message that must come back.
 type exchange struct {
+	address string
 	request []byte
 	want    []byte
 }
 
+func addressOf(h *harness.Host) string { return strings.TrimPrefix(h.URL, "http://") }
+
 func newExchange(h *harness.Host, token, path, headers, body, want string) exchange {
+	return post(addressOf(h), path, bearer(token)+headers, body, want)
+}
+
+func bearer(token string) string { return "Authorization: Bearer " + token + "\r\n" }
+
+func post(address, path, headers, body, want string) exchange {
 	return exchange{
-		request: fmt.Appendf(nil, "POST %s HTTP/1.1\r\nHost: %s\r\nAuthorization: Bearer %s\r\nContent-Type: application/json\r\n%sContent-Length: %d\r\n\r\n%s",
-			path, strings.TrimPrefix(h.URL, "http://"), token, headers, len(body), body),
+		address: address,
+		request: fmt.Appendf(nil, "POST %s HTTP/1.1\r\nHost: %s\r\nContent-Type: application/json\r\n%sContent-Length: %d\r\n\r\n%s",
+			path, address, headers, len(body), body),
 		want: []byte(want),
 	}
 }
@@ -33,8 +43,10 @@ type conn struct {
 	body   bytes.Buffer
 }
 
-func dial(b *testing.B, h *harness.Host) *conn {
-	c, err := net.Dial("tcp", strings.TrimPrefix(h.URL, "http://"))
+func dial(b *testing.B, h *harness.Host) *conn { return dialAddress(b, addressOf(h)) }
+
+func dialAddress(b *testing.B, address string) *conn {
+	c, err := net.Dial("tcp", address)
 	harness.Must(b, err)
 	return &conn{Conn: c, reader: bufio.NewReader(c)}
 }
@@ -47,17 +59,27 @@ func (c *conn) do(e exchange) error {
 }
 
 func (c *conn) receive(e exchange) error {
+	response, err := c.read()
+	if err == nil && !bytes.Equal(c.message(), e.want) {
+		err = fmt.Errorf("got %s %.300s, want %.300s", response.Status, c.body.Bytes(), e.want)
+	}
+	return err
+}
+
+// read leaves the next reply's body in c.body.
+func (c *conn) read() (*http.Response, error) {
 	response, err := http.ReadResponse(c.reader, nil)
 	if err != nil {
-		return err
+		return nil, err
 	}
 	defer response.Body.Close()
 	c.body.Reset()
-	if _, err := c.body.ReadFrom(response.Body); err != nil {
-		return err
-	}
-	if !bytes.Equal(c.body.Bytes(), e.want) {
-		return fmt.Errorf("got %s %.300s, want %.300s", response.Status, c.body.Bytes(), e.want)
-	}
-	return nil
+	_, err = c.body.ReadFrom(response.Body)
+	return response, err
+}
+
+// message is the JSON of the last reply, which may have come as one event of a stream.
+func (c *conn) message() []byte {
+	body := c.body.Bytes()
+	return bytes.TrimSpace(body[max(0, bytes.IndexByte(body, '{')):])
 }

@@ -160,21 +160,3 @@ func BenchmarkSearch10000(b *testing.B) {
 func toolCall(name, arguments string) string {
 	return `{"jsonrpc":"2.0","id":1,"method":"tools/call","params":{"name":"` + name + `","arguments":` + arguments + `}}`
 }
-
-// A tool called by its own name, beside the same call through ghost_call.
-func BenchmarkDirectCalls(b *testing.B) {
-	h := harness.Start(b)
-	h.Install(echoPlugin("echo"))
-	h.SaveSecret("echo", "token", "a-key-for-the-benchmark")
-	token := h.NewAgent(nil).Token
-	for _, payload := range payloads {
-		want := `{"jsonrpc":"2.0","id":1,"result":{"content":[{"type":"text","text":` + strconv.Quote(envelope(payload.args)) + `}]}}`
-		for _, clients := range []int{1, 32} {
-			for _, call := range [][2]string{{"ghost_call", callInput(payload.args)}, {"plugin_echo_echo", payload.args}} {
-				b.Run(fmt.Sprintf("%s/clients=%d/%s", payload.name, clients, call[0]), func(b *testing.B) {
-					load(b, h, newExchange(h, token, "/mcp/tools", mcpHeaders, toolCall(call[0], call[1]), want), clients)
-				})
-			}
-		}
-	}
-}

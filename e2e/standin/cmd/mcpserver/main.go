@@ -4,7 +4,7 @@
 //	FIXTURE_BANNER    text to print on stdout first
 //	FIXTURE_NEEDS     a file that it must be able to read, or it exits
 //	FIXTURE_DELAY     how long it takes to start
-//	FIXTURE_BARE      if set, it has only "echo", and does the least that a server can
+//	FIXTURE_BARE      if set, it has only "echo" and "mirror", and does the least that a server can
 package main
 
 import (

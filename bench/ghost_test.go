@@ -1,0 +1,195 @@
+package bench
+
+import (
+	"bufio"
+	"fmt"
+	"io"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"plughost/e2e/harness"
+)
+
+// nodeShim is the least that lets Node run a ghost's script: a line of arguments in, a line of result out.
+const nodeShim = `let listener, held = "";
+globalThis.cindy = { onHostMessage: (l) => { listener = l; }, send: (m) => process.stdout.write(JSON.stringify(m.result) + "\n") };
+process.stdin.setEncoding("utf8").on("data", (text) => {
+  const lines = (held + text).split("\n");
+  held = lines.pop();
+  for (const line of lines) listener({ type: "tool-call", callId: "1", tool: "echo", args: JSON.parse(line) });
+});
+`
+
+// spareRest is ample for the host to start its next spare worker, and for the last process to be gone.
+const spareRest = 250 * time.Millisecond
+
+// bareNode is a script run by Node.js alone, with no host and no confinement.
+type bareNode struct {
+	command *exec.Cmd
+	in      io.WriteCloser
+	out     *bufio.Reader
+}
+
+// bareNodeStarter returns what starts Node.js with a ghost's script.
+func bareNodeStarter(b *testing.B, script string) func() *bareNode {
+	program, err := exec.LookPath("node")
+	if err != nil {
+		b.Skip("this compares with Node.js, and there is no node on PATH")
+	}
+	file := filepath.Join(b.TempDir(), "main.cjs")
+	harness.Must(b, os.WriteFile(file, []byte(nodeShim+script), 0o644))
+	return func() *bareNode {
+		command := exec.Command(program, file)
+		command.Env = []string{"HOME=" + filepath.Dir(file)}
+		in, err := command.StdinPipe()
+		harness.Must(b, err)
+		out, err := command.StdoutPipe()
+		harness.Must(b, err)
+		harness.Must(b, command.Start())
+		return &bareNode{command, in, bufio.NewReader(out)}
+	}
+}
+
+func (n *bareNode) echo(b *testing.B, args string) {
+	_, err := io.WriteString(n.in, args+"\n")
+	harness.Must(b, err)
+	if line, err := n.out.ReadString('\n'); line != args+"\n" {
+		b.Fatalf("Node answered %.300q (%v)", line, err)
+	}
+}
+
+func (n *bareNode) stop(b *testing.B) {
+	harness.Must(b, n.in.Close())
+	harness.Must(b, n.command.Wait())
+}
+
+// stoppedGhosts are plugins with one script, which can be called and stopped again.
+type stoppedGhosts struct {
+	*harness.Host
+	conn  *conn
+	token string
+}
+
+func installGhosts(b *testing.B, count int, script string) stoppedGhosts {
+	h := harness.Start(b)
+	for i := range count {
+		id := fmt.Sprint("echo-", i)
+		h.Install(echoPlugin(id).WithFile("main.js", script))
+		h.SaveSecret(id, "token", "a-key-for-the-benchmark")
+	}
+	g := stoppedGhosts{h, dial(b, h), h.NewAgent(nil).Token}
+	b.Cleanup(func() { g.conn.Close() })
+	return g
+}
+
+func (g stoppedGhosts) echo(b *testing.B, i int, args string) {
+	input := fmt.Sprintf(`{"ghost_id":"echo-%d","tool":"echo","args":%s}`, i, args)
+	harness.Must(b, g.conn.do(newExchange(g.Host, g.token, "/v1/calls", "", input, envelope(args))))
+}
+
+func (g stoppedGhosts) stop(i int) {
+	g.OK("POST", fmt.Sprintf("/v1/plugins/echo-%d/disable", i), nil)
+	g.OK("POST", fmt.Sprintf("/v1/plugins/echo-%d/enable", i), nil)
+}
+
+// reportBesideNode reports the medians of both sides, and the ghost's as a share of Node's.
+func reportBesideNode(b *testing.B, name, unit string, ghost, node []float64) {
+	middle := func(samples []float64) float64 { return slices.Sorted(slices.Values(samples))[len(samples)/2] }
+	b.ReportMetric(0, "ns/op")
+	b.ReportMetric(middle(ghost), name+"-"+unit)
+	b.ReportMetric(middle(node), name+"-node-"+unit)
+	b.ReportMetric(middle(ghost)/middle(node), name+"-ratio")
+}
+
+// The first call to a stopped ghost with a 70 KB script, beside Node's start and answer with that script.
+// Four ghosts are called back to back: the first finds a spare worker, and the last has outrun the spares.
+func BenchmarkGhostFirstCall(b *testing.B) {
+	const inARow, args = 4, `{"n":1}`
+	script := paddedScript()
+	startNode, ghosts := bareNodeStarter(b, script), installGhosts(b, inARow, script)
+	var node []float64
+	var nth [inARow][]float64
+	for b.Loop() {
+		time.Sleep(spareRest)
+		var n *bareNode
+		node = append(node, 1000*timed(func() { n = startNode(); n.echo(b, args) }).Seconds())
+		n.stop(b)
+		time.Sleep(spareRest)
+		for i := range inARow {
+			nth[i] = append(nth[i], 1000*timed(func() { ghosts.echo(b, i, args) }).Seconds())
+		}
+		for i := range inARow {
+			ghosts.stop(i)
+		}
+	}
+	reportBesideNode(b, "first", "ms", nth[0], node)
+	reportBesideNode(b, "no-spare", "ms", nth[inARow-1], node)
+}
+
+// The memory of a ghost with a 70 KB script after 500 calls of 64 KiB, beside that of Node after the same.
+func BenchmarkGhostMemory(b *testing.B) {
+	script, args := paddedScript(), `{"text":"`+strings.Repeat("x", 64<<10)+`"}`
+	startNode, ghosts := bareNodeStarter(b, script), installGhosts(b, 1, script)
+	ghost, node := memorySamples{}, memorySamples{}
+	for b.Loop() {
+		time.Sleep(spareRest)
+		worker := spareWorker(b, ghosts.Host)
+		n := startNode()
+		for range 500 {
+			ghosts.echo(b, 0, args)
+			n.echo(b, args)
+		}
+		ghost.add(b, worker)
+		node.add(b, n.command.Process.Pid)
+		n.stop(b)
+		ghosts.stop(0)
+	}
+	for name := range ghost {
+		reportBesideNode(b, name, "MiB", ghost[name], node[name])
+	}
+}
+
+// The CPU time that a ghost's worker and the spare use in a second without calls.
+func BenchmarkGhostIdle(b *testing.B) {
+	ghosts := installGhosts(b, 1, paddedScript())
+	ghosts.echo(b, 0, `{}`)
+	time.Sleep(4 * spareRest)
+	workers := workersOf(b, ghosts.Host)
+	if len(workers) != 2 {
+		b.Fatalf("found %d workers, want the ghost's and the spare", len(workers))
+	}
+	before := timeOnCPU(b, workers)
+	for b.Loop() {
+		time.Sleep(time.Second)
+	}
+	b.ReportMetric(0, "ns/op")
+	b.ReportMetric(float64((timeOnCPU(b, workers)-before).Microseconds())/b.Elapsed().Seconds(), "cpu-µs/s")
+}
+
+// Calls whose cost lies in the worker, where they are parsed and serialised.
+func BenchmarkGhostPayloads(b *testing.B) {
+	ghosts := installGhosts(b, 1, echoScript)
+	repeated := func(open, item, end string, size int) string { return open + strings.Repeat(item, size/len(item)) + end }
+	const row = `{"id":12345,"title":"第 \"一\" 行\n","tags":["a","b"],"ok":true},`
+	for _, payload := range []struct{ name, args string }{
+		{"100B", repeated(`{"text":"`, "x", `"}`, 100)},
+		{"64KiB", repeated(`{"text":"`, "x", `"}`, 64<<10)},
+		{"64KiB-nested", repeated(`{"rows":[`, row, `null]}`, 64<<10)},
+		{"64KiB-Chinese", repeated(`{"text":"`, "插件在隔离的进程里运行。", `"}`, 64<<10)},
+		{"64KiB-escapes", repeated(`{"text":"`, `a \"b\"\n\tc:\\d `, `"}`, 64<<10)},
+		{"64KiB-decimals", repeated(`{"v":[`, "0.0123456789,-1234.5,", `0]}`, 64<<10)},
+		{"5MB", repeated(`{"text":"`, `A line of prose, with a \"quotation\" and a break at its end.\n`, `"}`, 5e6)},
+		{"5MB-nested", repeated(`{"rows":[`, row, `null]}`, 5e6)},
+	} {
+		b.Run(payload.name, func(b *testing.B) {
+			input := `{"ghost_id":"echo-0","tool":"echo","args":` + payload.args + `}`
+			e := newExchange(ghosts.Host, ghosts.token, "/v1/calls", "", input, envelope(payload.args))
+			measure(b, func() time.Duration { return timed(func() { harness.Must(b, ghosts.conn.do(e)) }) })
+		})
+	}
+}

@@ -152,28 +152,35 @@ func (r *Registry) SetEnabled(ctx context.Context, user plugin.UserID, id string
 	return r.edit(ctx, user, id, reason, func(p *plugin.Plugin) { p.Enabled = enabled })
 }
 
-// SetApproval changes whether a plugin's calls wait for the user's consent.
-func (r *Registry) SetApproval(ctx context.Context, user plugin.UserID, id string, approval plugin.Approval) (*plugin.Plugin, error) {
-	return r.edit(ctx, user, id, event.Policy, func(p *plugin.Plugin) { p.Approval = approval })
+// PolicyUpdate changes how a plugin may be used. What it leaves empty stays as it is.
+type PolicyUpdate struct {
+	// Approval says whether the plugin's calls wait for the user's consent.
+	Approval plugin.Approval
+	// OnlyIn, unless it is nil, is the folders in which alone the plugin can be used. None means everywhere.
+	OnlyIn []string
+	// Tools switches the named tools on or off.
+	Tools map[string]bool
+}
+
+// UpdatePolicy applies all of the update or none of it.
+func (r *Registry) UpdatePolicy(ctx context.Context, user plugin.UserID, id string, update PolicyUpdate) (*plugin.Plugin, error) {
+	if update.Approval == "" && update.OnlyIn == nil && len(update.Tools) == 0 {
+		return r.Get(id)
+	}
+	return r.edit(ctx, user, id, event.Policy, func(p *plugin.Plugin) {
+		p.Approval = cmp.Or(update.Approval, p.Approval)
+		if update.OnlyIn != nil {
+			p.Reach.OnlyIn = update.OnlyIn
+		}
+		for _, tool := range slices.Sorted(maps.Keys(update.Tools)) {
+			p.Reach.Switch(tool, update.Tools[tool])
+		}
+	})
 }
 
 // SetAutoUpdate says whether the market may update a plugin unasked.
 func (r *Registry) SetAutoUpdate(ctx context.Context, user plugin.UserID, id string, on bool) (*plugin.Plugin, error) {
 	return r.edit(ctx, user, id, event.Policy, func(p *plugin.Plugin) { p.AutoUpdate = on })
-}
-
-// SetOnlyIn changes the folders in which alone a plugin can be used. None means everywhere.
-func (r *Registry) SetOnlyIn(ctx context.Context, user plugin.UserID, id string, folders []string) (*plugin.Plugin, error) {
-	return r.edit(ctx, user, id, event.Policy, func(p *plugin.Plugin) { p.Reach.OnlyIn = folders })
-}
-
-// SwitchTools switches the named tools on or off.
-func (r *Registry) SwitchTools(ctx context.Context, user plugin.UserID, id string, switches map[string]bool) (*plugin.Plugin, error) {
-	return r.edit(ctx, user, id, event.Policy, func(p *plugin.Plugin) {
-		for _, tool := range slices.Sorted(maps.Keys(switches)) {
-			p.Reach.Switch(tool, switches[tool])
-		}
-	})
 }
 
 // SetSandbox changes what a plugin's native code may reach, and so restarts it.

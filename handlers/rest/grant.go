@@ -10,6 +10,7 @@ import (
 	"plughost/domain/files"
 	"plughost/domain/permission"
 	"plughost/domain/plugin"
+	"plughost/domain/registry"
 	"plughost/domain/setup"
 )
 
@@ -19,19 +20,12 @@ func (a *API) UpdatePolicy(w http.ResponseWriter, r *http.Request, id ID) {
 		if err := cmp.Or(cleanFolders("disabledIn", body.DisabledIn), cleanFolders("onlyIn", body.OnlyIn), a.checkSwitches(scope, body.Tools)); err != nil {
 			return nil, err
 		}
-		p, err := scope.Plugin, error(nil)
 		if body.DisabledIn != nil {
-			err = a.Grants.Replace(r.Context(), scope.User, p, permission.GrantDisabledIn, body.DisabledIn)
+			if err := a.Grants.Replace(r.Context(), scope.User, scope.Plugin, permission.GrantDisabledIn, body.DisabledIn); err != nil {
+				return nil, err
+			}
 		}
-		if body.Approval != "" && err == nil {
-			p, err = a.Registry.SetApproval(r.Context(), scope.User, id, body.Approval)
-		}
-		if body.OnlyIn != nil && err == nil {
-			p, err = a.Registry.SetOnlyIn(r.Context(), scope.User, id, body.OnlyIn)
-		}
-		if len(body.Tools) > 0 && err == nil {
-			p, err = a.Registry.SwitchTools(r.Context(), scope.User, id, body.Tools)
-		}
+		p, err := a.Registry.UpdatePolicy(r.Context(), scope.User, id, registry.PolicyUpdate{Approval: body.Approval, OnlyIn: body.OnlyIn, Tools: body.Tools})
 		return a.detail(r, p, err)
 	})
 }

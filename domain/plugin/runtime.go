@@ -37,6 +37,8 @@ type Launch struct {
 	Script []byte
 	Host   Host
 	Seat   Seat
+	// Endpoint is where an MCP server is, with its templates filled in.
+	Endpoint *Endpoint
 	// Hear takes an MCP server's notifications that belong to no request. It does not block.
 	Hear func(method string, params jsontext.Value)
 }

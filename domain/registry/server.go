@@ -40,7 +40,7 @@ func (i *Instance) connect() error {
 	i.endpoint.Store(endpoint)
 	i.host = s.Hosts.Host(i.seat)
 	toolsChanged, announced := make(chan struct{}, 1), new(atomic.Bool)
-	i.process, err = s.Connect(i.life, plugin.Launch{Manifest: i.plugin.Manifest, Host: i.host, Seat: i.seat, Hear: func(method string, params jsontext.Value) {
+	i.process, err = s.Connect(i.life, plugin.Launch{Manifest: i.plugin.Manifest, Host: i.host, Seat: i.seat, Endpoint: endpoint, Hear: func(method string, params jsontext.Value) {
 		switch method {
 		case plugin.NoticeToolsChanged:
 			announced.Store(true)

@@ -1,6 +1,7 @@
 package bench
 
 import (
+	"bytes"
 	"fmt"
 	"strings"
 	"testing"
@@ -19,56 +20,103 @@ func paddedScript() string {
 	return script.String() + echoScript
 }
 
+const (
+	benchKey = "a-key-for-the-benchmark"
+	// personsPause is less than a person takes; the host's spare worker is back by then.
+	personsPause = 40 * time.Millisecond
+)
+
+func stopEcho(h *harness.Host) {
+	h.OK("POST", "/v1/plugins/echo/disable", nil)
+	h.OK("POST", "/v1/plugins/echo/enable", nil)
+}
+
+func BenchmarkCrowdedFirstCall(b *testing.B) {
+	besideCrowds(b, func(h *harness.Host) func() figures {
+		h.Install(echoPlugin("echo").WithFile("main.js", paddedScript()))
+		h.SaveSecret("echo", "token", benchKey)
+		agent := h.NewAgent(nil)
+		return func() figures {
+			stopEcho(h)
+			time.Sleep(personsPause)
+			return figures{"ms": inMilliseconds(timed(func() { agent.Call("echo", "echo", M{"n": 1}).Expect(b, "result.n", "1") }))}
+		}
+	})
+}
+
 // From the request that saves the key to the waiting call's result, the plugin's start included.
-func BenchmarkSavedKeyToResult(b *testing.B) {
-	h := harness.Start(b)
-	h.Install(echoPlugin("echo").WithFile("main.js", paddedScript()))
-	console, agent := h.Watch(), h.NewAgent(nil)
-	client := agent.ConnectMCP("2025-11-25")
-	for name, begin := range map[string]func(pluginID, tool string, args any) *harness.Pending{"MCP": client.Begin, "REST": agent.Begin} {
-		b.Run(name, func(b *testing.B) {
-			measure(b, func() time.Duration {
-				h.OK("DELETE", "/v1/plugins/echo/secrets/token", nil)
-				h.OK("POST", "/v1/plugins/echo/disable", nil)
-				h.OK("POST", "/v1/plugins/echo/enable", nil)
-				call := begin("echo", "echo", M{"n": 1})
-				card := console.CardFor(call)
-				time.Sleep(100 * time.Millisecond) // A person takes longer; the host's spare worker is back by then.
-				return timed(func() {
-					h.Paste(card, "a-key-for-the-benchmark")
-					call.Wait().Expect(b, "result.n", "1")
-				})
+func BenchmarkCrowdedSavedKey(b *testing.B) {
+	for _, transport := range []string{"MCP", "REST"} {
+		b.Run(transport, func(b *testing.B) {
+			besideCrowds(b, func(h *harness.Host) func() figures {
+				h.Install(echoPlugin("echo").WithFile("main.js", paddedScript()))
+				console, agent := h.Watch(), h.NewAgent(nil)
+				begin := agent.Begin
+				if transport == "MCP" {
+					begin = agent.ConnectMCP("2025-11-25").Begin
+				}
+				return func() figures {
+					h.OK("DELETE", "/v1/plugins/echo/secrets/token", nil)
+					stopEcho(h)
+					call := begin("echo", "echo", M{"n": 1})
+					card := console.CardFor(call)
+					time.Sleep(personsPause)
+					return figures{"ms": inMilliseconds(timed(func() {
+						h.Paste(card, benchKey)
+						call.Wait().Expect(b, "result.n", "1")
+					}))}
+				}
 			})
 		})
 	}
 }
 
-// From the request that saves the key to the last result.
-func BenchmarkSavedKeyTo5000Results(b *testing.B) {
-	h := harness.Start(b)
-	h.Install(echoPlugin("echo"))
-	agent := h.NewAgent(nil)
-	input := `{"ghost_id":"echo","tool":"echo","session_id":"` + agent.NewSession(M{"surface": "interactive"}) + `"}`
-	e := newExchange(h, agent.Token, "/v1/calls", "", input, envelope("{}"))
-	conns := make([]*conn, 5000)
-	for i := range conns {
-		conns[i] = dial(b, h)
-		defer conns[i].Close()
-	}
-	measure(b, func() time.Duration {
-		h.OK("DELETE", "/v1/plugins/echo/secrets/token", nil)
-		for _, c := range conns {
-			_, err := c.Write(e.request)
-			harness.Must(b, err)
-		}
-		for h.Get("/v1/interactions").Get("interactions.#").Int() < int64(len(conns)) {
-			continue
-		}
-		return timed(func() {
-			h.SaveSecret("echo", "token", "a-key-for-the-benchmark")
-			for _, c := range conns {
-				harness.Must(b, c.receive(e))
-			}
+// From the request that saves the key to the last result, and how much a fresh host grows for each call that waits,
+// its connection included.
+func BenchmarkCrowded5000Waiting(b *testing.B) {
+	const calls = 5000
+	for _, transport := range []string{"MCP", "REST"} {
+		b.Run(transport, func(b *testing.B) {
+			besideCrowds(b, func(h *harness.Host) func() figures {
+				ghost := hostEcho(h)
+				session := h.As(ghost.token).NewSession(M{"surface": "interactive"})
+				e := newExchange(h, ghost.token, "/v1/calls", "", `{"ghost_id":"echo","tool":"echo","session_id":"`+session+`"}`, envelope("{}"))
+				if transport == "MCP" {
+					e = ghost.call("/mcp", older, "{}")
+					e.request = bytes.Replace(e.request, []byte("\r\n"), []byte("\r\nPlughost-Session: "+session+"\r\n"), 1)
+				}
+				return func() figures {
+					h.OK("DELETE", "/v1/plugins/echo/secrets/token", nil)
+					h.Restart()
+					time.Sleep(personsPause)
+					before := residentKiB(b, h.PID())
+					conns := make([]*conn, calls)
+					for i := range conns {
+						conns[i] = dial(b, h)
+						defer conns[i].Close()
+						_, err := conns[i].Write(e.request)
+						harness.Must(b, err)
+					}
+					// The list is large, so it is asked for only once the host has come to rest.
+					awaitRest(b, h)
+					waiting := residentKiB(b, h.PID())
+					h.Get("/v1/interactions").Expect(b, "interactions.#", fmt.Sprint(calls))
+					return figures{"KiB/call": (waiting - before) / calls, "ms": inMilliseconds(timed(func() {
+						h.SaveSecret("echo", "token", benchKey)
+						for _, c := range conns {
+							harness.Must(b, c.receive(e))
+						}
+					}))}
+				}
+			})
 		})
-	})
+	}
+}
+
+func awaitRest(b *testing.B, h *harness.Host) {
+	for before, ran := -time.Hour, time.Duration(0); ran-before > time.Millisecond; {
+		time.Sleep(100 * time.Millisecond)
+		before = ran
+		ran, _ = activityOf(b, h.PID())
+	}
 }

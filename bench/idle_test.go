@@ -1,0 +1,52 @@
+package bench
+
+import (
+	"fmt"
+	"testing"
+	"time"
+
+	"plughost/e2e/harness"
+)
+
+// From starting the binary with 100 ghosts, and the crowd, to its first answer.
+func BenchmarkCrowdedStart(b *testing.B) {
+	besideCrowds(b, func(h *harness.Host) func() figures {
+		fillPlugins(b, h, "echo", 100)
+		h.Stop()
+		return func() figures {
+			defer h.Stop()
+			return figures{"ms": inMilliseconds(timed(func() {
+				h.Serve()
+				h.Get("/v1/agent/plugins/echo-99").Expect(b, "ok", "true")
+			}))}
+		}
+	})
+}
+
+// What a host with 100 ghosts, and the crowd, costs while nobody uses it. The CPU figures include its spare worker.
+func BenchmarkCrowdedIdle(b *testing.B) {
+	const settling, stretch = time.Second, 3 * time.Second
+	besideCrowds(b, func(h *harness.Host) func() figures {
+		fillPlugins(b, h, "echo", 100)
+		h.Stop()
+		return func() figures {
+			h.Serve()
+			defer h.Stop()
+			h.Get("/healthz")
+			time.Sleep(settling)
+			spares := childrenOf(b, h.PID())
+			if len(spares) != 1 {
+				b.Fatalf("an idle host has the children %v, want its spare worker alone", spares)
+			}
+			ranBefore, wokenBefore := activityOf(b, h.PID(), spares[0])
+			time.Sleep(stretch)
+			ran, woken := activityOf(b, h.PID(), spares[0])
+			own := func(pid int) float64 { return procField(b, fmt.Sprintf("/proc/%d/status", pid), "RssAnon:") / 1024 }
+			return figures{
+				"MiB": residentKiB(b, h.PID()) / 1024, "MiB-not-the-binary": own(h.PID()),
+				"spare-MiB": residentKiB(b, spares[0]) / 1024, "spare-MiB-not-the-binary": own(spares[0]),
+				"CPU-µs/s": float64((ran - ranBefore).Microseconds()) / stretch.Seconds(), "wake-ups/s": (woken - wokenBefore) / stretch.Seconds(),
+			}
+		}
+	})
+}

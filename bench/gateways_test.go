@@ -23,6 +23,7 @@ import (
 // gateway is an MCP endpoint with an echo server behind it, and one session on it.
 type gateway struct {
 	name, address, path, headers, toolPrefix string
+	isPeer                                   bool
 }
 
 // ask returns the reply to one message, and the session that it names.
@@ -60,7 +61,7 @@ func (g gateway) connect(b *testing.B) gateway {
 }
 
 // enter checks by its meaning the gateway's first reply, which every later one must equal byte for byte.
-func (g *gateway) enter(b *testing.B, p payload) contestant {
+func (g *gateway) enter(b *testing.B, p payload) (contestant, error) {
 	tool, sent, found := "echo", gjson.Get(p.args, "text"), "result.content.0.text"
 	if !sent.Exists() {
 		tool, sent, found = "mirror", gjson.Parse(p.args), "result.structuredContent"
@@ -68,9 +69,9 @@ func (g *gateway) enter(b *testing.B, p payload) contestant {
 	call := rpcCall(g.toolPrefix+tool, p.args, "")
 	reply, _ := g.ask(b, call)
 	if reply.Get("id").Raw != serial || !reflect.DeepEqual(reply.Get(found).Value(), sent.Value()) {
-		b.Fatalf("%s answered %.300s", g.name, reply.Raw)
+		return contestant{}, fmt.Errorf("%s did not echo %s: %.200s", g.name, p.name, reply.Raw)
 	}
-	return contestant{g.name, post(g.address, g.path, g.headers, call, reply.Raw)}
+	return contestant{g.name, post(g.address, g.path, g.headers, call, reply.Raw)}, nil
 }
 
 // peer is an entry of the file that PEERS names. {port}, {server} and {config} are filled in.
@@ -108,7 +109,7 @@ func (p peer) start(b *testing.B, server string) gateway {
 	command.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
 	harness.Must(b, command.Start())
 	b.Cleanup(func() { _, _ = syscall.Kill(-command.Process.Pid, syscall.SIGKILL), command.Wait() })
-	return gateway{name: p.Name, address: "127.0.0.1:" + port, path: p.Path, toolPrefix: p.ToolPrefix}.connect(b)
+	return gateway{name: p.Name, address: "127.0.0.1:" + port, path: p.Path, toolPrefix: p.ToolPrefix, isPeer: true}.connect(b)
 }
 
 func relay(b *testing.B) peer {
@@ -132,9 +133,16 @@ func hostedServer(b *testing.B, h *harness.Host, name string, withKey bool) gate
 	return gateway{name: name, address: addressOf(h), path: "/mcp/plugins/" + id, headers: bearer(h.NewAgent(nil).Token)}.connect(b)
 }
 
+// enterAll leaves out a peer that refuses the payload.
 func enterAll(b *testing.B, gateways []gateway, p payload) (contestants []contestant) {
 	for _, g := range gateways {
-		contestants = append(contestants, g.enter(b, p))
+		if c, err := g.enter(b, p); err == nil {
+			contestants = append(contestants, c)
+		} else if g.isPeer {
+			fmt.Println(err)
+		} else {
+			b.Fatal(err)
+		}
 	}
 	return contestants
 }

@@ -174,7 +174,9 @@ func BenchmarkGhostIdle(b *testing.B) {
 // Calls whose cost lies in the worker, where they are parsed and serialised.
 func BenchmarkGhostPayloads(b *testing.B) {
 	ghosts := installGhosts(b, 1, echoScript)
-	repeated := func(open, item, end string, size int) string { return open + strings.Repeat(item, size/len(item)) + end }
+	repeated := func(open, item, end string, size int) string {
+		return open + strings.Repeat(item, size/len(item)) + end
+	}
 	const row = `{"id":12345,"title":"第 \"一\" 行\n","tags":["a","b"],"ok":true},`
 	for _, payload := range []struct{ name, args string }{
 		{"100B", repeated(`{"text":"`, "x", `"}`, 100)},

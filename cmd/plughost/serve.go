@@ -58,6 +58,7 @@ func serveCommand(t *target) *cobra.Command {
 			if err != nil {
 				return err
 			}
+			server.PaceCollector()
 			fmt.Println("plughost is ready at", host.URL)
 			// The link is a credential, so it goes to a person and never into a log.
 			if isTerminal(os.Stdout) {

@@ -18,7 +18,7 @@ const maxTokens = 4
 
 // secrets keeps what a server was given out of all that it says.
 type secrets struct {
-	all atomic.Pointer[[]string]
+	all atomic.Pointer[setup.Redactor]
 
 	mu            sync.Mutex
 	fixed, tokens []string
@@ -36,30 +36,29 @@ func (s *secrets) fix(values []string) {
 			}
 		}
 	}
-	s.all.Store(new(s.fixed))
+	s.all.Store(setup.NewRedactor(s.fixed...))
 }
 
 func (s *secrets) addToken(token string) {
-	if slices.Contains(*s.all.Load(), token) {
-		return
-	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
+	if slices.Contains(s.tokens, token) {
+		return
+	}
 	s.tokens = append(s.tokens[max(0, len(s.tokens)+1-maxTokens):], token)
-	s.all.Store(new(slices.Concat(s.fixed, s.tokens)))
+	s.all.Store(setup.NewRedactor(slices.Concat(s.fixed, s.tokens)...))
 }
 
-func (s *secrets) text(text string) string { return setup.Redact(text, *s.all.Load()...) }
+func (s *secrets) text(text string) string { return s.all.Load().Redact(text) }
 
 // json redacts each string and number by itself, so that the value stays valid. It returns value itself if that is clean.
 func (s *secrets) json(value jsontext.Value) jsontext.Value {
-	if len(*s.all.Load()) == 0 {
+	if s.all.Load().Empty() {
 		return value
 	}
 	// An escape can spell any character.
-	whole := string(value)
-	onlyEscaped := s.text(whole) == whole
-	if onlyEscaped && !strings.Contains(whole, `\u`) {
+	onlyEscaped := !s.all.Load().Finds(value)
+	if onlyEscaped && !bytes.Contains(value, []byte(`\u`)) {
 		return value
 	}
 	var clean jsontext.Value

@@ -29,6 +29,7 @@ type Catalogue struct {
 	names     *names
 	graceEnds time.Time
 	shelves   search.Cache[*shelf]
+	indexer   search.Indexer
 }
 
 // LoadCatalogue reads the names that were given out. The host's start counts from here.
@@ -78,18 +79,18 @@ func (g *Gate) shelf(user plugin.UserID) (*shelf, error) {
 		err := g.Catalogue.names.give(user, s.tools)
 		s.tools = slices.DeleteFunc(s.tools, func(t *NamedTool) bool { return t.Name == "" })
 		slices.SortFunc(s.tools, func(a, b *NamedTool) int { return strings.Compare(a.Name, b.Name) })
-		s.index = sync.OnceValue(s.newIndex)
+		s.index = sync.OnceValue(func() *search.Index { return g.Catalogue.indexer.Index(s.texts()) })
 		return s, err
 	})
 }
 
-func (s *shelf) newIndex() *search.Index {
+func (s *shelf) texts() []search.Entry {
 	entries := make([]search.Entry, len(s.tools))
 	for i, t := range s.tools {
 		m := s.plugins[t.owner].Manifest
 		entries[i] = search.Entry{Title: t.Tool, Context: append([]string{m.Name, m.ID}, m.Keywords...), Description: t.Description}
 	}
-	return search.NewIndex(entries)
+	return entries
 }
 
 func (s *shelf) find(name string) (at int, found bool) {

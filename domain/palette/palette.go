@@ -43,7 +43,8 @@ type Palette struct {
 	Audit         Auditor
 	Log           *slog.Logger
 
-	lists search.Cache[*list]
+	lists   search.Cache[*list]
+	indexer search.Indexer
 }
 
 // Command is a command as the user sees it.
@@ -69,7 +70,7 @@ type list struct {
 	index     func() *search.Index
 }
 
-func newList(entries []contribution.Entry[plugin.Command]) *list {
+func newList(entries []contribution.Entry[plugin.Command], indexer *search.Indexer) *list {
 	l := &list{byID: make(map[string]int, len(entries))}
 	for i, e := range entries {
 		if i == 0 || e.Plugin != entries[i-1].Plugin {
@@ -92,7 +93,7 @@ func newList(entries []contribution.Entry[plugin.Command]) *list {
 		for i, c := range l.commands {
 			texts[i] = search.Entry{Title: c.Title, Keywords: c.Keywords, Context: []string{c.Category, c.PluginName}}
 		}
-		return search.NewIndex(texts)
+		return indexer.Index(texts)
 	})
 	return l
 }
@@ -109,7 +110,7 @@ func (p *Palette) view(caller permission.Caller) (v view, err error) {
 		return v, err
 	}
 	user := v.session.User
-	if v.list, err = p.lists.Get(user, p.Contributions.Version(), func() (*list, error) { return newList(p.Contributions.Commands(user)), nil }); err != nil {
+	if v.list, err = p.lists.Get(user, p.Contributions.Version(), func() (*list, error) { return newList(p.Contributions.Commands(user), &p.indexer), nil }); err != nil {
 		return v, err
 	}
 	for _, id := range v.pluginIDs {

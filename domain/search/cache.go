@@ -1,7 +1,9 @@
 package search
 
 import (
+	"slices"
 	"sync"
+	"sync/atomic"
 
 	"plughost/domain/plugin"
 )
@@ -32,4 +34,31 @@ func (c *Cache[T]) Get(user plugin.UserID, version uint64, build func() (T, erro
 		c.byUser[user] = versioned[T]{version, value}
 	}
 	return value, err
+}
+
+// Indexer makes the index of a list that is often asked for unchanged: most changes to plugins leave its texts alone.
+// The zero value is ready.
+type Indexer struct {
+	last atomic.Pointer[indexed]
+}
+
+type indexed struct {
+	entries []Entry
+	index   *Index
+}
+
+// Index is NewIndex, for entries that are not edited afterwards.
+func (x *Indexer) Index(entries []Entry) *Index {
+	if last := x.last.Load(); last != nil && slices.EqualFunc(last.entries, entries, Entry.equal) {
+		return last.index
+	}
+	index := NewIndex(entries)
+	x.last.Store(&indexed{entries, index})
+	return index
+}
+
+func (e Entry) equal(other Entry) bool {
+	return e.Title == other.Title && e.Description == other.Description && e.ID == other.ID &&
+		slices.Equal(e.OtherTitles, other.OtherTitles) && slices.Equal(e.OtherDescriptions, other.OtherDescriptions) &&
+		slices.Equal(e.Keywords, other.Keywords) && slices.Equal(e.Context, other.Context)
 }

@@ -5,6 +5,7 @@ package search
 import (
 	"slices"
 	"strings"
+	"sync"
 )
 
 // Entry is one thing to find. Its fields count for less in this order.
@@ -63,103 +64,134 @@ type phrase struct {
 
 // NewIndex indexes the entries. Their order settles ties.
 func NewIndex(entries []Entry) *Index {
-	b := builder{Index: &Index{named: map[string][]int32{}}, termAt: map[string]int{}, termsOf: map[string][]int{}, phraseAt: map[string]int{}}
-	for i, entry := range entries {
-		at := int32(i)
-		b.titles = append(b.titles, joined(b.addName(entry.Title, posting{at, weightTitle})))
-		for _, title := range entry.OtherTitles {
-			b.addWhole(b.addName(title, posting{at, weightTitle}), at)
-		}
-		for _, keyword := range entry.Keywords {
-			b.addName(keyword, posting{at, weightKeyword})
-		}
-		for _, context := range entry.Context {
-			b.addName(context, posting{at, weightContext})
-		}
-		b.addText(entry.Description, posting{at, weightDescription})
-		for _, description := range entry.OtherDescriptions {
-			b.addText(description, posting{at, weightDescription})
-		}
-		b.addWhole(b.addText(entry.ID, posting{at, weightDescription}), at)
+	x := &Index{}
+	// The two halves share nothing, and take about as long.
+	var halves sync.WaitGroup
+	halves.Go(func() { x.terms = termsOf(entries) })
+	x.phrases = phrasesOf(entries)
+	x.titles, x.named = titlesOf(entries)
+	halves.Wait()
+	return x
+}
+
+// eachName visits the texts that can also be spelled out, the weightiest first.
+func (e *Entry) eachName(visit func(text string, weight float32)) {
+	visit(e.Title, weightTitle)
+	for _, title := range e.OtherTitles {
+		visit(title, weightTitle)
 	}
-	return b.Index
+	for _, keyword := range e.Keywords {
+		visit(keyword, weightKeyword)
+	}
+	for _, context := range e.Context {
+		visit(context, weightContext)
+	}
+}
+
+// indexedWords reuses the room of words.
+func indexedWords(words []string, text string) []string {
+	return appendWords(words[:0], text[:min(len(text), maxIndexed)])
 }
 
 // joined is the form in which a whole query is compared with a whole title.
 func joined(words []string) string { return fold(strings.Join(words, "")) }
 
-type builder struct {
-	*Index
-	termAt map[string]int
-	// termsOf holds the terms of each word as it was written, since most words recur.
-	termsOf  map[string][]int
-	phraseAt map[string]int
-}
-
-func (b *builder) addText(text string, where posting) (words []string) {
-	words = split(text[:min(len(text), maxIndexed)])
-	for _, written := range words {
-		terms, known := b.termsOf[written]
-		if !known {
-			for _, part := range slices.Compact(appendHumps([]string{written}, written)) {
-				terms = append(terms, b.term(fold(part)))
+func titlesOf(entries []Entry) (titles []string, named map[string][]int32) {
+	titles, named = make([]string, len(entries)), make(map[string][]int32, len(entries))
+	var words []string
+	for i, e := range entries {
+		words = indexedWords(words, e.Title)
+		titles[i] = joined(words)
+		for _, other := range append(slices.Clip(e.OtherTitles), e.ID) {
+			words = indexedWords(words, other)
+			if name := joined(words); name != "" && name != titles[i] && !endsWith(named[name], int32(i)) {
+				named[name] = append(named[name], int32(i))
 			}
-			b.termsOf[written] = terms
-		}
-		for _, at := range terms {
-			b.terms[at].postings = posted(b.terms[at].postings, where)
 		}
 	}
-	return words
+	return titles, named
 }
 
-func (b *builder) addWhole(words []string, entry int32) {
-	if name := joined(words); name != "" && name != b.titles[entry] && !slices.Contains(b.named[name], entry) {
-		b.named[name] = append(b.named[name], entry)
+func endsWith(entries []int32, entry int32) bool {
+	return len(entries) > 0 && entries[len(entries)-1] == entry
+}
+
+func termsOf(entries []Entry) []term {
+	terms, termAt := make([]term, 0, len(entries)), make(map[string]int, len(entries))
+	post := func(written string, where posting) {
+		text := fold(written)
+		at, known := termAt[text]
+		if !known {
+			at = len(terms)
+			termAt[text], terms = at, append(terms, term{letters: lettersOf(text), text: text})
+		}
+		terms[at].postings = posted(terms[at].postings, where)
 	}
-}
-
-func (b *builder) term(text string) int {
-	at, known := b.termAt[text]
-	if !known {
-		at = len(b.terms)
-		b.termAt[text], b.terms = at, append(b.terms, term{letters: lettersOf(text), text: text})
+	var words, humps []string
+	for i, e := range entries {
+		add := func(text string, weight float32) {
+			words = indexedWords(words, text)
+			for _, written := range words {
+				post(written, posting{int32(i), weight})
+				if humps = appendHumps(humps[:0], written); len(humps) > 1 {
+					for _, hump := range humps {
+						post(hump, posting{int32(i), weight})
+					}
+				}
+			}
+		}
+		e.eachName(add)
+		add(e.Description, weightDescription)
+		for _, description := range e.OtherDescriptions {
+			add(description, weightDescription)
+		}
+		add(e.ID, weightDescription)
 	}
-	return at
+	return terms
 }
 
-// addName is addText for a text that can also be spelled out.
-func (b *builder) addName(text string, where posting) (words []string) {
-	words = b.addText(text, where)
-	at, known := b.phraseAt[text]
-	if !known {
-		at = len(b.phrases)
-		b.phraseAt[text], b.phrases = at, append(b.phrases, newPhrase(words))
+func phrasesOf(entries []Entry) []phrase {
+	phrases, phraseAt := make([]phrase, 0, len(entries)), make(map[string]int, len(entries))
+	var words []string
+	for i, e := range entries {
+		e.eachName(func(text string, weight float32) {
+			at, known := phraseAt[text]
+			if !known {
+				at, words = len(phrases), indexedWords(words, text)
+				phraseAt[text], phrases = at, append(phrases, newPhrase(words))
+			}
+			phrases[at].postings = posted(phrases[at].postings, posting{int32(i), weight})
+		})
 	}
-	b.phrases[at].postings = posted(b.phrases[at].postings, where)
-	return words
+	return phrases
 }
 
-func newPhrase(words []string) (p phrase) {
+func newPhrase(words []string) phrase {
+	// Room for the parts of a usual name, so that what is kept is allocated once.
+	const usualParts = 16
+	parts, humps := make(spelling, 0, usualParts), make([]string, 0, len(words))
 	for _, written := range words {
 		if isUnspaced(written) {
 			for _, r := range written {
 				if ways := readings()[r]; ways != nil {
-					p.spelling = append(p.spelling, ways)
+					parts = append(parts, ways)
 				}
 			}
 			continue
 		}
-		for _, part := range appendHumps(nil, written) {
-			p.spelling = append(p.spelling, []string{fold(part)})
+		at := len(humps)
+		for humps = appendHumps(humps, written); at < len(humps); at++ {
+			humps[at] = fold(humps[at])
+			parts = append(parts, humps[at:at+1])
 		}
 	}
-	for _, part := range p.spelling {
+	p := phrase{spelling: make(spelling, len(parts)), openings: parts.openings()}
+	copy(p.spelling, parts)
+	for _, part := range parts {
 		for _, reading := range part {
 			p.letters |= lettersOf(reading)
 		}
 	}
-	p.openings = p.spelling.openings()
 	return p
 }
 

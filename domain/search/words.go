@@ -21,38 +21,118 @@ func isUnspaced(word string) bool {
 // plainLetters holds the letters whose accent Unicode does not take apart.
 var plainLetters = strings.NewReplacer("ß", "ss", "æ", "ae", "œ", "oe", "ø", "o", "ł", "l", "đ", "d", "ı", "i", "ς", "σ")
 
-func fold(word string) string { return plainLetters.Replace(strings.ToLower(word)) }
+func isASCII(text string) bool {
+	for i := range len(text) {
+		if text[i] >= utf8.RuneSelf {
+			return false
+		}
+	}
+	return true
+}
 
-// split returns the words of a text without their accents, and with their case. A run of an unspaced script is one word.
-func split(text string) (words []string) {
-	text = strings.Map(func(r rune) rune {
-		if r == '\'' || r == '’' || (r >= utf8.RuneSelf && unicode.IsMark(r)) {
+func fold(word string) string {
+	if isASCII(word) {
+		return strings.ToLower(word)
+	}
+	return plainLetters.Replace(strings.ToLower(word))
+}
+
+// bare drops a text's accents and apostrophes.
+func bare(text string) string {
+	if isASCII(text) {
+		return strings.ReplaceAll(text, "'", "")
+	}
+	return strings.Map(func(r rune) rune {
+		if r == '\'' || r == '’' || kindOf(r) == mark {
 			return -1
 		}
 		return r
 	}, norm.NFKD.String(text))
-	for run := range strings.FieldsFuncSeq(text, func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) }) {
-		words = appendCut(words, run, func(before, r rune) bool { return unspaced(before) != unspaced(r) })
+}
+
+// kind is what a character is to the cutting of words.
+type kind uint8
+
+const (
+	gap kind = iota
+	mark
+	lower
+	upper
+	caseless
+	digit
+	// An unspaced script has digits of its own.
+	unspacedLetter
+	unspacedDigit
+)
+
+func kindOf(r rune) kind {
+	switch {
+	case 'a' <= r && r <= 'z':
+		return lower
+	case r == ' ':
+		return gap
+	case 0x4e00 <= r && r <= 0x9fff: // nearly all Chinese, which would take several tables to tell
+		return unspacedLetter
+	}
+	return kindByTables(r)
+}
+
+func kindByTables(r rune) kind {
+	switch isLetter, isDigit := unicode.IsLetter(r), unicode.IsDigit(r); {
+	case !isLetter && !isDigit && unicode.IsMark(r):
+		return mark
+	case !isLetter && !isDigit:
+		return gap
+	case isDigit && unspaced(r):
+		return unspacedDigit
+	case isDigit:
+		return digit
+	case unspaced(r):
+		return unspacedLetter
+	case unicode.IsLower(r):
+		return lower
+	case unicode.IsUpper(r):
+		return upper
+	}
+	return caseless
+}
+
+func (k kind) isUnspaced() bool { return k == unspacedLetter || k == unspacedDigit }
+func (k kind) isDigit() bool    { return k == digit || k == unspacedDigit }
+
+// split returns the words of a text without their accents, and with their case. A run of an unspaced script is one word.
+func split(text string) []string { return appendWords(nil, text) }
+
+func appendWords(words []string, text string) []string {
+	text = bare(text)
+	start, before := 0, gap
+	for at, r := range text {
+		now := kindOf(r)
+		if before != gap && (now == gap || now.isUnspaced() != before.isUnspaced()) {
+			words, before = append(words, text[start:at]), gap
+		}
+		if before == gap {
+			start = at
+		}
+		before = now
+	}
+	if before != gap {
+		words = append(words, text[start:])
 	}
 	return words
 }
 
 // appendHumps appends the parts of a word such as saveNote or utf8.
 func appendHumps(parts []string, word string) []string {
-	return appendCut(parts, word, func(before, r rune) bool {
-		return (unicode.IsLower(before) && unicode.IsUpper(r)) || unicode.IsDigit(before) != unicode.IsDigit(r)
-	})
-}
-
-func appendCut(parts []string, text string, cutBetween func(before, r rune) bool) []string {
-	start, before := 0, rune(0)
-	for at, r := range text {
-		if at > 0 && cutBetween(before, r) {
-			parts, start = append(parts, text[start:at]), at
+	start, before := 0, gap
+	for at, r := range word {
+		now := kindOf(r)
+		if at > 0 && ((before == lower && now == upper) || before.isDigit() != now.isDigit()) {
+			parts, start = append(parts, word[start:at]), at
 		}
-		before = r
+		before = now
 	}
-	return append(parts, text[start:])
+	return append(parts, word[start:])
 }
 
 // letters is a set of characters that may claim too many. It rules most texts out without reading them.

@@ -60,7 +60,9 @@ func mcpCommand(t *target) *cobra.Command {
 			defer stop()
 			defer host.endSession(ctx)
 			debug.SetGCPercent(bridgeGCPercent)
-			bridge.Run(ctx, config, os.Stdin, os.Stdout)
+			stdin, restore := relayInput()
+			defer restore()
+			bridge.Run(ctx, config, stdin, os.Stdout)
 			return nil
 		},
 	}

@@ -27,6 +27,8 @@ func (r *replyText) Write(p []byte) (int, error) {
 	if err := r.reserve(r.text.Len() + len(p)); err != nil {
 		return 0, err
 	}
+	// Grow doubles the room. Write alone adds a quarter, and so copies a large reply five times over.
+	r.text.Grow(len(p))
 	return r.text.Write(p)
 }
 

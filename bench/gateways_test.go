@@ -120,15 +120,24 @@ func relay(b *testing.B) peer {
 	return peer{Name: "relay", Command: []string{program, "127.0.0.1:{port}", "{server}"}, Path: "/"}
 }
 
-// hostedServer installs the echo server, confined. With a key in its environment, every result is searched for that.
+// hostedServer installs the echo server with the defaults: confined, and with tools that the user has to approve, here for always.
+// With a key in its environment, every result is searched for that.
 func hostedServer(b *testing.B, h *harness.Host, name string, withKey bool) gateway {
-	id := "plain"
+	id, entry, inputs := "plain", harness.Fixture(b, "FIXTURE_BARE", "1"), []M{}
 	if withKey {
-		id = "keyed"
-		h.InstallServer(id, harness.Fixture(b, "FIXTURE_BARE", "1", "KEY", "${input:key}"), M{"id": "key", "type": "promptString", "password": true})
+		id, entry = "keyed", harness.Fixture(b, "FIXTURE_BARE", "1", "KEY", "${input:key}")
+		inputs = []M{{"id": "key", "type": "promptString", "password": true}}
+	}
+	harness.Contains(b, h.CLI("install", harness.ServerFolder(b, id, entry, inputs...), "--yes").Stdout, "Installed")
+	if withKey {
 		h.SaveSecret(id, "key", "a-Key-for-the-benchmark")
-	} else {
-		h.InstallServer(id, harness.Fixture(b, "FIXTURE_BARE", "1"))
+	}
+	console := h.Watch()
+	defer console.Close()
+	for _, tool := range []string{"echo", "mirror"} {
+		call := h.NewAgent(nil).Begin(id, tool, M{"text": "x"})
+		h.Choose(console.CardFor(call), "always")
+		call.Wait().Expect(b, "ok", "true")
 	}
 	return gateway{name: name, address: addressOf(h), path: "/mcp/plugins/" + id, headers: bearer(h.NewAgent(nil).Token)}.connect(b)
 }
@@ -168,5 +177,25 @@ func BenchmarkGhostBesideNodeServer(b *testing.B) {
 	ghost := hostEcho(harness.Start(b))
 	raceEach(b, payloads[:2], func(b *testing.B, p payload) []contestant {
 		return append([]contestant{{"plughost", ghost.call("/mcp", older, p.args)}}, enterAll(b, gateways, p)...)
+	})
+}
+
+// The same calls on an empty host and on crowded ones.
+func BenchmarkCrowdedCalls(b *testing.B) {
+	var servers []gateway
+	var ghosts []echoGhost
+	crowdedHosts(b, func(h *harness.Host) {
+		servers, ghosts = append(servers, hostedServer(b, h, crowds[len(servers)].name, false)), append(ghosts, hostEcho(h))
+	})
+	b.Run("server", func(b *testing.B) {
+		raceEach(b, payloads[:2], func(b *testing.B, p payload) []contestant { return enterAll(b, servers, p) })
+	})
+	b.Run("ghost", func(b *testing.B) {
+		raceEach(b, payloads[:1], func(_ *testing.B, p payload) (contestants []contestant) {
+			for i, ghost := range ghosts {
+				contestants = append(contestants, contestant{crowds[i].name, ghost.call("/mcp", older, p.args)})
+			}
+			return contestants
+		})
 	})
 }

@@ -19,7 +19,7 @@ const (
 	// serial stands, in a request and its reply, where each call has its own number: no reply can pass for another's.
 	serial = "1000000000"
 	// heat is how long one contestant runs before the next has its turn.
-	heat = 500 * time.Millisecond
+	heat = 250 * time.Millisecond
 )
 
 var calls atomic.Int64
@@ -94,7 +94,7 @@ type contestant struct {
 func race(b *testing.B, clients int, contestants []contestant) {
 	rates, times := make([][]float64, len(contestants)), make([][]time.Duration, len(contestants))
 	for _, c := range contestants {
-		load(b, c.exchange, clients, heat) // A JIT compiler needs this.
+		load(b, c.exchange, clients, 2*heat) // A JIT compiler needs this.
 	}
 	for round := 0; b.Loop(); round++ {
 		for turn := range contestants {
@@ -116,7 +116,9 @@ func race(b *testing.B, clients int, contestants []contestant) {
 	b.ReportMetric(rank(rates[0], 50), "calls/s")
 }
 
-func rank[T any](sorted []T, percent int) T { return sorted[min(len(sorted)*percent/100, len(sorted)-1)] }
+func rank[T any](sorted []T, percent int) T {
+	return sorted[min(len(sorted)*percent/100, len(sorted)-1)]
+}
 
 // raceEach runs a race for each payload, with one client and with 32.
 func raceEach(b *testing.B, payloads []payload, enter func(b *testing.B, p payload) []contestant) {

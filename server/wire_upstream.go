@@ -11,7 +11,7 @@ import (
 func (h *Host) wireUpstream() func(context.Context, plugin.Launch) (plugin.Process, error) {
 	s := &h.services
 	return upstream.New(upstream.Config{
-		Endpoints: s.store, Accounts: s.accounts, Native: s.native, Outside: s.outside,
+		Accounts: s.accounts, Native: s.native, Outside: s.outside,
 		Path: h.config.ServerPath, StartTimeout: h.config.ServerStartTimeout, Version: h.config.Version,
 	}).Connect
 }

@@ -3,8 +3,8 @@ package call
 import (
 	"context"
 	"crypto/sha256"
+	"encoding/hex"
 	"errors"
-	"fmt"
 	"net/url"
 	"slices"
 	"strings"
@@ -20,9 +20,10 @@ const maxShownArguments = 256 << 10
 
 // toolRight is the right to call a tool as it is now defined.
 func toolRight(user plugin.UserID, p *plugin.Plugin, tool *plugin.Tool) permission.Right {
-	definition := sha256.Sum256(fmt.Appendf(nil, "%q %s", tool.Description, tool.Parameters))
+	description, parameters := sha256.Sum256([]byte(tool.Description)), sha256.Sum256(tool.Parameters)
 	return permission.Right{
-		User: user, Installation: p.Installation, Kind: permission.GrantTool, Subject: tool.Name, Fingerprint: fmt.Sprintf("%x", definition),
+		User: user, Installation: p.Installation, Kind: permission.GrantTool, Subject: tool.Name,
+		Fingerprint: hex.EncodeToString(append(description[:], parameters[:]...)),
 	}
 }
 

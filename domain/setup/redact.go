@@ -52,4 +52,6 @@ func (r *Redactor) Redact(text string) string {
 }
 
 // Redact is for one text.
-func Redact(text string, credentials ...string) string { return NewRedactor(credentials...).Redact(text) }
+func Redact(text string, credentials ...string) string {
+	return NewRedactor(credentials...).Redact(text)
+}

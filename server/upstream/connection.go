@@ -55,12 +55,12 @@ type connection struct {
 	subscribed map[string]context.CancelFunc
 }
 
-func (n *Connector) newConnection(launch plugin.Launch, endpoint *plugin.Endpoint) *connection {
+func (n *Connector) newConnection(launch plugin.Launch) *connection {
 	c := &connection{
 		launch: launch, version: n.config.Version, output: plugin.NewOutputLimiter(),
 		renewing: make(chan struct{}, 1), subscribing: make(chan struct{}, 1), subscribed: map[string]context.CancelFunc{},
 	}
-	c.secrets.fix(endpoint.Secrets)
+	c.secrets.fix(launch.Endpoint.Secrets)
 	c.life, c.end = context.WithCancelCause(context.Background())
 	return c
 }

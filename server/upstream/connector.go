@@ -16,11 +16,6 @@ import (
 // maxRemembered is far more servers than one host runs.
 const maxRemembered = 4096
 
-// Endpoints fills in a server's templates.
-type Endpoints interface {
-	Endpoint(ctx context.Context, seat plugin.Seat) (*plugin.Endpoint, error)
-}
-
 // Accounts holds the sign-ins to remote servers.
 type Accounts interface {
 	ServerToken(ctx context.Context, seat plugin.Seat) (string, error)
@@ -29,9 +24,8 @@ type Accounts interface {
 
 // Config is what a Connector needs.
 type Config struct {
-	Endpoints Endpoints
-	Accounts  Accounts
-	Native    *native.Launcher
+	Accounts Accounts
+	Native   *native.Launcher
 	// Outside follows no redirect.
 	Outside http.RoundTripper
 	// Path lists the folders in which commands are sought. Empty means the host's PATH.
@@ -61,10 +55,6 @@ func New(config Config) *Connector {
 // Connect returns a plugin.Connection that has greeted its server. ctx bounds only the start.
 func (n *Connector) Connect(ctx context.Context, launch plugin.Launch) (plugin.Process, error) {
 	seat := launch.Seat
-	endpoint, err := n.config.Endpoints.Endpoint(ctx, seat)
-	if err != nil {
-		return nil, err
-	}
 	limit := cmp.Or(seat.Server.StartTimeout, n.config.StartTimeout)
 	ctx, cancel := context.WithTimeoutCause(ctx, limit, &slowStart{limit})
 	defer cancel()
@@ -75,7 +65,7 @@ func (n *Connector) Connect(ctx context.Context, launch plugin.Launch) (plugin.P
 	if seat.Server.Local() {
 		connect = n.start
 	}
-	c, err := connect(ctx, launch, endpoint, known)
+	c, err := connect(ctx, launch, known)
 	if err != nil {
 		n.eras.Remove(key)
 		return nil, err

@@ -30,14 +30,14 @@ const (
 )
 
 // reach connects to a remote server. Nothing has run when that fails.
-func (n *Connector) reach(ctx context.Context, launch plugin.Launch, endpoint *plugin.Endpoint, expected era) (*connection, error) {
-	address, err := url.Parse(endpoint.URL)
+func (n *Connector) reach(ctx context.Context, launch plugin.Launch, expected era) (*connection, error) {
+	address, err := url.Parse(launch.Endpoint.URL)
 	if err != nil {
 		return nil, plugin.Errorf(plugin.CodeServerError, "The MCP server's URL cannot be read.")
 	}
 	attempt := func(expected era, wire func(*remote) transport) (*connection, error) {
-		c := n.newConnection(launch, endpoint)
-		c.wire = wire(&remote{c: c, config: &n.config, endpoint: endpoint, address: address, posts: make(chan struct{}, maxPosts)})
+		c := n.newConnection(launch)
+		c.wire = wire(&remote{c: c, config: &n.config, endpoint: launch.Endpoint, address: address, posts: make(chan struct{}, maxPosts)})
 		err := c.greet(ctx, expected)
 		if err != nil {
 			c.Stop()

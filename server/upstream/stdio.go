@@ -31,9 +31,9 @@ type stdio struct {
 
 // start runs a local server. One that speaks both eras is given the older, in which it can ask its client in either way:
 // under the newer, libraries refuse a tool that sends a request of its own.
-func (n *Connector) start(ctx context.Context, launch plugin.Launch, endpoint *plugin.Endpoint, expected era) (*connection, error) {
-	c := n.newConnection(launch, endpoint)
-	child, err := n.config.Native.StartServer(ctx, launch.Seat, endpoint, n.config.Path)
+func (n *Connector) start(ctx context.Context, launch plugin.Launch, expected era) (*connection, error) {
+	c := n.newConnection(launch)
+	child, err := n.config.Native.StartServer(ctx, launch.Seat, launch.Endpoint, n.config.Path)
 	if err != nil {
 		return nil, &plugin.ExitError{Reason: c.secrets.text(err.Error())}
 	}
@@ -46,7 +46,7 @@ func (n *Connector) start(ctx context.Context, launch plugin.Launch, endpoint *p
 	if _, exited := errors.AsType[*plugin.ExitError](err); !exited {
 		reason = "its MCP server did not start: " + clip(c.secrets.text(err.Error()), maxFailureText) + s.stderr.sentence()
 	}
-	if fix := n.config.Native.Remedy(launch.Seat, endpoint, s.stderr.text()); fix != "" {
+	if fix := n.config.Native.Remedy(launch.Seat, launch.Endpoint, s.stderr.text()); fix != "" {
 		reason += "\n" + c.secrets.text(fix)
 	}
 	return nil, &plugin.ExitError{Reason: reason}

@@ -1,6 +1,7 @@
 package bench
 
 import (
+	"bytes"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -13,6 +14,7 @@ import (
 
 	"plughost/domain/format"
 	"plughost/e2e/harness"
+	"plughost/migrations"
 )
 
 // crowd is what a host holds besides the plugin that is measured. fill may restart the host.
@@ -72,6 +74,10 @@ func fillAudit(b *testing.B, h *harness.Host, count int) {
 			INSERT INTO audit (at, user_id, actor, action, plugin_id, target, outcome, duration, wait)
 			SELECT ? + n * ?, 'local', 'agent-' || (n % 5), 'call', 'crowd-' || (n % 1000), 'echo', iif(n % 50, 'ok', 'TIMEOUT'), n % 9000, 0 FROM numbers`,
 			count, time.Now().Add(-week).UnixMicro(), week.Microseconds()/int64(count))
+		// They are indexed as the rows of an older host are.
+		migration, err := migrations.Files.ReadFile("00011_audit_blocks.sql")
+		harness.Must(b, err)
+		tx.MustExec(string(migration[bytes.Index(migration, []byte("INSERT")):]))
 	})
 }
 

@@ -19,9 +19,7 @@ const (
 	// auditDelay gathers entries, so that a busy host commits few batches and an idle one none.
 	auditDelay = 200 * time.Millisecond
 	// auditBatch keeps a transaction short enough that a saved key does not wait behind it.
-	auditBatch = 1024
-	// auditRowsPerInsert makes one statement serve many rows.
-	auditRowsPerInsert = 64
+	auditBatch = 4096
 	// maxAuditBacklog bounds memory while the disk is stuck.
 	maxAuditBacklog = 500_000
 	// maxAuditRows is how many of the newest entries are kept.
@@ -39,6 +37,8 @@ type AuditLog struct {
 
 	mu      sync.Mutex
 	backlog []plugin.AuditEntry
+	// spare holds emptied backlogs, so that a busy host need not grow one for each flush and an idle one keeps none.
+	spare   sync.Pool
 	dropped int
 	timer   *time.Timer
 }
@@ -59,10 +59,13 @@ func (a *AuditLog) Record(entry plugin.AuditEntry) {
 		a.dropped++
 		return
 	}
-	a.backlog = append(a.backlog, entry)
 	if a.timer == nil {
 		a.timer = time.AfterFunc(auditDelay, a.Flush)
+		if emptied, has := a.spare.Get().(*[]plugin.AuditEntry); has {
+			a.backlog = *emptied
+		}
 	}
+	a.backlog = append(a.backlog, entry)
 }
 
 func clip(text string) string {
@@ -90,6 +93,9 @@ func (a *AuditLog) Flush() {
 			failure, lost = err, lost+len(batch)
 		}
 	}
+	if len(entries) > 0 {
+		a.spare.Put(new(entries[:0]))
+	}
 	if lost > 0 {
 		a.log.Error("audit entries were lost", "count", lost, "error", failure)
 	}
@@ -114,80 +120,80 @@ func announceAudit(entries []plugin.AuditEntry, committed func(plugin.UserID)) {
 }
 
 // Query returns the newest entries that match, those still queued included, and the id up to which it has looked.
-// It walks the log backwards with no index, since every call would pay for one.
 func (a *AuditLog) Query(ctx context.Context, q plugin.AuditQuery) (entries []plugin.StoredAuditEntry, latest int64, err error) {
 	a.Flush()
 	if err := a.db.reader.GetContext(ctx, &latest, `SELECT coalesce(max(id), 0) FROM audit`); err != nil {
 		return nil, 0, err
 	}
-	where, args := auditFilter(q)
+	blocks, err := a.blocksFor(ctx, q)
+	if err != nil {
+		return nil, 0, err
+	}
+	for _, block := range blocks {
+		part := q
+		part.After, part.Limit = max(q.After, block*auditBlock-1), q.Limit-len(entries)
+		part.Before = min(cmp.Or(q.Before, math.MaxInt64), latest+1, (block+1)*auditBlock)
+		if part.Limit <= 0 || part.Before <= part.After {
+			continue
+		}
+		found, err := a.walk(ctx, part)
+		if err != nil {
+			return nil, 0, err
+		}
+		entries = append(entries, found...)
+	}
+	return entries, latest, nil
+}
+
+// walk goes backwards through the ids between the query's two.
+func (a *AuditLog) walk(ctx context.Context, q plugin.AuditQuery) (entries []plugin.StoredAuditEntry, err error) {
+	var where string
+	var args []any
+	for _, c := range auditConditions(q) {
+		if at, timed := c.value.(time.Time); timed {
+			c.value = at.UnixMicro()
+		}
+		where, args = where+c.column+" "+c.operator+" ? AND ", append(args, c.value)
+	}
 	rows, err := a.db.reader.QueryContext(ctx, `
 		SELECT id, at, actor, action, plugin_id, target, outcome, duration, wait FROM audit
 		WHERE `+where+` id > ? AND id < ? AND user_id = ? ORDER BY id DESC LIMIT ?`,
-		append(args, q.After, min(cmp.Or(q.Before, math.MaxInt64), latest+1), string(q.User), q.Limit)...)
+		append(args, q.After, q.Before, string(q.User), q.Limit)...)
 	if err != nil {
-		return nil, 0, err
+		return nil, err
 	}
 	defer rows.Close()
 	for rows.Next() {
 		var e plugin.StoredAuditEntry
 		var at int64
 		if err := rows.Scan(&e.ID, &at, &e.Actor, &e.Action, &e.PluginID, &e.Target, &e.Outcome, &e.Duration, &e.Wait); err != nil {
-			return nil, 0, err
+			return nil, err
 		}
-		e.User, e.At, e.Duration, e.Wait = q.User, time.UnixMicro(at).UTC(), e.Duration*time.Microsecond, e.Wait*time.Microsecond
+		e.User, e.At, e.Duration, e.Wait = q.User, timeOf(at), e.Duration*time.Microsecond, e.Wait*time.Microsecond
 		entries = append(entries, e)
 	}
-	return entries, latest, rows.Err()
+	return entries, rows.Err()
 }
 
-// auditFilter returns only the conditions that are set, each followed by AND, so that a long walk reads few columns.
-func auditFilter(q plugin.AuditQuery) (where string, args []any) {
-	add := func(set bool, condition string, value any) {
+type auditCondition struct {
+	column, operator string
+	// value is a text or a time.
+	value any
+}
+
+// auditConditions returns only those that are set, so that a walk reads few columns.
+func auditConditions(q plugin.AuditQuery) (conditions []auditCondition) {
+	add := func(set bool, column, operator string, value any) {
 		if set {
-			where, args = where+condition+" AND ", append(args, value)
+			conditions = append(conditions, auditCondition{column, operator, value})
 		}
 	}
-	add(!q.Since.IsZero(), "at >= ?", q.Since.UnixMicro())
-	add(!q.Until.IsZero(), "at < ?", q.Until.UnixMicro())
-	add(q.Actor != "", "actor = ?", q.Actor)
-	add(q.PluginID != "", "plugin_id = ?", q.PluginID)
-	add(q.Outcome != "", "outcome = ?", q.Outcome)
-	add(q.Failed, "outcome <> ?", plugin.OutcomeOf(nil))
-	add(q.Action != "", "action = ?", q.Action)
-	return where, args
-}
-
-func insertAudit(tx *sqlx.Tx, entries []plugin.AuditEntry) error {
-	whole := len(entries) - len(entries)%auditRowsPerInsert
-	if err := insertAuditRows(tx, entries[:whole], auditRowsPerInsert); err != nil {
-		return err
-	}
-	return insertAuditRows(tx, entries[whole:], len(entries)-whole)
-}
-
-// insertAuditRows stores a multiple of perInsert entries through one prepared statement.
-func insertAuditRows(tx *sqlx.Tx, entries []plugin.AuditEntry, perInsert int) error {
-	if len(entries) == 0 {
-		return nil
-	}
-	const row = `(?, ?, ?, ?, ?, ?, ?, ?, ?)`
-	statement, err := tx.Prepare(`INSERT INTO audit (at, user_id, actor, action, plugin_id, target, outcome, duration, wait) VALUES ` +
-		strings.Repeat(row+",", perInsert-1) + row)
-	if err != nil {
-		return err
-	}
-	defer statement.Close()
-	var args []any
-	for ; len(entries) > 0; entries = entries[perInsert:] {
-		args = args[:0]
-		for _, e := range entries[:perInsert] {
-			args = append(args, e.At.UnixMicro(), string(e.User), e.Actor, e.Action, e.PluginID, e.Target, e.Outcome,
-				e.Duration.Microseconds(), e.Wait.Microseconds())
-		}
-		if _, err := statement.Exec(args...); err != nil {
-			return err
-		}
-	}
-	return nil
+	add(!q.Since.IsZero(), "at", ">=", q.Since)
+	add(!q.Until.IsZero(), "at", "<", q.Until)
+	add(q.Actor != "", "actor", "=", q.Actor)
+	add(q.PluginID != "", "plugin_id", "=", q.PluginID)
+	add(q.Outcome != "", "outcome", "=", q.Outcome)
+	add(q.Failed, "outcome", "<>", plugin.OutcomeOf(nil))
+	add(q.Action != "", "action", "=", q.Action)
+	return conditions
 }

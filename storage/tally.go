@@ -45,23 +45,43 @@ func (a *AuditLog) Tallies(ctx context.Context, user plugin.UserID, span plugin.
 	return tallies, nil
 }
 
+type bucket struct {
+	user  plugin.UserID
+	start time.Time
+}
+
+// countByMinute counts each call once for all spans, whose buckets are whole minutes.
+func countByMinute(entries []plugin.AuditEntry) map[bucket]*plugin.CallTally {
+	minutes := map[bucket]*plugin.CallTally{}
+	var current bucket
+	var tally *plugin.CallTally
+	for i := range entries {
+		e := &entries[i]
+		if e.Action != plugin.ActionCall {
+			continue
+		}
+		if key := (bucket{e.User, plugin.Span{Width: time.Minute}.BucketOf(e.At)}); tally == nil || key != current {
+			if minutes[key] == nil {
+				minutes[key] = &plugin.CallTally{}
+			}
+			current, tally = key, minutes[key]
+		}
+		tally.Count(*e)
+	}
+	return minutes
+}
+
 // tallyCalls counts the calls among the entries. A batch seldom touches more than one row for each span.
 func tallyCalls(tx *sqlx.Tx, entries []plugin.AuditEntry) error {
-	type bucket struct {
-		user  plugin.UserID
-		start time.Time
-	}
+	minutes := countByMinute(entries)
 	for _, span := range plugin.Spans() {
 		tallies := map[bucket]*plugin.CallTally{}
-		for _, e := range entries {
-			if e.Action != plugin.ActionCall {
-				continue
-			}
-			key := bucket{e.User, span.BucketOf(e.At)}
+		for minute, counted := range minutes {
+			key := bucket{minute.user, span.BucketOf(minute.start)}
 			if tallies[key] == nil {
 				tallies[key] = &plugin.CallTally{}
 			}
-			tallies[key].Count(e)
+			tallies[key].Merge(*counted)
 		}
 		for key, tally := range tallies {
 			if err := addTally(tx, key.user, span, key.start, tally); err != nil {

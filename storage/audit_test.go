@@ -1,0 +1,83 @@
+package storage
+
+import (
+	"cmp"
+	"log/slog"
+	"math/rand/v2"
+	"path/filepath"
+	"slices"
+	"testing"
+	"time"
+
+	"plughost/domain/plugin"
+	"plughost/migrations"
+)
+
+func matchesQuery(e plugin.StoredAuditEntry, q plugin.AuditQuery) bool {
+	is := func(want, got string) bool { return want == "" || want == got }
+	return e.User == q.User && is(q.Actor, e.Actor) && is(q.Action, e.Action) && is(q.PluginID, e.PluginID) && is(q.Outcome, e.Outcome) &&
+		(!q.Failed || e.Outcome != "ok") && !e.At.Before(q.Since) && (q.Until.IsZero() || e.At.Before(q.Until)) &&
+		e.ID > q.After && (q.Before == 0 || e.ID < q.Before)
+}
+
+func TestAuditQueriesFindWhatAWalkOfEveryEntryWould(t *testing.T) {
+	db, err := Open(t.Context(), filepath.Join(t.TempDir(), "db"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer db.Close()
+	log := NewAuditLog(db, slog.Default(), func(plugin.UserID) {})
+	random := rand.New(rand.NewPCG(1, 2))
+	rarely := func(usual, rare string) string {
+		if random.IntN(9000) == 0 {
+			return rare
+		}
+		return usual
+	}
+	began := time.Date(2030, 1, 1, 0, 0, 0, 0, time.UTC)
+	var all []plugin.StoredAuditEntry
+	for id := int64(1); id <= 2*auditBlock+500; id++ {
+		e := plugin.AuditEntry{
+			At: began.Add(time.Duration(id) * time.Second), User: plugin.UserID(rarely("ann", "bob")), Actor: rarely("a", "b"),
+			Action: rarely("fetch", "save"), PluginID: rarely("p", "q"), Target: rarely("t", "u"), Outcome: rarely("ok", "TIMEOUT"),
+			Duration: time.Duration(id%7) * time.Microsecond, Wait: time.Duration(id/5000) * time.Microsecond,
+		}
+		if id == auditBlock-1 || id == auditBlock {
+			e.User, e.PluginID = "ann", "astride"
+		}
+		all = append(all, plugin.StoredAuditEntry{AuditEntry: e, ID: id})
+		if log.Record(e); id%7001 == 0 {
+			log.Flush()
+		}
+	}
+	edge := all[auditBlock].At
+	slices.Reverse(all)
+	check := func(t *testing.T) {
+		for _, q := range []plugin.AuditQuery{
+			{}, {User: "bob"}, {User: "nobody"}, {Actor: "b"}, {Action: "save"}, {PluginID: "q"}, {PluginID: "astride"}, {PluginID: "absent"},
+			{Outcome: "TIMEOUT"}, {Failed: true}, {Failed: true, Actor: "a"}, {Actor: "b", PluginID: "q"},
+			{Before: auditBlock + 20}, {After: auditBlock - 3, Before: auditBlock + 3}, {After: 2 * auditBlock, Limit: 1000},
+			{Until: edge}, {Since: edge.Add(-time.Minute), Until: edge.Add(time.Minute)}, {Until: began}, {Since: edge, Actor: "b"},
+			{Until: began.Add(time.Minute)}, {Since: all[5].At}, {Limit: len(all)},
+		} {
+			q.User, q.Limit = cmp.Or(q.User, "ann"), cmp.Or(q.Limit, 200)
+			var want []plugin.StoredAuditEntry
+			for _, e := range all {
+				if len(want) < q.Limit && matchesQuery(e, q) {
+					want = append(want, e)
+				}
+			}
+			if got, _, err := log.Query(t.Context(), q); err != nil || !slices.Equal(got, want) {
+				t.Errorf("%+v: got %d entries (%v) that are not the %d wanted", q, len(got), err, len(want))
+			}
+		}
+	}
+	t.Run("as written", check)
+
+	migration, err := migrations.Files.ReadFile("00011_audit_blocks.sql")
+	if err != nil {
+		t.Fatal(err)
+	}
+	db.writer.MustExec(`DROP TABLE audit_blocks; ` + string(migration))
+	t.Run("as migrated", check)
+}

@@ -100,12 +100,12 @@ func distinct(ids []string) []string { return slices.Compact(slices.Sorted(slice
 
 // fromMarket lists the plugins that came from one of the user's providers.
 func (m *Market) fromMarket(user plugin.UserID) []*plugin.Plugin {
-	return slices.DeleteFunc(m.Registry.List(), func(p *plugin.Plugin) bool { return m.origin(user, p) == nil })
+	return m.Registry.Where(func(record *plugin.Record) bool { return m.origin(user, record) != nil })
 }
 
 func (m *Market) updatable(user plugin.UserID, id string) (*plugin.Plugin, error) {
 	p, err := m.Registry.Get(id)
-	if err == nil && m.origin(user, p) == nil {
+	if err == nil && m.origin(user, &p.Record) == nil {
 		return nil, plugin.Errorf(plugin.CodeSourceConflict, "%s did not come from any of the market's providers, so the market cannot update it. Its source is %q.", id, p.Source)
 	}
 	return p, err
@@ -113,7 +113,7 @@ func (m *Market) updatable(user plugin.UserID, id string) (*plugin.Plugin, error
 
 func (m *Market) origins(user plugin.UserID, plugins []*plugin.Plugin) (shelves []*shelf) {
 	for _, p := range plugins {
-		if s := m.origin(user, p); s != nil && !slices.Contains(shelves, s) {
+		if s := m.origin(user, &p.Record); s != nil && !slices.Contains(shelves, s) {
 			shelves = append(shelves, s)
 		}
 	}
@@ -122,7 +122,7 @@ func (m *Market) origins(user plugin.UserID, plugins []*plugin.Plugin) (shelves 
 
 func (m *Market) candidateFor(user plugin.UserID, p *plugin.Plugin) (c candidate, has bool) {
 	c.installed = p
-	if c.shelf = m.origin(user, p); c.shelf != nil {
+	if c.shelf = m.origin(user, &p.Record); c.shelf != nil {
 		if c.entry = c.shelf.entryOf(p); c.entry != nil {
 			c.version = updateOf(m.note(user, p).listedVersion(p), c.entry.Versions)
 		}

@@ -42,7 +42,7 @@ type updateNews struct {
 func (m *Market) Standing(user plugin.UserID, p *plugin.Plugin) Standing {
 	note := m.note(user, p)
 	standing := standingOf(note.listedVersion(p), note.Versions)
-	if standing.Update != "" && m.origin(user, p) == nil {
+	if standing.Update != "" && m.origin(user, &p.Record) == nil {
 		standing.Update = ""
 	}
 	return standing
@@ -98,7 +98,7 @@ func (m *Market) editNote(user plugin.UserID, p *plugin.Plugin, change func(*Not
 
 // entryOf returns the entry that a plugin came from, or nil.
 func (s *shelf) entryOf(p *plugin.Plugin) *Entry {
-	if id, from := s.entryID(p); from {
+	if id, from := s.entryID(&p.Record); from {
 		return s.current().entry(id)
 	}
 	return nil
@@ -107,7 +107,7 @@ func (s *shelf) entryOf(p *plugin.Plugin) *Entry {
 // takeNotes records what a provider says of the plugins that came from it, and announces each new version once.
 func (m *Market) takeNotes(s *shelf) {
 	for _, p := range m.Registry.List() {
-		if _, from := s.entryID(p); !from || s.current() == nil {
+		if _, from := s.entryID(&p.Record); !from || s.current() == nil {
 			continue
 		}
 		var news string

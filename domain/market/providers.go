@@ -84,7 +84,7 @@ func (p Provider) source(entryID string) string {
 }
 
 // entryID names the entry that a plugin was installed from, if that was this provider's.
-func (p Provider) entryID(installed *plugin.Plugin) (string, bool) {
+func (p Provider) entryID(installed *plugin.Record) (string, bool) {
 	if p.Kind == KindBundled {
 		return installed.ID, installed.Source == registry.SourceBundled
 	}
@@ -94,7 +94,7 @@ func (p Provider) entryID(installed *plugin.Plugin) (string, bool) {
 // installedFrom returns the one of the plugins that came from that entry, or nil.
 func (p Provider) installedFrom(entryID string, plugins []*plugin.Plugin) *plugin.Plugin {
 	for _, installed := range plugins {
-		if id, from := p.entryID(installed); from && id == entryID {
+		if id, from := p.entryID(&installed.Record); from && id == entryID {
 			return installed
 		}
 	}
@@ -127,9 +127,9 @@ func (m *Market) chosen(user plugin.UserID, idOrName string) ([]*shelf, error) {
 }
 
 // origin returns the provider that a plugin came from, or nil if it came from none or that has been removed.
-func (m *Market) origin(user plugin.UserID, p *plugin.Plugin) *shelf {
+func (m *Market) origin(user plugin.UserID, record *plugin.Record) *shelf {
 	for _, s := range m.shelves(user) {
-		if _, from := s.entryID(p); from {
+		if _, from := s.entryID(record); from {
 			return s
 		}
 	}

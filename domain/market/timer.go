@@ -63,7 +63,9 @@ func (m *Market) customers() []plugin.UserID {
 	m.mu.Lock()
 	users := slices.Collect(maps.Keys(m.accounts))
 	m.mu.Unlock()
-	return slices.DeleteFunc(users, func(user plugin.UserID) bool { return len(m.fromMarket(user)) == 0 })
+	return slices.DeleteFunc(users, func(user plugin.UserID) bool {
+		return !m.Registry.Has(func(record *plugin.Record) bool { return m.origin(user, record) != nil })
+	})
 }
 
 func (m *Market) updateAutomatically(user plugin.UserID) {

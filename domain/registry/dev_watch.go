@@ -13,10 +13,8 @@ type devFolder struct{ pluginID, installation, path string }
 func folderOf(p *plugin.Plugin) devFolder { return devFolder{p.ID, p.Installation, p.DevPath} }
 
 func (d *Dev) folders() (folders []devFolder) {
-	for _, p := range d.Registry.List() {
-		if p.DevPath != "" {
-			folders = append(folders, folderOf(p))
-		}
+	for _, p := range d.Registry.Where(func(record *plugin.Record) bool { return record.DevPath != "" }) {
+		folders = append(folders, folderOf(p))
 	}
 	return folders
 }

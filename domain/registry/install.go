@@ -61,8 +61,11 @@ type Offer struct {
 }
 
 func (r *Registry) checkCommand(m *plugin.Manifest) error {
-	for _, other := range *r.plugins.Load() {
-		if other.ID != m.ID && m.Command != "" && strings.EqualFold(m.Command, other.Manifest.Command) {
+	if m.Command == "" {
+		return nil
+	}
+	for _, other := range r.List() {
+		if other.ID != m.ID && strings.EqualFold(m.Command, other.Manifest.Command) {
 			return plugin.Errorf(plugin.CodeConflict, "The command %q already belongs to the plugin %q.", m.Command, other.ID)
 		}
 	}

@@ -114,7 +114,7 @@ func (s *Instances) Start() {
 	s.Registry.Changes.Subscribe(s.changed)
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	for _, p := range s.Registry.List() {
+	for _, p := range s.Registry.Where(mayRunUncalled) {
 		s.startResident(p)
 		s.surveyLater(plugin.LocalUser, p)
 	}

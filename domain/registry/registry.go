@@ -9,12 +9,9 @@ import (
 	"io/fs"
 	"log/slog"
 	"maps"
-	"runtime"
 	"slices"
 	"sync"
 	"sync/atomic"
-
-	"golang.org/x/sync/errgroup"
 
 	"plughost/domain/event"
 	"plughost/domain/format"
@@ -63,10 +60,10 @@ type Registry struct {
 	trials map[string]*trial
 	// afterWriting holds waits that the change under way is to end with, once other changes may go ahead.
 	afterWriting []func()
-	plugins      atomic.Pointer[map[string]*plugin.Plugin] // replaced, never edited
+	plugins      atomic.Pointer[installed]
 }
 
-// Load reads the installed plugins. One whose package is damaged stays listed, with the cause.
+// Load reads the installed plugins' records. One whose package is damaged stays listed, with the cause.
 func (r *Registry) Load(ctx context.Context) error {
 	records, err := r.Repo.Plugins(ctx)
 	if err != nil {
@@ -76,24 +73,18 @@ func (r *Registry) Load(ctx context.Context) error {
 		return err
 	}
 	r.trials = map[string]*trial{}
-	loaded := make([]*plugin.Plugin, len(records))
-	var readers errgroup.Group
-	readers.SetLimit(runtime.GOMAXPROCS(0))
-	for i, record := range records {
-		readers.Go(func() error {
-			loaded[i] = r.open(record)
-			return nil
-		})
+	byID := make(map[string]entry, len(records))
+	for i := range records {
+		record := &records[i]
+		byID[record.ID] = entry{record, sync.OnceValue(func() *plugin.Plugin {
+			p := r.open(*record)
+			if p.LoadError != "" {
+				r.Log.Error("a plugin did not load", "plugin", p.ID, "error", p.LoadError)
+			}
+			return p
+		})}
 	}
-	_ = readers.Wait()
-	plugins := map[string]*plugin.Plugin{}
-	for _, p := range loaded {
-		plugins[p.ID] = p
-		if p.LoadError != "" {
-			r.Log.Error("a plugin did not load", "plugin", p.ID, "error", p.LoadError)
-		}
-	}
-	r.plugins.Store(&plugins)
+	r.plugins.Store(newInstalled(byID))
 	r.sweep()
 	return nil
 }
@@ -125,22 +116,9 @@ func (r *Registry) open(record plugin.Record) *plugin.Plugin {
 	return p
 }
 
-// Get returns an installed plugin as it now is.
-func (r *Registry) Get(id string) (*plugin.Plugin, error) {
-	if p := (*r.plugins.Load())[id]; p != nil {
-		return p, nil
-	}
-	return nil, NotFound(id)
-}
-
 // NotFound is the one answer for a plugin that is not installed or not within a token's reach.
 func NotFound(id string) *plugin.Error {
 	return plugin.Errorf(plugin.CodeGhostNotFound, "No plugin with the id %.80q is installed.", id)
-}
-
-// List returns the installed plugins, by id.
-func (r *Registry) List() []*plugin.Plugin {
-	return slices.SortedFunc(maps.Values(*r.plugins.Load()), func(a, b *plugin.Plugin) int { return cmp.Compare(a.ID, b.ID) })
 }
 
 // SetEnabled switches a plugin on or off. Enabling also resets one that crashed too often.
@@ -297,11 +275,13 @@ func auditTarget(p *plugin.Plugin, reason event.Reason) string {
 }
 
 func (r *Registry) publish(id string, p *plugin.Plugin, reason event.Reason) {
-	plugins := maps.Clone(*r.plugins.Load())
-	if plugins[id] = p; p == nil {
-		delete(plugins, id)
+	byID := maps.Clone(r.plugins.Load().byID)
+	if p == nil {
+		delete(byID, id)
+	} else {
+		byID[id] = entryOf(p)
 	}
-	r.plugins.Store(&plugins)
+	r.plugins.Store(newInstalled(byID))
 	r.Changes.Publish(event.Change{Reason: reason, PluginID: id})
 }
 
@@ -311,8 +291,8 @@ func (r *Registry) sweep() {
 	if r.instances != nil {
 		spared = r.instances.digests()
 	}
-	for _, p := range *r.plugins.Load() {
-		spared = append(spared, p.Digests()...)
+	for _, e := range r.plugins.Load().byID {
+		spared = append(spared, e.record.Digests()...)
 	}
 	if err := r.Packages.Retain(spared); err != nil {
 		r.Log.Warn("could not delete an unused package", "error", err)

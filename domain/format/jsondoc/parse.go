@@ -66,11 +66,14 @@ func (r *Report) Parse(file string, text []byte) *Value {
 		root.Failf("is nested too deeply, or holds more than %d objects and lists", maxBrackets)
 		return root
 	}
-	// The added line feed ends a comment on the last line.
-	text, err := hujson.Standardize(append(text, '\n'))
-	if err != nil {
-		root.Failf("is not valid JSON: %s", Printable(strings.TrimPrefix(err.Error(), "hujson: ")))
-		return root
+	// Most manifests are plain JSON, which takes a tenth of the time to tell.
+	if !jsontext.Value(text).IsValid() {
+		var err error
+		// The added line feed ends a comment on the last line.
+		if text, err = hujson.Standardize(append(text, '\n')); err != nil {
+			root.Failf("is not valid JSON: %s", Printable(strings.TrimPrefix(err.Error(), "hujson: ")))
+			return root
+		}
 	}
 	p := parser{text: text, decoder: jsontext.NewDecoder(bytes.NewBuffer(text))}
 	if !p.fill(root, 0) || !root.IsObject() {

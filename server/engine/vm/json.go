@@ -11,6 +11,9 @@ import (
 // it leaves the VM exhausted only if the heap was nearly full before.
 var ErrTooLarge = errors.New("out of memory: it does not fit in the plugin's heap")
 
+// keptText is the most that Stringify keeps between calls, so one large payload costs nothing later.
+const keptText = 1 << 20
+
 // ParseJSON is JSON.parse for use within a Func, without making a string of text first.
 func (v *VM) ParseJSON(text []byte) (Value, error) {
 	address := v.copyIn(text)
@@ -29,6 +32,14 @@ func (v *VM) ParseJSON(text []byte) (Value, error) {
 // value that JSON leaves out.
 func (v *VM) Stringify(value Value, use func(text []byte)) error {
 	wasExhausted := v.exhausted
+	plain, isPlain := v.appendPlain(v.plainText[:0], value)
+	if cap(plain) <= keptText {
+		v.plainText = plain
+	}
+	if isPlain {
+		use(plain)
+		return nil
+	}
 	text := lib.XJS_JSONStringify(v.tls, v.context, value, Undefined, Undefined)
 	defer v.Free(text)
 	if text.Ftag == lib.EJS_TAG_UNDEFINED {

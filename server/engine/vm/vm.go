@@ -25,6 +25,8 @@ type VM struct {
 	scratch uintptr
 	// callbacks keeps alive the closures that the engine knows only by address.
 	callbacks []any
+	// plainText is the buffer of Stringify.
+	plainText []byte
 
 	heapLimit  lib.Tsize_t
 	deadline   time.Time
@@ -114,7 +116,7 @@ func (v *VM) copyIn(data []byte) uintptr {
 
 // at views engine memory, which Go's collector neither moves nor frees.
 func at[T any](address uintptr) *T {
-	return (*T)(unsafe.Pointer(unsafe.SliceData(libc.GoBytes(address, 1))))
+	return (*T)(unsafe.Add(nil, address))
 }
 
 // callback returns fn as the engine's kind of function pointer: a Go func value, read as a number.

@@ -39,7 +39,9 @@ func workerArguments(limits Limits) []string {
 
 // workerEnvironment has nothing of the host's but its time zone.
 func workerEnvironment() []string {
-	environment := []string{"GOMAXPROCS=1"}
+	// The script has one thread. With no idle processor beside it, though, Go would hand its processor
+	// to another thread whenever it waits for a call, and wake its monitor when the call comes.
+	environment := []string{"GOMAXPROCS=2"}
 	if zone, set := os.LookupEnv("TZ"); set {
 		environment = append(environment, "TZ="+zone)
 	}

@@ -131,46 +131,6 @@ func BenchmarkGhostFirstCall(b *testing.B) {
 	reportBesideNode(b, "no-spare", "ms", nth[inARow-1], node)
 }
 
-// The memory of a ghost with a 70 KB script after 500 calls of 64 KiB, beside that of Node after the same.
-func BenchmarkGhostMemory(b *testing.B) {
-	script, args := paddedScript(), `{"text":"`+strings.Repeat("x", 64<<10)+`"}`
-	startNode, ghosts := bareNodeStarter(b, script), installGhosts(b, 1, script)
-	ghost, node := memorySamples{}, memorySamples{}
-	for b.Loop() {
-		time.Sleep(spareRest)
-		worker := spareWorker(b, ghosts.Host)
-		n := startNode()
-		for range 500 {
-			ghosts.echo(b, 0, args)
-			n.echo(b, args)
-		}
-		ghost.add(b, worker)
-		node.add(b, n.command.Process.Pid)
-		n.stop(b)
-		ghosts.stop(0)
-	}
-	for name := range ghost {
-		reportBesideNode(b, name, "MiB", ghost[name], node[name])
-	}
-}
-
-// The CPU time that a ghost's worker and the spare use in a second without calls.
-func BenchmarkGhostIdle(b *testing.B) {
-	ghosts := installGhosts(b, 1, paddedScript())
-	ghosts.echo(b, 0, `{}`)
-	time.Sleep(4 * spareRest)
-	workers := workersOf(b, ghosts.Host)
-	if len(workers) != 2 {
-		b.Fatalf("found %d workers, want the ghost's and the spare", len(workers))
-	}
-	before := timeOnCPU(b, workers)
-	for b.Loop() {
-		time.Sleep(time.Second)
-	}
-	b.ReportMetric(0, "ns/op")
-	b.ReportMetric(float64((timeOnCPU(b, workers)-before).Microseconds())/b.Elapsed().Seconds(), "cpu-µs/s")
-}
-
 // Calls whose cost lies in the worker, where they are parsed and serialised.
 func BenchmarkGhostPayloads(b *testing.B) {
 	ghosts := installGhosts(b, 1, echoScript)

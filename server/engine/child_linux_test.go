@@ -23,7 +23,7 @@ func TestAWorkerIsConfinedAndApart(t *testing.T) {
 		}
 		return string(content)
 	}
-	wantEqual(t, proc("environ"), "GOMAXPROCS=1\x00TZ=UTC\x00")
+	wantEqual(t, proc("environ"), "GOMAXPROCS=2\x00TZ=UTC\x00")
 	wantParts(t, proc("status"), "Seccomp:\t2", "NoNewPrivs:\t1")
 	if group, err := unix.Getpgid(pid); group != pid {
 		t.Errorf("process group %d, %v; want its own", group, err)

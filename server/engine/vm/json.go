@@ -11,16 +11,21 @@ import (
 // it leaves the VM exhausted only if the heap was nearly full before.
 var ErrTooLarge = errors.New("out of memory: it does not fit in the plugin's heap")
 
-// keptText is the most that Stringify keeps between calls, so one large payload costs nothing later.
+// keptText is the most that a buffer keeps between calls, so one large payload costs nothing later.
 const keptText = 1 << 20
 
 // ParseJSON is JSON.parse for use within a Func, without making a string of text first.
 func (v *VM) ParseJSON(text []byte) (Value, error) {
+	wasExhausted := v.exhausted
+	defer v.holdReserve()()
+	if value, built := v.builder.build(text); built {
+		return value, nil
+	} else if v.exhausted != wasExhausted {
+		return Undefined, v.conversionError(wasExhausted)
+	}
 	address := v.copyIn(text)
 	defer libc.Xfree(v.tls, address)
 	noName := address + uintptr(len(text))
-	wasExhausted := v.exhausted
-	defer v.holdReserve()()
 	parsed := lib.XJS_ParseJSON(v.tls, v.context, address, lib.Tsize_t(len(text)), noName)
 	if threw(parsed) {
 		return Undefined, v.conversionError(wasExhausted)

@@ -27,6 +27,7 @@ type VM struct {
 	callbacks []any
 	// plainText is the buffer of Stringify.
 	plainText []byte
+	builder   builder
 
 	heapLimit  lib.Tsize_t
 	deadline   time.Time
@@ -61,6 +62,7 @@ func New(heap int64) (*VM, error) {
 	if v.scratch = libc.Xcalloc(v.tls, 1+maxArguments, libc.Tsize_t(valueSize)); v.scratch == 0 {
 		return nil, errors.New("out of memory")
 	}
+	v.builder.vm, v.builder.stage = v, v.copyIn(make([]byte, stagedText))
 	v.watchAllocations()
 	v.watchDeadline()
 	v.watchRejections()

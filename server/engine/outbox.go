@@ -23,6 +23,8 @@ type outbox struct {
 	frames uint64
 	// wake is a flag, not a frame, so that it needs no room and cannot pile up.
 	wake bool
+	// writing is set from a swap until its batch is in the pipe.
+	writing bool
 	// drained is made when someone needs room, and closed when there is some.
 	drained chan struct{}
 }
@@ -96,10 +98,38 @@ func (o *outbox) swap(empty []byte) (batch []byte, frames uint64) {
 		close(o.drained)
 		o.drained = nil
 	}
+	o.writing = len(batch) > 0
 	return batch, o.frames
 }
 
-// write is the only writer to the worker, and so the only goroutine that a full pipe can block.
+func (o *outbox) written() {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	o.writing = false
+}
+
+// sendToIdle hands a frame straight to a worker that has nothing else to do, which saves waking the
+// writer, and reports whether it did. What the pipe does not take at once is queued.
+func (p *process) sendToIdle(frame wire.Frame) bool {
+	o := p.outbox
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	if o.writing || len(o.queued) > 0 || p.watchdog.finished.Load() != o.frames {
+		return false
+	}
+	encoded := frame.Append(o.queued)
+	o.frames++
+	p.watchdog.expect(o.frames)
+	if rest := writeWhatFits(p.child.in, encoded); len(rest) > 0 {
+		o.queued = encoded[:copy(encoded, rest)]
+		signal(o.ready)
+	} else {
+		o.queued = encoded[:0]
+	}
+	return true
+}
+
+// write is the only goroutine that a full pipe can block.
 func (p *process) write() {
 	var batch []byte
 	for {
@@ -116,6 +146,7 @@ func (p *process) write() {
 		if _, err := p.child.in.Write(batch); err != nil {
 			return // the reader finds out why, or the watchdog does
 		}
+		p.outbox.written()
 		if cap(batch) > keptBuffer {
 			batch = nil
 		}

@@ -126,7 +126,7 @@ func (p *process) Call(ctx context.Context, call plugin.Call) (jsontext.Value, e
 	if call.Method != "" {
 		frame.Kind, frame.Name = wire.Invoke, string(call.Method)
 	}
-	if p.outbox.put(frame, ctx.Done(), p.ctx.Done()) || ctx.Err() == nil {
+	if p.sendToIdle(frame) || p.outbox.put(frame, ctx.Done(), p.ctx.Done()) || ctx.Err() == nil {
 		select {
 		case a := <-answer:
 			if a.card != nil {

@@ -85,15 +85,21 @@ func (r *Registry) Install(ctx context.Context, install Install) (*plugin.Plugin
 }
 
 // switchTo installs a reviewed package, under r.writing. It returns a trial if the new version has yet to prove itself.
-func (r *Registry) switchTo(ctx context.Context, install Install, review *plugin.Review) (*plugin.Plugin, *trial, error) {
+func (r *Registry) switchTo(ctx context.Context, install Install, review *plugin.Review) (_ *plugin.Plugin, _ *trial, err error) {
 	installed, _ := r.Get(review.ID)
+	displaces := installed != nil
 	if review.Replaces {
 		installed = nil
 	}
 	if installed != nil && r.trials[installed.Installation] != nil {
 		return nil, r.trials[installed.Installation], errOnTrial
 	}
-	defer r.sweep()
+	defer func() {
+		// A sweep reads the whole store, and a first install leaves nothing unused in it.
+		if displaces || err != nil {
+			r.sweep()
+		}
+	}()
 	p, granted, err := r.prepare(install, review, installed)
 	if err != nil {
 		return nil, nil, err

@@ -86,12 +86,13 @@ func (m *Market) editNote(user plugin.UserID, p *plugin.Plugin, change func(*Not
 		m.Log.Error("could not store what the market says of a plugin", "plugin", p.ID, "error", err)
 		return false
 	}
-	installed := m.Registry.List()
+	installed := map[string]bool{}
+	for _, installation := range m.Registry.Installations() {
+		installed[installation] = true
+	}
 	m.withAccount(user, func(a *account) {
 		a.notes[p.Installation] = note
-		maps.DeleteFunc(a.notes, func(installation string, _ Note) bool {
-			return !slices.ContainsFunc(installed, func(p *plugin.Plugin) bool { return p.Installation == installation })
-		})
+		maps.DeleteFunc(a.notes, func(installation string, _ Note) bool { return !installed[installation] })
 	})
 	return true
 }
@@ -106,9 +107,13 @@ func (s *shelf) entryOf(p *plugin.Plugin) *Entry {
 
 // takeNotes records what a provider says of the plugins that came from it, and announces each new version once.
 func (m *Market) takeNotes(s *shelf) {
-	for _, p := range m.Registry.List() {
-		if _, from := s.entryID(&p.Record); !from || s.current() == nil {
-			continue
+	isFrom := func(record *plugin.Record) bool {
+		_, from := s.entryID(record)
+		return from
+	}
+	for _, p := range m.Registry.Where(isFrom) {
+		if s.current() == nil {
+			return
 		}
 		var news string
 		stored := m.editNote(s.user, p, func(note *Note) {

@@ -95,7 +95,7 @@ func (m *Market) Search(ctx context.Context, user plugin.UserID, q Query) (*Resu
 		if stock == nil {
 			continue
 		}
-		hits, total, err := stock.index().Rank(search.Query{Text: q.Text, Limit: q.Offset + limit, Allow: stock.inCategory(q.Category)})
+		hits, total, err := m.indexFor(q.Text, stock).Rank(search.Query{Text: q.Text, Limit: q.Offset + limit, Allow: stock.inCategory(q.Category)})
 		if err != nil {
 			return nil, err
 		}
@@ -115,6 +115,15 @@ func (m *Market) Search(ctx context.Context, user plugin.UserID, q Query) (*Resu
 	}
 	results.Categories = largest(categories)
 	return results, nil
+}
+
+// indexFor keeps nobody who only browses waiting for the index, and builds it while they read.
+func (m *Market) indexFor(text string, s *stock) *search.Index {
+	if strings.TrimSpace(text) != "" {
+		return s.index()
+	}
+	m.spawn(func() { s.index() })
+	return s.unindexed
 }
 
 func (s *stock) inCategory(category string) func(entry int) bool {

@@ -23,6 +23,8 @@ type stock struct {
 	// categories counts the entries of the largest, by their names in lower case.
 	categories map[string]int
 	index      func() *search.Index
+	// unindexed serves for browsing.
+	unindexed *search.Index
 }
 
 func newStock(catalogue *Catalogue) *stock {
@@ -48,7 +50,7 @@ func newStock(catalogue *Catalogue) *stock {
 	}
 	kept := largest(s.categories)
 	maps.DeleteFunc(s.categories, func(name string, _ int) bool { return !slices.Contains(kept, name) })
-	s.index = sync.OnceValue(s.newIndex)
+	s.index, s.unindexed = sync.OnceValue(s.newIndex), search.Unindexed(len(s.entries))
 	return s
 }
 

@@ -74,6 +74,9 @@ func NewIndex(entries []Entry) *Index {
 	return x
 }
 
+// Unindexed stands in for the index of that many entries, where the query is blank.
+func Unindexed(count int) *Index { return &Index{titles: make([]string, count)} }
+
 // eachName visits the texts that can also be spelled out, the weightiest first.
 func (e *Entry) eachName(visit func(text string, weight float32)) {
 	visit(e.Title, weightTitle)

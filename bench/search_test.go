@@ -102,6 +102,14 @@ func asked(random *rand.Rand, e searchEntry) string {
 	}
 }
 
+// installSearchable returns once the plugin has registered a command and a tool for each entry.
+func installSearchable(b *testing.B, h *harness.Host, id string, entries []searchEntry) {
+	encoded, err := json.Marshal(entries)
+	harness.Must(b, err)
+	h.Install(harness.PI(id, fmt.Sprintf(searchScript, encoded), "agent.tool.register"))
+	h.Call(id, "echo", nil).Expect(b, "ok", "true")
+}
+
 // Each query is drawn anew, from the text of a random entry, and must find something.
 func BenchmarkSearch10000(b *testing.B) {
 	const plugins, each = 20, 500
@@ -109,11 +117,7 @@ func BenchmarkSearch10000(b *testing.B) {
 	entries := searchEntries(random, prose(b), plugins*each)
 	h := harness.Start(b)
 	for i := range plugins {
-		own, err := json.Marshal(entries[i*each:][:each])
-		harness.Must(b, err)
-		id := fmt.Sprint("many-", i)
-		h.Install(harness.PI(id, fmt.Sprintf(searchScript, own), "agent.tool.register"))
-		h.Call(id, "echo", nil).Expect(b, "ok", "true")
+		installSearchable(b, h, fmt.Sprint("many-", i), entries[i*each:][:each])
 	}
 	get := func(path, query string) exchange {
 		return exchange{request: fmt.Appendf(nil, "GET %s?q=%s HTTP/1.1\r\nHost: %s\r\nAuthorization: Bearer %s\r\n\r\n",
@@ -149,8 +153,8 @@ func BenchmarkSearch10000(b *testing.B) {
 			c := dial(b, h)
 			defer c.Close()
 			measure(b, func() time.Duration {
-				h.Install(echoPlugin("other"))
-				h.OK("DELETE", "/v1/plugins/other", nil)
+				// Only a change of the texts rebuilds the index.
+				installSearchable(b, h, "many-more", entries[random.IntN(len(entries)):][:1])
 				return ask(b, c)
 			})
 		})

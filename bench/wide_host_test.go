@@ -1,7 +1,6 @@
 package bench
 
 import (
-	"encoding/json"
 	"fmt"
 	"io"
 	"math/rand/v2"
@@ -24,7 +23,7 @@ const (
 	megabytes = 5_000_000
 )
 
-// wideTexts are 5 MB each.
+// wideTexts are repeated to 5 MB each.
 var wideTexts = []struct{ name, unit string }{
 	{"ASCII", "plain words, "}, {"Chinese", "插件在沙箱里运行，"}, {"escapes", "\"a\"\\\t<b>\n"},
 	{"nested JSON", `{"id":12345,"user":{"name":"第一","tags":["a",["b"]]},"ok":true},`},
@@ -66,9 +65,7 @@ func newWide(b *testing.B, scale int) *wide {
 	for i := range 20 * scale {
 		switch id, own := fmt.Sprint("plugin-", i), entries[i*wideTools:][:wideTools]; {
 		case i%5 == 0:
-			encoded, err := json.Marshal(own)
-			harness.Must(b, err)
-			w.Install(harness.PI(id, fmt.Sprintf(searchScript, encoded), "agent.tool.register"))
+			installSearchable(b, w.Host, id, own)
 		case i%10 == 1:
 			w.InstallServer(id, M{"type": "http", "url": remote.URL})
 		case i%10 == 6:
@@ -96,8 +93,7 @@ func (w *wide) installNamed(entries []searchEntry) {
 	w.SaveSecret("keyed", "token", wideKey)
 	w.Call("keyed", "run", M{"code": `for (let i = 0; i < 500; i++) console.log("line", i)`})
 	w.Install(wideGhost("signed", nil, harness.SignIn("account", nil)))
-	unset := wideGhost("unset", nil, harness.Key("token"))
-	w.Install(unset)
+	w.Install(wideGhost("unset", nil, harness.Key("token")))
 	other := wideGhost("other", nil, harness.SignIn("account", nil))
 	other.Manifest["network"].(M)["connections"] = []M{{"key": "server", "label": "Server", "inject": M{"header": "Private-Token", "format": "{value}"}}}
 	w.Install(other)

@@ -53,8 +53,8 @@ func (w *wide) writes() {
 		{"PATCH /v1/plugins/timer/settings", M{"minutes": w.round + 1}, "minutes"},
 		{"PUT /v1/plugins/timer/settings", M{"minutes": 25}, "minutes"},
 		{"POST /v1/plugins/plugin-2/disable", nil, `"enabled":false`},
-		{"GET /v1/agent/tools?q=echo, after a change", nil, "ghost_id"},
-		{"GET /v1/command-palette/search?q=timer, after a change", nil, "plugin.timer"},
+		{"GET /v1/agent/tools?q=echo, after a switch", nil, "ghost_id"},
+		{"GET /v1/command-palette/search?q=timer, after a switch", nil, "plugin.timer"},
 		{"POST /v1/plugins/plugin-2/enable", nil, `"enabled":true`},
 		{"PATCH /v1/plugins/plugin-3/policy", M{"approval": "ask", "onlyIn": []string{}, "tools": M{"ran": w.round%2 == 0}}, `"approval":"ask"`},
 		{"POST /v1/plugins/plugin-6/check", nil, "structured"},
@@ -131,6 +131,7 @@ func (w *wide) reviewed(request string, body M, says string) {
 func (w *wide) installs() {
 	fresh := wideGhost("fresh", nil)
 	w.reviewed("POST /v1/plugins", M{"path": fresh.Folder(w.b)}, "1.0.0")
+	w.rest("GET /v1/agent/tools?q=fresh, after an install", nil, `"fresh"`)
 	archive := harness.Zip(w.b, fresh.With(M{"version": "1.1.0"}).AllFiles())
 	digest := w.rest("POST /v1/packages, the review", archive, "REVIEW_REQUIRED").Text("review.digest")
 	w.rest("POST /v1/packages?digest="+digest+", an update", archive, "1.1.0")
@@ -165,4 +166,7 @@ func (w *wide) afterStart() {
 	w.rest("GET /v1/agent/plugins, after a start", nil, "plugin-19")
 	w.rest("GET /v1/plugins, after a start", nil, "plugin-19")
 	w.rest("GET /v1/market/search?q="+url.QueryEscape(w.entry.Title)+", after a start", nil, "author")
+	w.Restart()
+	w.Get("/v1/agent/plugins")
+	w.rest("GET /v1/market/search, browsing after a start", nil, "author")
 }

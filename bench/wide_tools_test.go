@@ -47,7 +47,6 @@ func (w *wide) payloads() {
 	picture := call("5 MB fetched as media", "keyed", "fetch", M{"url": api + "/picture", "as": "media"}, "hash")
 	w.rest("GET /v1/media/"+picture.Text("result.media.hash")+".png", nil, "PNG")
 	for i, text := range wideTexts {
-		whole := wideText(text.unit)
 		run := func(name, id, code string) {
 			code = `const text = args.unit.repeat(args.count), fs = (op, more) => cindy.send({type: "fs-request", root: "data", path: "big", op, ...more});` + code
 			call("5 MB of "+text.name+" "+name, id, "run", M{"code": code, "unit": text.unit, "count": megabytes / len(text.unit), "url": fmt.Sprint(api, "/", i)}, `"result":true`)
@@ -58,11 +57,9 @@ func (w *wide) payloads() {
 		run("read by a ghost", "keyed", `return (await fs("read")).content === text`)
 		run("written by a PI plugin", "desk", `await pi.fs.writeText("out/big", text); return true`)
 		run("read by a PI plugin", "desk", `return await pi.fs.readText("out/big") === text`)
-		// The Go SDK's server refuses a larger request.
-		part := whole[:len(whole)/len(text.unit)/5*len(text.unit)]
-		if echoed := call("1 MB of "+text.name+" through a remote server", "plugin-1", "echo", M{"text": part}, saysOK); !strings.Contains(echoed.Body, strconv.Quote(text.unit)[1:4]) || len(echoed.Body) < len(part) {
-			w.b.Errorf("the remote server's echo is %.200s", echoed.Body)
-		}
+		// The stand-in's own decoding is most of this, hence the smaller size.
+		part := strings.Repeat(text.unit, megabytes/5/len(text.unit))
+		call("1 MB of "+text.name+" through a remote server", "plugin-1", "echo", M{"text": part}, saysOK).Expect(w.b, "result.content.0.text", part)
 	}
 }
 

@@ -3,6 +3,7 @@ import { describe, it } from "node:test";
 import { assertAccessible, button, cardOn, confirm, needsBrowser, region, transfersDuring } from "./support/browser.js";
 import { addNotesService } from "./support/notes.js";
 import { answerConsent, openConsent } from "./support/provider.js";
+import { openWorkshop } from "./support/workshop.js";
 import { startWorld } from "./support/world.js";
 
 async function resultOn(page) {
@@ -32,6 +33,30 @@ describe("the console", needsBrowser(), () => {
       const page = await openConsole({ locale, path: "/setup/hello" });
       assert.equal(await cardOn(page).getByRole("heading").textContent(), title);
     }
+  });
+
+  it("shows a long result to its end, and a selection of it is the same text", async (t) => {
+    const { page } = await openWorkshop(t, { path: "/plugins/workshop" });
+    const args = { rows: Array(3000).fill("row"), line: "😀a".repeat(12_000), last: "the end" };
+    await button(page, "Edit as JSON").click();
+    await page.locator(".tool textarea").fill(JSON.stringify(args));
+    await button(page, "Run").click();
+    assert.deepEqual(await resultOn(page), args);
+
+    const box = page.locator(".outcome .copyable");
+    await box.scrollIntoViewIfNeeded();
+    await button(box, "Copy").press("End");
+    await page.waitForFunction(
+      // biome-ignore lint/performance/useDomNodeTextContent: it is empty until the piece is laid out.
+      (last) => last.innerText.includes("the end"),
+      await box.locator("code > :last-child").elementHandle(),
+    );
+
+    // As over plain HTTP, where Copy can only select the text.
+    await page.evaluate(() => delete Navigator.prototype.clipboard);
+    await button(box, "Copy").click();
+    await page.evaluate(() => new Promise(requestAnimationFrame));
+    assert.equal(await page.evaluate(() => getSelection().toString()), JSON.stringify(args, null, 2));
   });
 
   it("withdraws a cancelled trial call, which then never runs", async (t) => {

@@ -1,12 +1,11 @@
 import { signal } from "@preact/signals";
-import { parse, stringify } from "lossless-json";
 import { api, unwrap } from "../api/client";
 import { describeError, Refusal } from "../api/errors";
 import { mediaIn } from "../ui/useMedia";
 
 export type Run = { tool: string } & (
   | { status: "running"; sessionId?: string; cancel(): void }
-  | { status: "done"; result: string; images: string[] }
+  | { status: "done"; envelope: string; images: string[] }
   | { status: "failed"; errorCode?: string; message: string }
   | { status: "cancelled" }
 );
@@ -35,7 +34,7 @@ export async function runTool(pluginId: string, tool: string, args: string) {
         signal: abort.signal,
       }),
     );
-    show({ tool, status: "done", result: indentResult(envelope), images: imagesOf(envelope) });
+    show({ tool, status: "done", envelope, images: imagesOf(envelope) });
   } catch (error) {
     const errorCode = error instanceof Refusal ? error.failure.errorCode : undefined;
     if (abort.signal.aborted || errorCode === "SETUP_CANCELLED") show({ tool, status: "cancelled" });
@@ -47,14 +46,6 @@ export async function runTool(pluginId: string, tool: string, args: string) {
 
 export function forgetRun(pluginId: string) {
   runs.value = new Map([...runs.peek()].filter(([id]) => id !== pluginId));
-}
-
-function indentResult(envelope: string): string {
-  try {
-    return stringify((parse(envelope) as { result: unknown }).result, null, 2) ?? envelope;
-  } catch {
-    return envelope; // Valid JSON that the parser refuses, such as a repeated key.
-  }
 }
 
 function imagesOf(envelope: string): string[] {

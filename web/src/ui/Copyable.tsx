@@ -2,6 +2,7 @@ import { Check, Copy } from "lucide-preact";
 import { useRef } from "preact/hooks";
 import { t } from "../i18n";
 import { Button } from "./Button";
+import { LongText } from "./LongText";
 import { useCopy } from "./useCopy";
 
 export function Copyable({ text }: { text: string }) {
@@ -10,7 +11,9 @@ export function Copyable({ text }: { text: string }) {
 
   return (
     <div class="copyable">
-      <code ref={code}>{text}</code>
+      <code ref={code}>
+        <LongText text={text} />
+      </code>
       <Button variant="quiet" label={t(copied ? "common.copied" : "common.copy")} onClick={() => copy(text)}>
         {copied ? <Check /> : <Copy />}
       </Button>

@@ -1,5 +1,6 @@
 import { useMemo } from "preact/hooks";
 import { t } from "../../i18n";
+import { LongText } from "../../ui/LongText";
 import { indentJson } from "./indent";
 
 export function Arguments({ json, cut }: { json: string; cut?: boolean }) {
@@ -11,7 +12,9 @@ export function Arguments({ json, cut }: { json: string; cut?: boolean }) {
       {hasUnseen && <p class="callout warning">{t("question.unseen")}</p>}
       {/* biome-ignore lint/a11y/noNoninteractiveTabindex: the keyboard has to be able to scroll it */}
       <section class="arguments" aria-label={t("question.arguments")} tabIndex={0}>
-        <code class="literal">{text}</code>
+        <code class="literal">
+          <LongText text={text} />
+        </code>
       </section>
     </>
   );

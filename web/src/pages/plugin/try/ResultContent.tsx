@@ -2,17 +2,21 @@ import { useMemo, useState } from "preact/hooks";
 import { t } from "../../../i18n";
 import { Copyable } from "../../../ui/Copyable";
 import { Literal } from "../../../ui/Literal";
-import { parseExactly } from "../json";
+import { indented, membersOf, parseExactly } from "../json";
 import { blocksOf } from "./content";
 
 /** The rest is in the whole result. */
 const mostShown = 32;
 
-/** A result, given as JSON text: its text, images and structured content if it has any, and otherwise that JSON. */
-export function ResultContent({ json }: { json: string }) {
-  const blocks = useMemo(() => blocksOf(parseExactly(json)), [json]);
+/** The result in a call's answer: its text, images and structured content if it has any, and otherwise its JSON. */
+export function ResultContent({ envelope }: { envelope: string }) {
+  const { result } = useMemo(() => membersOf(parseExactly(envelope)), [envelope]);
+  const blocks = useMemo(() => blocksOf(result), [result]);
   // The whole result repeats each image as megabytes of text, so it is drawn only on request.
   const [opened, setOpened] = useState(false);
+  const whole = opened || blocks.length === 0;
+  // The parser refuses some valid JSON, such as a repeated key.
+  const json = useMemo(() => (whole && indented(result)) || envelope, [whole, envelope]);
   if (blocks.length === 0) return <Copyable text={json} />;
   const images = blocks.filter((block) => block.kind === "image");
   return (

@@ -19,7 +19,7 @@ export function RunOutcome({ run }: { run: Run }) {
             {t("try.returned", { tool: run.tool })}
           </p>
           <ResultImages names={run.images} />
-          <ResultContent json={run.result} />
+          <ResultContent envelope={run.envelope} />
         </>
       );
     case "failed":

@@ -99,20 +99,18 @@ func (h *Host) wire(ctx context.Context, dir datadir.Dir, publicURL *url.URL, li
 		return err
 	}
 	h.onClose(scripts.Close)
-	if err := h.wireNative(); err != nil {
-		return err
-	}
-	runtimes := h.wireRuntimes(scripts)
 	packages, err := storage.NewPackages(dir.Path(datadir.Packages))
 	if err != nil {
 		return err
 	}
-	s.registry = &registry.Registry{
-		Repo: db, Packages: packages, Compiler: runtimes, Changes: changes, Locale: locale, Log: log,
-	}
+	s.registry = &registry.Registry{Repo: db, Packages: packages, Changes: changes, Locale: locale, Log: log}
+	h.wireNative()
+	runtimes := h.wireRuntimes(scripts)
+	s.registry.Compiler = runtimes
 	if err := s.registry.Load(ctx); err != nil {
 		return err
 	}
+	s.native.Sweep()
 
 	s.contributions, s.logs = contribution.NewRegistry(s.registry, hub, changes), registry.NewLogs(changes)
 	s.logs.AnnounceTo(hub)

@@ -19,12 +19,7 @@ func (h *Host) wireFiles(ctx context.Context) error {
 	}
 	s.media = &media.Library{Store: blobs, Grants: s.grants}
 
-	data, err := storage.OpenPluginData(s.dir.Path(datadir.PluginData), func() (installations []string) {
-		for _, p := range s.registry.List() {
-			installations = append(installations, p.Installation)
-		}
-		return installations
-	})
+	data, err := storage.OpenPluginData(s.dir.Path(datadir.PluginData), s.registry.Installations)
 	if err != nil {
 		return err
 	}

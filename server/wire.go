@@ -5,6 +5,8 @@ import (
 	"log/slog"
 	"net/netip"
 	"net/url"
+	"runtime/debug"
+	"time"
 
 	"plughost/domain/broker"
 	"plughost/domain/call"
@@ -30,6 +32,9 @@ import (
 	"plughost/server/oauth"
 	"plughost/storage"
 )
+
+// startSettles is when the garbage of the start is given back. An idle host would keep it for minutes.
+const startSettles = 500 * time.Millisecond
 
 // services is the object graph, built once.
 type services struct {
@@ -191,5 +196,7 @@ func (h *Host) wire(ctx context.Context, dir datadir.Dir, publicURL *url.URL, li
 	if err := h.wireMarket(ctx); err != nil {
 		return err
 	}
+	settled := time.AfterFunc(startSettles, debug.FreeOSMemory)
+	h.onClose(func() { settled.Stop() })
 	return s.accounts.Resume(ctx)
 }

@@ -4,11 +4,13 @@ import (
 	"bytes"
 	"context"
 	"net/http"
+	"slices"
 	"sync"
 	"sync/atomic"
 	"testing"
 
 	"github.com/coder/websocket"
+	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"plughost/e2e/harness"
 )
@@ -67,4 +69,32 @@ func readMessage(conn *websocket.Conn, into *bytes.Buffer) error {
 	into.Reset()
 	_, err = into.ReadFrom(message)
 	return err
+}
+
+// From the request that switches a plugin until the last of 100 MCP clients has heard that the tools changed.
+func BenchmarkCrowdedToolChangeTo100Clients(b *testing.B) {
+	const clients = 100
+	besideCrowds(b, func(h *harness.Host) func() figures {
+		agent := h.As(hostEcho(h).token)
+		heard := make(chan struct{}, clients)
+		for range clients {
+			agent.ConnectMCPAt("/mcp/tools", older, mcp.ClientOptions{
+				ToolListChangedHandler: func(context.Context, *mcp.ToolListChangedRequest) { heard <- struct{}{} },
+			})
+		}
+		awaitRest(b, h)
+		switches := []string{"disable", "enable"}
+		return func() figures {
+			defer slices.Reverse(switches)
+			before, _ := activityOf(b, h.PID())
+			took := timed(func() {
+				h.OK("POST", "/v1/plugins/echo/"+switches[0], nil)
+				for range clients {
+					harness.Await(b, heard)
+				}
+			})
+			ran, _ := activityOf(b, h.PID())
+			return figures{"ms": inMilliseconds(took), "ms-of-CPU": inMilliseconds(ran - before)}
+		}
+	})
 }

@@ -12,13 +12,24 @@ import (
 	"plughost/domain/event"
 	"plughost/domain/permission"
 	"plughost/domain/plugin"
+	"plughost/domain/search"
 )
 
 // listeners are the clients that wait for notifications. The zero value is ready.
 type listeners struct {
 	mu  sync.Mutex
 	all map[*listener]struct{}
+	// marks spares each listener the hashing of every plugin's tools.
+	marks search.Cache[[]toolsMark]
 }
+
+// toolsMark stands for a plugin's tools.
+type toolsMark struct {
+	pluginID string
+	hash     uint64
+}
+
+var markSeed = maphash.MakeSeed()
 
 type listener struct {
 	subject
@@ -66,8 +77,7 @@ func (l *listeners) wake(sessionID string) {
 func (g *Gate) Listen(ctx context.Context, caller permission.Caller, pluginID string, hear func(method string, params jsontext.Value)) {
 	l := &listener{subject: subject{gate: g, caller: caller, pluginID: pluginID}, hear: hear, wake: make(chan struct{}, 1)}
 	g.listeners.add(l)
-	seed := maphash.MakeSeed()
-	seen := l.fingerprint(seed)
+	seen := l.fingerprint()
 	go func() {
 		defer g.listeners.remove(l)
 		for {
@@ -76,7 +86,7 @@ func (g *Gate) Listen(ctx context.Context, caller permission.Caller, pluginID st
 			case <-ctx.Done():
 				return
 			}
-			if now := l.fingerprint(seed); now != seen {
+			if now := l.fingerprint(); now != seen {
 				seen = now
 				hear(plugin.NoticeToolsChanged, nil)
 			}
@@ -85,29 +95,50 @@ func (g *Gate) Listen(ctx context.Context, caller permission.Caller, pluginID st
 }
 
 // fingerprint stands for the tools that the listener would be shown, so that it is not told of others' changes.
-func (l *listener) fingerprint(seed maphash.Seed) uint64 {
+func (l *listener) fingerprint() (sum uint64) {
 	g := l.gate
 	session, err := g.Authority.Resolve(l.caller)
 	if err != nil || session.Mode == permission.ModePlan {
 		return 0
 	}
-	var hash maphash.Hash
-	hash.SetSeed(seed)
-	for _, installed := range g.Registry.List() {
-		if l.pluginID != "" && l.pluginID != installed.ID {
-			continue
-		}
-		p, err := g.visible(l.caller.Token, &session, installed.ID)
+	if l.pluginID != "" {
+		p, err := g.visible(l.caller.Token, &session, l.pluginID)
 		if err != nil {
-			continue
+			return 0
 		}
-		maphash.WriteComparable(&hash, l.pluginID != "" && len(g.Contributions.Unheard(session.User, p)) > 0)
-		for _, tool := range g.Contributions.Tools(session.User, p) {
-			maphash.WriteComparable(&hash, [...]string{p.ID, tool.Name, tool.Description})
-			_, _ = hash.Write(tool.Parameters)
-			if tool.Listed != nil {
-				_, _ = hash.Write(tool.Listed.Definition)
-			}
+		return g.hashTools(session.User, p) + maphash.Comparable(markSeed, len(g.Contributions.Unheard(session.User, p)) > 0)
+	}
+	for _, mark := range g.toolsMarks(session.User) {
+		if _, err := g.visible(l.caller.Token, &session, mark.pluginID); err == nil {
+			sum += mark.hash
+		}
+	}
+	return sum
+}
+
+func (g *Gate) toolsMarks(user plugin.UserID) []toolsMark {
+	marks, _ := g.listeners.marks.Get(user, g.Contributions.Version(), func() (marks []toolsMark, _ error) {
+		for _, p := range g.Registry.List() {
+			marks = append(marks, toolsMark{p.ID, g.hashTools(user, p)})
+		}
+		return marks, nil
+	})
+	return marks
+}
+
+// hashTools is zero for a plugin that has none, which adds nothing to a list.
+func (g *Gate) hashTools(user plugin.UserID, p *plugin.Plugin) uint64 {
+	tools := g.Contributions.Tools(user, p)
+	if len(tools) == 0 {
+		return 0
+	}
+	var hash maphash.Hash
+	hash.SetSeed(markSeed)
+	for _, tool := range tools {
+		maphash.WriteComparable(&hash, [...]string{p.ID, tool.Name, tool.Description})
+		_, _ = hash.Write(tool.Parameters)
+		if tool.Listed != nil {
+			_, _ = hash.Write(tool.Listed.Definition)
 		}
 	}
 	return hash.Sum64()

@@ -25,7 +25,7 @@ func BenchmarkCrowdedStart(b *testing.B) {
 
 // What a host with 100 ghosts, and the crowd, costs while nobody uses it. The CPU figures include its spare worker.
 func BenchmarkCrowdedIdle(b *testing.B) {
-	const settling, stretch = time.Second, 3 * time.Second
+	const settling, stretch = 2 * time.Second, 3 * time.Second
 	besideCrowds(b, func(h *harness.Host) func() figures {
 		fillPlugins(b, h, "echo", 100)
 		h.Stop()
@@ -42,11 +42,15 @@ func BenchmarkCrowdedIdle(b *testing.B) {
 			time.Sleep(stretch)
 			ran, woken := activityOf(b, h.PID(), spares[0])
 			own := func(pid int) float64 { return procField(b, fmt.Sprintf("/proc/%d/status", pid), "RssAnon:") / 1024 }
-			return figures{
+			idle := figures{
 				"MiB": residentKiB(b, h.PID()) / 1024, "MiB-not-the-binary": own(h.PID()),
 				"spare-MiB": residentKiB(b, spares[0]) / 1024, "spare-MiB-not-the-binary": own(spares[0]),
 				"CPU-µs/s": float64((ran - ranBefore).Microseconds()) / stretch.Seconds(), "wake-ups/s": (woken - wokenBefore) / stretch.Seconds(),
 			}
+			// A listing reads every package, and they stay read.
+			h.Get("/v1/agent/roster").Expect(b, "ok", "true")
+			idle["MiB-after-a-listing"] = residentKiB(b, h.PID()) / 1024
+			return idle
 		}
 	})
 }

@@ -1,7 +1,6 @@
 package storage
 
 import (
-	"slices"
 	"strconv"
 	"strings"
 
@@ -71,12 +70,12 @@ func insertAuditRows(tx *sqlx.Tx, entries []plugin.AuditEntry, perInsert int) er
 	}
 	defer statement.Close()
 	var args []any
-	for rows := range slices.Chunk(entries, perInsert) {
+	for ; len(entries) > 0; entries = entries[perInsert:] {
 		args = args[:0]
-		for i := range rows {
+		for i := range perInsert {
 			for _, column := range columns {
 				if i == 0 || !column.shared {
-					args = append(args, column.value(&rows[i]))
+					args = append(args, column.value(&entries[i]))
 				}
 			}
 		}

@@ -83,6 +83,3 @@ require (
 )
 
 ignore node_modules
-
-// Keeps 4 ms of initialisation out of every process; the package comment says how.
-replace github.com/santhosh-tekuri/jsonschema/v6 => ./handlers/rest/noschema2020

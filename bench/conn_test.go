@@ -59,7 +59,7 @@ func (c *conn) do(e exchange) error {
 }
 
 func (c *conn) receive(e exchange) error {
-	response, err := c.read()
+	response, err := c.read() //nolint:bodyclose // read has closed it
 	if err == nil && !bytes.Equal(c.message(), e.want) {
 		err = fmt.Errorf("got %s %.300s, want %.300s", response.Status, c.body.Bytes(), e.want)
 	}

@@ -89,7 +89,6 @@ func (w *worker) serve() error {
 	if err := sandbox.ConfineSelf(uint64(heapCopies*w.limits.Heap + runtimeHeadroom)); err != nil {
 		return fmt.Errorf("the plugin's process could not be confined: %w", err)
 	}
-	unmapUsedCode()
 	for {
 		frame, err := wire.Read(w.in, w.room)
 		if err != nil {

@@ -7,6 +7,8 @@ import (
 	"os/exec"
 	"runtime"
 	"strings"
+
+	"plughost/server/quickpipe"
 )
 
 // maxStderr is enough for the head of a Go panic, which is all that a worker writes there.
@@ -92,4 +94,11 @@ type head []byte
 func (h *head) Write(p []byte) (int, error) {
 	*h = append(*h, p[:min(len(p), maxStderr-len(*h))]...)
 	return len(p), nil
+}
+
+func newPipe() (r, w *os.File, err error) {
+	if r, w, err = os.Pipe(); err == nil {
+		quickpipe.Widen(w)
+	}
+	return r, w, err
 }

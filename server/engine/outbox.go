@@ -4,6 +4,7 @@ import (
 	"sync"
 
 	"plughost/server/engine/wire"
+	"plughost/server/quickpipe"
 )
 
 const (
@@ -120,7 +121,7 @@ func (p *process) sendToIdle(frame wire.Frame) bool {
 	encoded := frame.Append(o.queued)
 	o.frames++
 	p.watchdog.expect(o.frames)
-	if rest := writeWhatFits(p.child.in, encoded); len(rest) > 0 {
+	if rest := quickpipe.WriteWhatFits(p.child.in, encoded); len(rest) > 0 {
 		o.queued = encoded[:copy(encoded, rest)]
 		signal(o.ready)
 	} else {

@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"plughost/domain/plugin"
+	"plughost/server/quickpipe"
 )
 
 // The host's variables that a server needs to get out of this network, as a package manager must.
@@ -57,8 +58,8 @@ func (l *Launcher) StartServer(ctx context.Context, seat plugin.Seat, endpoint *
 	}
 	process, err := l.Start(ctx, spec)
 	if err == nil {
-		widen(process.Stdin.(*os.File))
-		widen(process.Stdout.(output).pipe)
+		quickpipe.Widen(process.Stdin.(*os.File))
+		quickpipe.Widen(process.Stdout.(output).pipe)
 	}
 	return process, err
 }

@@ -1,14 +1,14 @@
 //go:build unix
 
-package engine
+package quickpipe
 
 import (
 	"io"
 	"syscall"
 )
 
-// writeWhatFits writes as much as the pipe takes without waiting, and returns the rest.
-func writeWhatFits(pipe io.Writer, data []byte) (rest []byte) {
+// WriteWhatFits writes as much as the pipe takes without waiting, and returns the rest.
+func WriteWhatFits(pipe io.Writer, data []byte) (rest []byte) {
 	file, ok := pipe.(syscall.Conn)
 	if !ok {
 		return data

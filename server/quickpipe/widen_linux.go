@@ -1,4 +1,4 @@
-package native
+package quickpipe
 
 import (
 	"os"
@@ -9,8 +9,8 @@ import (
 // pipeSize lets a message of up to a quarter MiB cross in one write, where the default takes four.
 const pipeSize = 256 << 10
 
-// widen leaves the default size to a user past their quota of pipe memory.
-func widen(pipe *os.File) {
+// Widen leaves the default size to a user past their quota of pipe memory.
+func Widen(pipe *os.File) {
 	if raw, err := pipe.SyscallConn(); err == nil {
 		_ = raw.Control(func(fd uintptr) { _, _ = unix.FcntlInt(fd, unix.F_SETPIPE_SZ, pipeSize) })
 	}

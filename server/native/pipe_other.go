@@ -1,7 +1,0 @@
-//go:build !linux
-
-package native
-
-import "os"
-
-func widen(*os.File) {}

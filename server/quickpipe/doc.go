@@ -1,0 +1,2 @@
+// Package quickpipe makes the pipes to child processes quick.
+package quickpipe

@@ -6,7 +6,7 @@ GENERATED := handlers/rest/api.gen.go web/src/api/schema.gen.ts web/dist domain/
 # Property tests take the same inputs on every run; set another seed to explore.
 export RAPID_SEED ?= 1
 
-.PHONY: build test test-go test-browser lint generate check-generated cross bench conformance conformance-server conformance-client
+.PHONY: build test test-go test-browser lint generate check-generated cross bench bench-calls bench-host bench-wide conformance conformance-server conformance-client
 
 build:
 	go build -o bin/plughost ./cmd/plughost
@@ -46,10 +46,27 @@ cross:
 	CGO_ENABLED=0 GOOS=darwin GOARCH=arm64 go build -o /dev/null ./cmd/plughost
 	CGO_ENABLED=0 GOOS=windows GOARCH=amd64 go build -o /dev/null ./cmd/plughost
 
-bench:
-	go test ./bench -run '^$$' -bench 'Calls|Host|Search|Bus|Server|Bridge' -benchtime 2s
-	go test ./bench -run '^$$' -bench 'SavedKeyToResult' -benchtime 200x
-	go test ./bench -run '^$$' -bench 'SavedKeyTo5000|InstallPackage' -benchtime 5x
+# PEERS, the absolute path of a file like bench/peers.example.json, adds other gateways. An iteration is one turn for each contestant.
+BENCH = go test ./bench -timeout 30m -run '^$$' -bench
+bench: bench-calls bench-host bench-wide
+
+bench-calls: node_modules
+	$(BENCH) '(Gateways|GhostBesideNodeServer|Routes)/(100B|64KiB)$$' -benchtime 15x
+	$(BENCH) 'Gateways/(64KiB-|5MB)' -benchtime 3x
+	$(BENCH) 'CrowdedCalls' -benchtime 15x
+	$(BENCH) 'BenchmarkCalls' -benchtime 3x
+
+bench-host:
+	$(BENCH) 'GhostFirstCall' -benchtime 21x
+	$(BENCH) 'CrowdedSavedKey' -benchtime 200x
+	$(BENCH) 'Crowded(Start|FirstCall|Card|ToolChange)|AuditQuery' -benchtime 100x
+	$(BENCH) 'Ghost(Memory|Idle)|Crowded(Idle|5000)' -benchtime 3x
+
+bench-wide: build node_modules
+	$(BENCH) 'Wide|InstallPackage' -benchtime 5x
+	$(BENCH) 'Host|Search|Bus|Bridge|GhostPayloads' -benchtime 1s
+	go build -o bin/tlsproxy ./e2e/standin/cmd/tlsproxy
+	PLUGHOST_BIN=$(CURDIR)/bin/plughost TLSPROXY_BIN=$(CURDIR)/bin/tlsproxy node bench/console.js
 
 # The official MCP suite, which needs Node.js 22.
 conformance: conformance-server conformance-client

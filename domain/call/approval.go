@@ -36,20 +36,20 @@ func (c *passage) requireApproval(ctx context.Context) error {
 	if c.tool == nil {
 		return nil
 	}
-	session, tool := c.session, c.tool
+	session, tool := &c.session, c.tool
 	// A harness that approves its own calls sees a directly listed tool for what it is.
 	unasked := session.Prompting == permission.FullAccess || (c.Direct && c.Caller.Token.Ceiling.AsksItself)
 	if !tool.AlwaysAsk && (!policyAsks(c.plugin, tool) || unasked) {
 		return nil
 	}
 	right := toolRight(session.User, c.plugin, tool)
-	if c.approved == right || (!tool.AlwaysAsk && c.Grants.Has(right, &session)) {
+	if c.approved == right || (!tool.AlwaysAsk && c.Grants.Has(right, session)) {
 		return nil
 	}
 
 	question := interaction.Question{Topic: interaction.TopicTool, Choices: []interaction.Choice{interaction.Once, interaction.Deny}}
 	if !tool.AlwaysAsk {
-		question = c.toolQuestion(c.PluginID, right, &session)
+		question = c.toolQuestion(c.PluginID, right, session)
 		question.Choices = slices.Insert(question.Choices, 0, interaction.Once)
 	}
 	question.Arguments, question.ArgumentsCut = "{}", len(c.Args) > maxShownArguments

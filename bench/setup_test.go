@@ -22,8 +22,6 @@ func paddedScript() string {
 
 const (
 	benchKey = "a-key-for-the-benchmark"
-	// personsPause is less than a person takes; the host's spare worker is back by then.
-	personsPause = 40 * time.Millisecond
 )
 
 func stopEcho(h *harness.Host) {
@@ -38,7 +36,7 @@ func BenchmarkCrowdedFirstCall(b *testing.B) {
 		agent := h.NewAgent(nil)
 		return func() figures {
 			stopEcho(h)
-			time.Sleep(personsPause)
+			time.Sleep(spareRest)
 			return figures{"ms": inMilliseconds(timed(func() { agent.Call("echo", "echo", M{"n": 1}).Expect(b, "result.n", "1") }))}
 		}
 	})
@@ -60,7 +58,7 @@ func BenchmarkCrowdedSavedKey(b *testing.B) {
 					stopEcho(h)
 					call := begin("echo", "echo", M{"n": 1})
 					card := console.CardFor(call)
-					time.Sleep(personsPause)
+					time.Sleep(spareRest)
 					return figures{"ms": inMilliseconds(timed(func() {
 						h.Paste(card, benchKey)
 						call.Wait().Expect(b, "result.n", "1")
@@ -88,7 +86,7 @@ func BenchmarkCrowded5000Waiting(b *testing.B) {
 				return func() figures {
 					h.OK("DELETE", "/v1/plugins/echo/secrets/token", nil)
 					h.Restart()
-					time.Sleep(personsPause)
+					time.Sleep(spareRest)
 					before := residentKiB(b, h.PID())
 					conns := make([]*conn, calls)
 					for i := range conns {

@@ -5,6 +5,7 @@ import (
 	"crypto/sha256"
 	"encoding/hex"
 	"errors"
+	"fmt"
 	"net/url"
 	"slices"
 	"strings"
@@ -18,12 +19,12 @@ import (
 // maxShownArguments bounds a card. The card says when its arguments are cut.
 const maxShownArguments = 256 << 10
 
-// toolRight is the right to call a tool as it is now defined.
+// toolRight is the right to call a tool as it is now defined. Grants are stored with its fingerprint, so any other
+// way to work that out would end them all.
 func toolRight(user plugin.UserID, p *plugin.Plugin, tool *plugin.Tool) permission.Right {
-	description, parameters := sha256.Sum256([]byte(tool.Description)), sha256.Sum256(tool.Parameters)
+	definition := sha256.Sum256(fmt.Appendf(nil, "%q %s", tool.Description, tool.Parameters))
 	return permission.Right{
-		User: user, Installation: p.Installation, Kind: permission.GrantTool, Subject: tool.Name,
-		Fingerprint: hex.EncodeToString(append(description[:], parameters[:]...)),
+		User: user, Installation: p.Installation, Kind: permission.GrantTool, Subject: tool.Name, Fingerprint: hex.EncodeToString(definition[:]),
 	}
 }
 

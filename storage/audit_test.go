@@ -20,13 +20,17 @@ func matchesQuery(e plugin.StoredAuditEntry, q plugin.AuditQuery) bool {
 		e.ID > q.After && (q.Before == 0 || e.ID < q.Before)
 }
 
-func TestAuditQueriesFindWhatAWalkOfEveryEntryWould(t *testing.T) {
+func openAudit(t *testing.T) (*DB, *AuditLog) {
 	db, err := Open(t.Context(), filepath.Join(t.TempDir(), "db"))
 	if err != nil {
 		t.Fatal(err)
 	}
-	defer db.Close()
-	log := NewAuditLog(db, slog.Default(), func(plugin.UserID) {})
+	t.Cleanup(func() { db.Close() })
+	return db, NewAuditLog(db, slog.Default(), func(plugin.UserID) {})
+}
+
+func TestAuditQueriesFindWhatAWalkOfEveryEntryWould(t *testing.T) {
+	db, log := openAudit(t)
 	random := rand.New(rand.NewPCG(1, 2))
 	rarely := func(usual, rare string) string {
 		if random.IntN(9000) == 0 {
@@ -80,4 +84,27 @@ func TestAuditQueriesFindWhatAWalkOfEveryEntryWould(t *testing.T) {
 	}
 	db.writer.MustExec(`DROP TABLE audit_blocks; ` + string(migration))
 	t.Run("as migrated", check)
+}
+
+func TestABlockIsForgottenOnlyOnceItsLastEntryHasLeftTheLog(t *testing.T) {
+	db, log := openAudit(t)
+	// recordAfter skips ids, to spare the test millions of entries.
+	recordAfter := func(id int64, pluginID string) {
+		db.writer.MustExec(`INSERT INTO audit VALUES (?, 0, 'bob', '', '', '', '', '', 0, 0)`, id)
+		log.Record(plugin.AuditEntry{At: time.Now(), User: "ann", PluginID: pluginID})
+		log.Flush()
+	}
+	const blockAfterTheLimit = (maxAuditRows/auditBlock + 2) * auditBlock
+	recordAfter(1, "gone")
+	recordAfter(auditBlock+1, "trimmed")
+	recordAfter(2*auditBlock-2, "kept")
+	recordAfter(blockAfterTheLimit-1, "new")
+	for pluginID, want := range map[string]struct{ entries, blocks int }{"gone": {0, 0}, "trimmed": {0, 1}, "kept": {1, 1}, "new": {1, 1}} {
+		q := plugin.AuditQuery{User: "ann", PluginID: pluginID, Limit: 10}
+		entries, _, err := log.Query(t.Context(), q)
+		blocks, blocksErr := log.blocksFor(t.Context(), q)
+		if len(entries) != want.entries || len(blocks) != want.blocks {
+			t.Errorf("%s has %d entries in %d blocks (%v), want %+v", pluginID, len(entries), len(blocks), cmp.Or(err, blocksErr), want)
+		}
+	}
 }

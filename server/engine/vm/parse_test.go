@@ -71,3 +71,15 @@ func TestAnAbandonedBuildLeavesNothingInTheHeap(t *testing.T) {
 		t.Errorf("the heap grew from %d to %d bytes", before, after)
 	}
 }
+
+func TestNoDamagedTextIsBuiltThatTheEngineRefuses(t *testing.T) {
+	v := newVM(t)
+	const text = `{"a":[1,-0.5e+3,true,null,"\u00e9\n"],"7":{"__proto__":[]},"a":{}}`
+	damage := rapid.StringMatching(`[{}\[\]",:\\ 0e.\-]{0,2}`)
+	rapid.Check(t, func(t *rapid.T) {
+		for range 20 {
+			at := rapid.IntRange(0, len(text)).Draw(t, "at")
+			buildsAsEngine(t, v, text[:at]+damage.Draw(t, "new")+text[rapid.IntRange(at, len(text)).Draw(t, "end"):])
+		}
+	})
+}

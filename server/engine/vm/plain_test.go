@@ -115,3 +115,30 @@ func TestPlainDataIsWrittenAsTheEngineWould(t *testing.T) {
 		}
 	})
 }
+
+func TestARoundTripLeavesNothingInTheHeap(t *testing.T) {
+	v := newVM(t)
+	roundTrip := func(n int) {
+		value, err := v.Evaluate("test.js", fmt.Appendf(nil, `({key%d: ["x".repeat(9000) + "插".repeat(9000), 1.5, {}]})`, n))
+		defer v.Free(value)
+		if err == nil {
+			err = v.Stringify(value, func(text []byte) {
+				parsed, built := v.builder.build(text)
+				if v.Free(parsed); !built {
+					t.Fatalf("%.100s was left to the engine", text)
+				}
+			})
+		}
+		if err != nil {
+			t.Fatal(err)
+		}
+	}
+	roundTrip(0)
+	before := *v.heapUse()
+	for n := range 300 {
+		roundTrip(n)
+	}
+	if after := v.heapUse(); after.Fmalloc_size > before.Fmalloc_size+4<<10 {
+		t.Errorf("the heap grew from %d to %d bytes", before.Fmalloc_size, after.Fmalloc_size)
+	}
+}

@@ -2,8 +2,10 @@ package bench
 
 import (
 	"bufio"
+	"bytes"
 	"fmt"
 	"io"
+	"strconv"
 	"testing"
 	"time"
 
@@ -32,9 +34,7 @@ func openBridge(b *testing.B, h *harness.Host) (in io.Writer, out *bufio.Reader,
 }
 
 func BenchmarkBridge(b *testing.B) {
-	h := harness.Start(b)
-	h.Install(echoPlugin("echo"))
-	h.SaveSecret("echo", "token", "a-key-for-the-benchmark")
+	h := hostEcho(harness.Start(b)).host
 	b.Run("start", func(b *testing.B) {
 		measure(b, func() time.Duration {
 			var end func() time.Duration
@@ -48,6 +48,7 @@ func BenchmarkBridge(b *testing.B) {
 				in, out, end := openBridge(b, h)
 				defer func() { b.ReportMetric(float64(end().Microseconds())/float64(b.N), "bridge-cpu-µs/call") }()
 				params, slots := callInput(payload.args), make(chan struct{}, inFlight)
+				echoed := []byte(strconv.Quote(envelope(payload.args)))
 				b.ResetTimer()
 				go func() {
 					for id := range b.N {
@@ -58,7 +59,9 @@ func BenchmarkBridge(b *testing.B) {
 				for range b.N {
 					line, err := out.ReadSlice('\n')
 					harness.Must(b, err)
-					harness.Contains(b, string(line[:min(len(line), 200)]), `\"ok\":true`)
+					if !bytes.HasSuffix(bytes.TrimRight(line, "}]\n"), echoed) {
+						b.Fatalf("got %.300s", line)
+					}
 					<-slots
 				}
 				b.ReportMetric(float64(b.N)/b.Elapsed().Seconds(), "calls/s")

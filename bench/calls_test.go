@@ -1,9 +1,11 @@
 package bench
 
 import (
+	"slices"
 	"strconv"
 	"strings"
 	"testing"
+	"time"
 
 	"plughost/e2e/harness"
 )
@@ -19,10 +21,16 @@ func textOf(piece string, size int) string {
 	return `{"text":"` + serial + strings.Repeat(piece, (size-len(serial))/len(piece)) + `"}`
 }
 
+const record = `{"no":12345,"title":"第 \"一\" 行\n","tags":["a","b"],"ok":true},`
+
+func rowsOf(row string, count int) string {
+	return `{"rows":[` + strings.Repeat(row, count) + serial + `]}`
+}
+
 var payloads = []payload{
 	{"100B", textOf("x", 100)},
 	{"64KiB", textOf("x", 64<<10)},
-	{"64KiB-nested", `{"rows":[` + strings.Repeat(`{"no":12345,"title":"第 \"一\" 行\n","tags":["a","b"],"ok":true},`, 940) + serial + `]}`},
+	{"64KiB-nested", rowsOf(record, 940)},
 	{"64KiB-Chinese", textOf("插件宿主保管凭据，调用在设置完成后继续。", 64<<10)},
 	{"64KiB-escapes", textOf(`\tif (a == \"b\\\\c\")\r\n`, 64<<10)},
 	{"5MB", textOf("The quick brown fox jumps over the lazy dog. ", 5_000_000)},
@@ -43,7 +51,7 @@ type echoGhost struct {
 
 func hostEcho(h *harness.Host) echoGhost {
 	h.Install(echoPlugin("echo"))
-	h.SaveSecret("echo", "token", "a-key-for-the-benchmark")
+	h.SaveSecret("echo", "token", benchKey)
 	return echoGhost{h, h.NewAgent(nil).Token}
 }
 
@@ -72,6 +80,19 @@ func BenchmarkCalls(b *testing.B) {
 	raceEach(b, payloads, func(_ *testing.B, p payload) []contestant {
 		return []contestant{{"/mcp", ghost.call("/mcp", older, p.args)}, {"REST", ghost.callByREST(p.args)}}
 	})
+}
+
+// The time of one call, also for the payloads whose cost lies in the worker, where they are parsed and serialised.
+func BenchmarkGhostPayloads(b *testing.B) {
+	ghost := hostEcho(harness.Start(b))
+	c := dial(b, ghost.host)
+	defer c.Close()
+	for _, p := range slices.Concat(payloads, []payload{{"64KiB-decimals", rowsOf("0.0123456789,-1234.5,", 3120)}, {"5MB-nested", rowsOf(record, 72_000)}}) {
+		b.Run(p.name, func(b *testing.B) {
+			e := ghost.callByREST(p.args)
+			measure(b, func() time.Duration { return timed(func() { harness.Must(b, c.do(e)) }) })
+		})
+	}
 }
 
 // The same tool by every way in.

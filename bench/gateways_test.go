@@ -190,12 +190,18 @@ func BenchmarkCrowdedCalls(b *testing.B) {
 	b.Run("server", func(b *testing.B) {
 		raceEach(b, payloads[:2], func(b *testing.B, p payload) []contestant { return enterAll(b, servers, p) })
 	})
-	b.Run("ghost", func(b *testing.B) {
-		raceEach(b, payloads[:1], func(_ *testing.B, p payload) (contestants []contestant) {
-			for i, ghost := range ghosts {
-				contestants = append(contestants, contestant{crowds[i].name, ghost.call("/mcp", older, p.args)})
-			}
-			return contestants
+	for name, call := range map[string]func(ghost echoGhost, args string) exchange{
+		"ghost":         func(ghost echoGhost, args string) exchange { return ghost.call("/mcp", older, args) },
+		"ghost-as-tool": func(ghost echoGhost, args string) exchange { return ghost.call("/mcp/tools", newer, args) },
+		"ghost-by-REST": echoGhost.callByREST,
+	} {
+		b.Run(name, func(b *testing.B) {
+			raceEach(b, payloads[:1], func(_ *testing.B, p payload) (contestants []contestant) {
+				for i, ghost := range ghosts {
+					contestants = append(contestants, contestant{crowds[i].name, call(ghost, p.args)})
+				}
+				return contestants
+			})
 		})
-	})
+	}
 }

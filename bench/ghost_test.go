@@ -7,8 +7,6 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"slices"
-	"strings"
 	"testing"
 	"time"
 
@@ -80,7 +78,7 @@ func installGhosts(b *testing.B, count int, script string) stoppedGhosts {
 	for i := range count {
 		id := fmt.Sprint("echo-", i)
 		h.Install(echoPlugin(id).WithFile("main.js", script))
-		h.SaveSecret(id, "token", "a-key-for-the-benchmark")
+		h.SaveSecret(id, "token", benchKey)
 	}
 	g := stoppedGhosts{h, dial(b, h), h.NewAgent(nil).Token}
 	b.Cleanup(func() { g.conn.Close() })
@@ -92,18 +90,12 @@ func (g stoppedGhosts) echo(b *testing.B, i int, args string) {
 	harness.Must(b, g.conn.do(newExchange(g.Host, g.token, "/v1/calls", "", input, envelope(args))))
 }
 
-func (g stoppedGhosts) stop(i int) {
-	g.OK("POST", fmt.Sprintf("/v1/plugins/echo-%d/disable", i), nil)
-	g.OK("POST", fmt.Sprintf("/v1/plugins/echo-%d/enable", i), nil)
-}
-
 // reportBesideNode reports the medians of both sides, and the ghost's as a share of Node's.
 func reportBesideNode(b *testing.B, name, unit string, ghost, node []float64) {
-	middle := func(samples []float64) float64 { return slices.Sorted(slices.Values(samples))[len(samples)/2] }
 	b.ReportMetric(0, "ns/op")
-	b.ReportMetric(middle(ghost), name+"-"+unit)
-	b.ReportMetric(middle(node), name+"-node-"+unit)
-	b.ReportMetric(middle(ghost)/middle(node), name+"-ratio")
+	b.ReportMetric(percentile(ghost, 50), name+"-"+unit)
+	b.ReportMetric(percentile(node, 50), name+"-node-"+unit)
+	b.ReportMetric(percentile(ghost, 50)/percentile(node, 50), name+"-ratio")
 }
 
 // The first call to a stopped ghost with a 70 KB script, beside Node's start and answer with that script.
@@ -117,41 +109,16 @@ func BenchmarkGhostFirstCall(b *testing.B) {
 	for b.Loop() {
 		time.Sleep(spareRest)
 		var n *bareNode
-		node = append(node, 1000*timed(func() { n = startNode(); n.echo(b, args) }).Seconds())
+		node = append(node, inMilliseconds(timed(func() { n = startNode(); n.echo(b, args) })))
 		n.stop(b)
 		time.Sleep(spareRest)
 		for i := range inARow {
-			nth[i] = append(nth[i], 1000*timed(func() { ghosts.echo(b, i, args) }).Seconds())
+			nth[i] = append(nth[i], inMilliseconds(timed(func() { ghosts.echo(b, i, args) })))
 		}
 		for i := range inARow {
-			ghosts.stop(i)
+			stopPlugin(ghosts.Host, fmt.Sprint("echo-", i))
 		}
 	}
 	reportBesideNode(b, "first", "ms", nth[0], node)
 	reportBesideNode(b, "no-spare", "ms", nth[inARow-1], node)
-}
-
-// Calls whose cost lies in the worker, where they are parsed and serialised.
-func BenchmarkGhostPayloads(b *testing.B) {
-	ghosts := installGhosts(b, 1, echoScript)
-	repeated := func(open, item, end string, size int) string {
-		return open + strings.Repeat(item, size/len(item)) + end
-	}
-	const row = `{"id":12345,"title":"第 \"一\" 行\n","tags":["a","b"],"ok":true},`
-	for _, payload := range []struct{ name, args string }{
-		{"100B", repeated(`{"text":"`, "x", `"}`, 100)},
-		{"64KiB", repeated(`{"text":"`, "x", `"}`, 64<<10)},
-		{"64KiB-nested", repeated(`{"rows":[`, row, `null]}`, 64<<10)},
-		{"64KiB-Chinese", repeated(`{"text":"`, "插件在隔离的进程里运行。", `"}`, 64<<10)},
-		{"64KiB-escapes", repeated(`{"text":"`, `a \"b\"\n\tc:\\d `, `"}`, 64<<10)},
-		{"64KiB-decimals", repeated(`{"v":[`, "0.0123456789,-1234.5,", `0]}`, 64<<10)},
-		{"5MB", repeated(`{"text":"`, `A line of prose, with a \"quotation\" and a break at its end.\n`, `"}`, 5e6)},
-		{"5MB-nested", repeated(`{"rows":[`, row, `null]}`, 5e6)},
-	} {
-		b.Run(payload.name, func(b *testing.B) {
-			input := `{"ghost_id":"echo-0","tool":"echo","args":` + payload.args + `}`
-			e := newExchange(ghosts.Host, ghosts.token, "/v1/calls", "", input, envelope(payload.args))
-			measure(b, func() time.Duration { return timed(func() { harness.Must(b, ghosts.conn.do(e)) }) })
-		})
-	}
 }

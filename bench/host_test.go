@@ -15,7 +15,7 @@ func BenchmarkHostWith100Plugins(b *testing.B) {
 	for i := range 100 {
 		h.Install(echoPlugin(fmt.Sprint("echo-", i)))
 	}
-	h.SaveSecret("echo-0", "token", "a-key-for-the-benchmark")
+	h.SaveSecret("echo-0", "token", benchKey)
 	client := h.NewAgent(nil).ConnectMCP("2025-11-25")
 	run := func(name string, work func(b *testing.B)) {
 		b.Run(name, func(b *testing.B) { measure(b, func() time.Duration { return timed(func() { work(b) }) }) })

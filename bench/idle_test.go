@@ -34,17 +34,14 @@ func BenchmarkCrowdedIdle(b *testing.B) {
 			defer h.Stop()
 			h.Get("/healthz")
 			time.Sleep(settling)
-			spares := childrenOf(b, h.PID())
-			if len(spares) != 1 {
-				b.Fatalf("an idle host has the children %v, want its spare worker alone", spares)
-			}
-			ranBefore, wokenBefore := activityOf(b, h.PID(), spares[0])
+			spare := spareWorker(b, h)
+			ranBefore, wokenBefore := activityOf(b, h.PID(), spare)
 			time.Sleep(stretch)
-			ran, woken := activityOf(b, h.PID(), spares[0])
+			ran, woken := activityOf(b, h.PID(), spare)
 			own := func(pid int) float64 { return procField(b, fmt.Sprintf("/proc/%d/status", pid), "RssAnon:") / 1024 }
 			idle := figures{
 				"MiB": residentKiB(b, h.PID()) / 1024, "MiB-not-the-binary": own(h.PID()),
-				"spare-MiB": residentKiB(b, spares[0]) / 1024, "spare-MiB-not-the-binary": own(spares[0]),
+				"spare-MiB": residentKiB(b, spare) / 1024, "spare-MiB-not-the-binary": own(spare),
 				"CPU-µs/s": float64((ran - ranBefore).Microseconds()) / stretch.Seconds(), "wake-ups/s": (woken - wokenBefore) / stretch.Seconds(),
 			}
 			// A listing reads every package, and they stay read.

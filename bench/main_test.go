@@ -3,6 +3,7 @@
 package bench
 
 import (
+	"cmp"
 	"os"
 	"slices"
 	"testing"
@@ -23,11 +24,20 @@ func echoPlugin(id string) harness.Ghost {
 	return harness.Probe(id, harness.Key("token")).WithFile("main.js", echoScript)
 }
 
-func reportLatency(b *testing.B, samples []time.Duration) {
+const benchKey = "a-key-for-the-benchmark"
+
+// percentile sorts the samples in place.
+func percentile[T cmp.Ordered](samples []T, percent int) T {
 	slices.Sort(samples)
+	return samples[min(len(samples)*percent/100, len(samples)-1)]
+}
+
+func inMilliseconds(d time.Duration) float64 { return d.Seconds() * 1000 }
+
+func reportLatency(b *testing.B, samples []time.Duration) {
 	b.ReportMetric(0, "ns/op")
-	b.ReportMetric(float64(samples[len(samples)/2].Microseconds())/1000, "p50-ms")
-	b.ReportMetric(float64(samples[len(samples)*99/100].Microseconds())/1000, "p99-ms")
+	b.ReportMetric(inMilliseconds(percentile(samples, 50)), "p50-ms")
+	b.ReportMetric(inMilliseconds(percentile(samples, 99)), "p99-ms")
 }
 
 // measure reports the latency of each round, which returns how long its timed part took.

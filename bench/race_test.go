@@ -106,18 +106,12 @@ func race(b *testing.B, clients int, contestants []contestant) {
 	table := tabwriter.NewWriter(os.Stdout, 0, 0, 2, ' ', tabwriter.AlignRight)
 	fmt.Fprintf(table, "\n%s\tcalls/s\tleast\tmost\tp50 ms\tp99 ms\t%s to it\t\n", b.Name(), contestants[0].name)
 	for i, c := range contestants {
-		slices.Sort(rates[i])
-		slices.Sort(times[i])
-		fmt.Fprintf(table, "%s\t%.0f\t%.0f\t%.0f\t%.2f\t%.2f\t%.2f\t\n", c.name, rank(rates[i], 50), rates[i][0], rank(rates[i], 100),
-			rank(times[i], 50).Seconds()*1000, rank(times[i], 99).Seconds()*1000, rank(rates[0], 50)/rank(rates[i], 50))
+		fmt.Fprintf(table, "%s\t%.0f\t%.0f\t%.0f\t%.2f\t%.2f\t%.2f\t\n", c.name, percentile(rates[i], 50), percentile(rates[i], 0), percentile(rates[i], 100),
+			inMilliseconds(percentile(times[i], 50)), inMilliseconds(percentile(times[i], 99)), percentile(rates[0], 50)/percentile(rates[i], 50))
 	}
 	harness.Must(b, table.Flush())
 	b.ReportMetric(0, "ns/op")
-	b.ReportMetric(rank(rates[0], 50), "calls/s")
-}
-
-func rank[T any](sorted []T, percent int) T {
-	return sorted[min(len(sorted)*percent/100, len(sorted)-1)]
+	b.ReportMetric(percentile(rates[0], 50), "calls/s")
 }
 
 // raceEach runs a race for each payload, with one client and with 32.

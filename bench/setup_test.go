@@ -20,13 +20,9 @@ func paddedScript() string {
 	return script.String() + echoScript
 }
 
-const (
-	benchKey = "a-key-for-the-benchmark"
-)
-
-func stopEcho(h *harness.Host) {
-	h.OK("POST", "/v1/plugins/echo/disable", nil)
-	h.OK("POST", "/v1/plugins/echo/enable", nil)
+func stopPlugin(h *harness.Host, id string) {
+	h.OK("POST", "/v1/plugins/"+id+"/disable", nil)
+	h.OK("POST", "/v1/plugins/"+id+"/enable", nil)
 }
 
 func BenchmarkCrowdedFirstCall(b *testing.B) {
@@ -35,7 +31,7 @@ func BenchmarkCrowdedFirstCall(b *testing.B) {
 		h.SaveSecret("echo", "token", benchKey)
 		agent := h.NewAgent(nil)
 		return func() figures {
-			stopEcho(h)
+			stopPlugin(h, "echo")
 			time.Sleep(spareRest)
 			return figures{"ms": inMilliseconds(timed(func() { agent.Call("echo", "echo", M{"n": 1}).Expect(b, "result.n", "1") }))}
 		}
@@ -55,7 +51,7 @@ func BenchmarkCrowdedSavedKey(b *testing.B) {
 				}
 				return func() figures {
 					h.OK("DELETE", "/v1/plugins/echo/secrets/token", nil)
-					stopEcho(h)
+					stopPlugin(h, "echo")
 					call := begin("echo", "echo", M{"n": 1})
 					card := console.CardFor(call)
 					time.Sleep(spareRest)
@@ -108,13 +104,5 @@ func BenchmarkCrowded5000Waiting(b *testing.B) {
 				}
 			})
 		})
-	}
-}
-
-func awaitRest(b *testing.B, h *harness.Host) {
-	for before, ran := -time.Hour, time.Duration(0); ran-before > time.Millisecond; {
-		time.Sleep(100 * time.Millisecond)
-		before = ran
-		ran, _ = activityOf(b, h.PID())
 	}
 }

@@ -17,7 +17,6 @@ import (
 )
 
 const (
-	wideKey = "a-key-for-the-benchmark"
 	// wideTools brings a probe to the 16 tools that a ghost may have.
 	wideTools = 9
 	megabytes = 5_000_000
@@ -72,7 +71,7 @@ func newWide(b *testing.B, scale int) *wide {
 			w.InstallServer(id, harness.Fixture(b))
 		default:
 			w.Install(wideGhost(id, own, harness.Key("token")))
-			w.SaveSecret(id, "token", wideKey)
+			w.SaveSecret(id, "token", benchKey)
 		}
 		w.NewAgent(nil).NewSession(M{})
 	}
@@ -90,7 +89,7 @@ func (w *wide) installNamed(entries []searchEntry) {
 	everywhere := M{"scope": []string{"folder-*/**", "out/**"}}
 	w.Install(harness.PIProbe("desk", "fs.read", "fs.write", "notify").With(M{"fs": M{"read": everywhere, "write": everywhere}}))
 	w.Install(wideGhost("keyed", entries, harness.Key("token")))
-	w.SaveSecret("keyed", "token", wideKey)
+	w.SaveSecret("keyed", "token", benchKey)
 	w.Call("keyed", "run", M{"code": `for (let i = 0; i < 500; i++) console.log("line", i)`})
 	w.Install(wideGhost("signed", nil, harness.SignIn("account", nil)))
 	w.Install(wideGhost("unset", nil, harness.Key("token")))
@@ -107,7 +106,7 @@ func (w *wide) installNamed(entries []searchEntry) {
 		bodies[fmt.Sprint("/", i)] = wideText(text.unit)
 	}
 	w.Net.Handle(harness.APIHost, func(reply http.ResponseWriter, r *http.Request) {
-		if r.Header.Get("Authorization") != "Bearer "+wideKey && w.provider.Accepts(r) == nil {
+		if r.Header.Get("Authorization") != "Bearer "+benchKey && w.provider.Accepts(r) == nil {
 			reply.WriteHeader(http.StatusUnauthorized)
 			return
 		}

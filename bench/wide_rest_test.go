@@ -90,7 +90,7 @@ func (w *wide) credentials() {
 	w.rest("DELETE /v1/sign-in-links/"+w.rest("POST /v1/sign-in-links", M{}, "url").Text("id"), nil, saysOK)
 	_, code, _ := strings.Cut(w.OK("POST", "/v1/sign-in-links", M{}).Text("url"), "signin=")
 	w.restAs(w.As(w.rest("POST /v1/sign-in", M{"code": code}, "token").Text("token")), "POST /v1/sign-out", nil, saysOK)
-	w.rest("PUT /v1/providers/local", M{"baseUrl": "https://models.example.com/v1", "apiKey": wideKey, "models": M{"text": "writer"}}, "keySaved")
+	w.rest("PUT /v1/providers/local", M{"baseUrl": "https://models.example.com/v1", "apiKey": benchKey, "models": M{"text": "writer"}}, "keySaved")
 	w.rest("DELETE /v1/providers/local", nil, saysOK)
 
 	answer := func(card harness.Reply, route string, body M) {
@@ -98,8 +98,8 @@ func (w *wide) credentials() {
 		w.rest("POST /v1/interactions/"+card.Text("interaction.requestId")+route, body, saysOK)
 	}
 	card := w.rest("POST /v1/plugins/unset/setup", nil, "requestId")
-	answer(card, "/secret", M{"actionId": card.Text("interaction.steps.0.action.id"), "value": wideKey})
-	w.rest("PUT /v1/plugins/unset/secrets/token", M{"value": wideKey}, saysOK)
+	answer(card, "/secret", M{"actionId": card.Text("interaction.steps.0.action.id"), "value": benchKey})
+	w.rest("PUT /v1/plugins/unset/secrets/token", M{"value": benchKey}, saysOK)
 	w.rest("DELETE /v1/plugins/unset/secrets/token", nil, saysOK)
 	w.OK("PATCH", "/v1/plugins/plugin-3/policy", M{"approval": "ask"})
 	answer(w.rest("POST /v1/plugins/plugin-3/approval", M{"tool": "echo"}, "requestId"), "/resolve", M{"kind": "cancel"})
@@ -117,7 +117,7 @@ func (w *wide) credentials() {
 	w.rest("DELETE "+oauth+"/client", nil, saysOK)
 	w.rest("PUT "+oauth+"/redirect", M{"redirectUri": "http://127.0.0.1:7467/callback"}, saysOK)
 	w.rest("DELETE "+oauth+"/redirect", nil, saysOK)
-	connection := w.rest("POST "+connections, M{"host": "git.example.com", "token": wideKey}, saysOK).Text("connection.id")
+	connection := w.rest("POST "+connections, M{"host": "git.example.com", "token": benchKey}, saysOK).Text("connection.id")
 	w.rest("POST "+connections+"/default", M{"connectionId": connection}, saysOK)
 	w.rest("DELETE "+connections+"/"+connection, nil, saysOK)
 }

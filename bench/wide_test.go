@@ -65,7 +65,7 @@ func BenchmarkWide(b *testing.B) {
 			}
 			for name, samples := range w.samples {
 				row := medians[name]
-				row[column] = slices.Sorted(slices.Values(samples))[len(samples)/2].Seconds() * 1000
+				row[column] = inMilliseconds(percentile(samples, 50))
 				medians[name] = row
 			}
 			if missed := w.missed(); ran == len(parts) && len(missed) > 0 {
@@ -150,7 +150,7 @@ func (w *wide) cli(line, says string) string {
 	}
 	var output harness.Output
 	w.time(name, says, func() string {
-		output = w.Piped(wideKey+"\n", strings.Fields(line)...)
+		output = w.Piped(benchKey+"\n", strings.Fields(line)...)
 		return output.Stdout + output.Stderr
 	})
 	if output.Code != 0 {

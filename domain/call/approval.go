@@ -3,12 +3,13 @@ package call
 import (
 	"context"
 	"crypto/sha256"
-	"encoding/hex"
 	"errors"
 	"fmt"
 	"net/url"
 	"slices"
 	"strings"
+
+	lru "github.com/hashicorp/golang-lru/v2"
 
 	"plughost/domain/interaction"
 	"plughost/domain/permission"
@@ -19,13 +20,21 @@ import (
 // maxShownArguments bounds a card. The card says when its arguments are cut.
 const maxShownArguments = 256 << 10
 
+// maxFingerprints is more tools than agents use at one time.
+const maxFingerprints = 4096
+
+// fingerprints spares each call the hashing of its tool's definition. A definition that changes is another *Tool.
+var fingerprints, _ = lru.New[*plugin.Tool, string](maxFingerprints) // only a size below 1 is refused
+
 // toolRight is the right to call a tool as it is now defined. Grants are stored with its fingerprint, so any other
 // way to work that out would end them all.
 func toolRight(user plugin.UserID, p *plugin.Plugin, tool *plugin.Tool) permission.Right {
-	definition := sha256.Sum256(fmt.Appendf(nil, "%q %s", tool.Description, tool.Parameters))
-	return permission.Right{
-		User: user, Installation: p.Installation, Kind: permission.GrantTool, Subject: tool.Name, Fingerprint: hex.EncodeToString(definition[:]),
+	fingerprint, known := fingerprints.Get(tool)
+	if !known {
+		fingerprint = fmt.Sprintf("%x", sha256.Sum256(fmt.Appendf(nil, "%q %s", tool.Description, tool.Parameters)))
+		fingerprints.Add(tool, fingerprint)
 	}
+	return permission.Right{User: user, Installation: p.Installation, Kind: permission.GrantTool, Subject: tool.Name, Fingerprint: fingerprint}
 }
 
 func policyAsks(p *plugin.Plugin, tool *plugin.Tool) bool {

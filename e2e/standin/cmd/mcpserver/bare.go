@@ -5,6 +5,7 @@ import (
 	"bytes"
 	"os"
 	"regexp"
+	"strings"
 
 	"github.com/tidwall/gjson"
 )
@@ -55,7 +56,7 @@ func writeResult(output *bufio.Writer, method string, line []byte) {
 	case "initialize":
 		_, _ = output.WriteString(`{"protocolVersion":"2025-06-18","capabilities":{"tools":{}},"serverInfo":{"name":"bare","version":"1"}}`)
 	case "tools/list":
-		_, _ = output.WriteString(`{"tools":[{"name":"echo","inputSchema":{"type":"object"}},{"name":"mirror","inputSchema":{"type":"object"}}]}`)
+		_, _ = output.WriteString(`{"tools":[{"name":"echo","description":"` + strings.Repeat("Returns its text. ", 30) + `","inputSchema":{"type":"object"}},{"name":"mirror","inputSchema":{"type":"object"}}]}`)
 	default:
 		_, _ = output.WriteString(`{}`)
 	}

@@ -38,26 +38,42 @@ func BenchmarkCrowdedFirstCall(b *testing.B) {
 	})
 }
 
+// attendedCall is a call, in a new session, that waits for the user if the key is missing.
+func (g echoGhost) attendedCall(transport string) (session string, e exchange) {
+	session = g.host.As(g.token).NewSession(M{"surface": "interactive"})
+	if transport == "REST" {
+		return session, newExchange(g.host, g.token, "/v1/calls", "", `{"ghost_id":"echo","tool":"echo","session_id":"`+session+`"}`, envelope("{}"))
+	}
+	e = g.call("/mcp", older, "{}")
+	e.request = bytes.Replace(e.request, []byte("\r\n"), []byte("\r\nPlughost-Session: "+session+"\r\n"), 1)
+	return session, e
+}
+
+// pasteKey is the owner's request that saves the key through a card.
+func pasteKey(h *harness.Host, card harness.JSON) exchange {
+	body := fmt.Sprintf(`{"actionId":%q,"expectedRevision":%s,"value":%q}`, card.Text("steps.0.action.id"), card.Text("revision"), benchKey)
+	return newExchange(h, h.Token, "/v1/interactions/"+card.Text("requestId")+"/secret", "", body, `{"ok":true}`)
+}
+
 // From the request that saves the key to the waiting call's result, the plugin's start included.
 func BenchmarkCrowdedSavedKey(b *testing.B) {
 	for _, transport := range []string{"MCP", "REST"} {
 		b.Run(transport, func(b *testing.B) {
 			besideCrowds(b, func(h *harness.Host) func() figures {
 				h.Install(echoPlugin("echo").WithFile("main.js", paddedScript()))
-				console, agent := h.Watch(), h.NewAgent(nil)
-				begin := agent.Begin
-				if transport == "MCP" {
-					begin = agent.ConnectMCP("2025-11-25").Begin
-				}
+				session, call := echoGhost{h, h.NewAgent(nil).Token}.attendedCall(transport)
+				console, agent, owner := h.Watch(), dial(b, h), dial(b, h)
+				b.Cleanup(func() { agent.Close(); owner.Close() })
 				return func() figures {
 					h.OK("DELETE", "/v1/plugins/echo/secrets/token", nil)
 					stopPlugin(h, "echo")
-					call := begin("echo", "echo", M{"n": 1})
-					card := console.CardFor(call)
+					_, err := agent.Write(call.request)
+					harness.Must(b, err)
+					save := pasteKey(h, console.Next("interaction.request", "sessionId", session))
 					time.Sleep(spareRest)
 					return figures{"ms": inMilliseconds(timed(func() {
-						h.Paste(card, benchKey)
-						call.Wait().Expect(b, "result.n", "1")
+						harness.Must(b, owner.do(save))
+						harness.Must(b, agent.receive(call))
 					}))}
 				}
 			})
@@ -72,13 +88,7 @@ func BenchmarkCrowded5000Waiting(b *testing.B) {
 	for _, transport := range []string{"MCP", "REST"} {
 		b.Run(transport, func(b *testing.B) {
 			besideCrowds(b, func(h *harness.Host) func() figures {
-				ghost := hostEcho(h)
-				session := h.As(ghost.token).NewSession(M{"surface": "interactive"})
-				e := newExchange(h, ghost.token, "/v1/calls", "", `{"ghost_id":"echo","tool":"echo","session_id":"`+session+`"}`, envelope("{}"))
-				if transport == "MCP" {
-					e = ghost.call("/mcp", older, "{}")
-					e.request = bytes.Replace(e.request, []byte("\r\n"), []byte("\r\nPlughost-Session: "+session+"\r\n"), 1)
-				}
+				_, e := hostEcho(h).attendedCall(transport)
 				return func() figures {
 					h.OK("DELETE", "/v1/plugins/echo/secrets/token", nil)
 					h.Restart()

@@ -44,6 +44,7 @@ type Engine struct {
 	limits     Limits
 	log        *slog.Logger
 	executable string
+	compiled   compiledScripts
 
 	spareWanted chan struct{}
 	closing     chan struct{}
@@ -74,6 +75,7 @@ func New(limits Limits, log *slog.Logger) (*Engine, error) {
 		limits:      limits,
 		log:         log,
 		executable:  executable,
+		compiled:    newCompiledScripts(),
 		spareWanted: make(chan struct{}, 1),
 		closing:     make(chan struct{}),
 		processes:   map[*process]struct{}{},
@@ -85,7 +87,7 @@ func New(limits Limits, log *slog.Logger) (*Engine, error) {
 // Launch runs a plugin's script and returns once its top level has finished. If that throws or does
 // not finish, the error is a *plugin.ExitError. ctx bounds only the start.
 func (e *Engine) Launch(ctx context.Context, l plugin.Launch) (plugin.Process, error) {
-	frames, err := scriptFrames(l)
+	frames, err := e.scriptFrames(l)
 	if err != nil {
 		return nil, err
 	}
@@ -114,7 +116,7 @@ func (e *Engine) Launch(ctx context.Context, l plugin.Launch) (plugin.Process, e
 }
 
 // Compile checks the syntax of a script or a module, and runs none of it. A fault is a
-// *plugin.ExitError that names its line.
+// *plugin.ExitError that names its line. A later Launch of the same script is spared the parsing.
 func (e *Engine) Compile(ctx context.Context, runtime plugin.Runtime, script []byte) error {
 	// The spare is left for the call that tends to follow an install.
 	p, err := e.start()
@@ -126,7 +128,11 @@ func (e *Engine) Compile(ctx context.Context, runtime plugin.Runtime, script []b
 	if runtime.Loads {
 		check.ID = wire.MayBeModule
 	}
-	return p.load(ctx, nil, check)
+	if err := p.load(ctx, nil, check); err != nil {
+		return err
+	}
+	e.compiled.keep(runtime.Entry, script, p.bytecode)
+	return nil
 }
 
 // Close stops every worker and waits for all that the engine started. Calling it again is safe.

@@ -12,10 +12,10 @@ func identify(m *plugin.Manifest) wire.Frame {
 
 // scriptFrames hand a plugin's code to a worker, which can read no file. The entry of a plugin with
 // a lifecycle is a module, since that is where it exports its hooks.
-func scriptFrames(l plugin.Launch) ([]wire.Frame, error) {
+func (e *Engine) scriptFrames(l plugin.Launch) ([]wire.Frame, error) {
 	frames, entry := []wire.Frame{identify(l.Manifest)}, l.Manifest.Runtime.Entry
 	if !l.Manifest.Runtime.Loads {
-		return append(frames, wire.Frame{Kind: wire.Load, Name: entry, Body: l.Script}), nil
+		return append(frames, e.compiled.loadFrame(entry, l.Script)), nil
 	}
 	program, err := script.Collect(l.Seat.Plugin.Files, entry)
 	if err != nil {

@@ -36,8 +36,11 @@ func (p *process) read() {
 
 func roomForBody(kind wire.Kind, size int) ([]byte, error) {
 	limit := wire.MaxText
-	if kind == wire.Result || kind == wire.Request {
+	switch kind {
+	case wire.Result, wire.Request:
 		limit = wire.MaxPayload
+	case wire.Loaded:
+		limit = wire.MaxBytecode
 	}
 	if size < 0 || size > limit {
 		return nil, wire.Violation(fmt.Sprintf("a frame of over %d bytes", limit))
@@ -73,6 +76,9 @@ func (p *process) handle(frame wire.Frame) error {
 	case wire.Loaded:
 		if p.isLoaded() {
 			return wire.Violation("a second report of having loaded")
+		}
+		if p.host.Load() == nil {
+			p.bytecode = frame.Body
 		}
 		close(p.loaded)
 	case wire.Fatal:

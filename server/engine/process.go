@@ -36,7 +36,9 @@ type process struct {
 	done       chan struct{}
 
 	loaded chan struct{}
-	spoke  atomic.Bool
+	// bytecode is set before loaded closes, and only for a worker that was given no plugin to run.
+	bytecode []byte
+	spoke    atomic.Bool
 	// killed is the first reason given for ending the worker, if it did not just die.
 	killed atomic.Pointer[plugin.ExitError]
 	exit   *plugin.ExitError

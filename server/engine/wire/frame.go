@@ -14,22 +14,23 @@ type Kind byte
 
 // Frames from the host.
 const (
-	Identify Kind = iota + 1 // ID: plugin, Name: facade, Body: JSON manifest, if the facade hands it out
-	Load                     // Name: file, Body: script to run
-	Check                    // Name: file, Body: script to parse
-	Call                     // ID: call, Name: tool, Body: JSON arguments
-	Reply                    // ID: request, Body: JSON
-	Refusal                  // ID: request, Name: code, Body: message
-	Message                  // Name: topic, Body: JSON
-	Wake                     // the time asked for by Sleep has come
-	Module                   // ID: kind, Name: file, Body: source that Main may need
-	Main                     // ID: kind, on Node; Name: file of the module to run
-	Invoke                   // ID: call, Name: method, Body: JSON arguments
+	Identify     Kind = iota + 1 // ID: plugin, Name: facade, Body: JSON manifest, if the facade hands it out
+	Load                         // Name: file, Body: script to run
+	Check                        // Name: file, Body: script to parse
+	Call                         // ID: call, Name: tool, Body: JSON arguments
+	Reply                        // ID: request, Body: JSON
+	Refusal                      // ID: request, Name: code, Body: message
+	Message                      // Name: topic, Body: JSON
+	Wake                         // the time asked for by Sleep has come
+	Module                       // ID: kind, Name: file, Body: source that Main may need
+	Main                         // ID: kind, on Node; Name: file of the module to run
+	Invoke                       // ID: call, Name: method, Body: JSON arguments
+	LoadBytecode                 // Name: file, Body: what Check made of the script to run
 )
 
 // Frames from the worker.
 const (
-	Loaded   Kind = iota + 64 // Load, Main or Check succeeded
+	Loaded   Kind = iota + 64 // the script has run, or passed Check; Body: after Check, its bytecode or nothing
 	Result                    // ID: call, Body: JSON
 	Failure                   // ID: call, Name: code, Body: message
 	Progress                  // ID: call

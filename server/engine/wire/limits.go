@@ -9,6 +9,8 @@ const (
 	MaxPayload = 64 << 20
 	// MaxText bounds a log line or an error message: room for a stack trace, or a page of advice.
 	MaxText = 8 << 10
+	// MaxBytecode bounds a compiled script: four times the largest real one. A larger one is parsed at each start.
+	MaxBytecode = 512 << 10
 	// MaxRequests bounds unanswered requests. Only a runaway loop gets near it.
 	MaxRequests = 1024
 	// MaxRequestBytes bounds what unanswered requests pin in the host's memory.

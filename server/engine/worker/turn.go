@@ -27,8 +27,13 @@ func (w *worker) load(file string, script []byte, evaluate func(string, []byte) 
 	if err := w.settle(nil, w.limits.Load); err != nil {
 		return err
 	}
-	w.send(wire.Frame{Kind: wire.Loaded})
+	w.send(wire.Frame{Kind: wire.Loaded, Body: w.bytecode})
 	return nil
+}
+
+func (w *worker) checkClassic(file string, script []byte) (err error) {
+	w.bytecode, err = w.vm.Bytecode(file, script, wire.MaxBytecode)
+	return err
 }
 
 // turn calls into the runtime and lets the script run until it yields. An error ends the worker.

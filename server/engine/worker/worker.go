@@ -46,6 +46,8 @@ type worker struct {
 	// file is the name of the plugin's script.
 	file    string
 	modules modules
+	// bytecode is what a Check made of the script.
+	bytecode []byte
 
 	in    *bufio.Reader
 	inbox []byte
@@ -114,11 +116,13 @@ func (w *worker) handle(frame wire.Frame) error {
 		return w.identify(frame.ID, frame.Name)
 	case wire.Load:
 		return w.load(frame.Name, frame.Body, w.vm.Run)
+	case wire.LoadBytecode:
+		return w.load(frame.Name, nil, func(string, []byte) error { return w.vm.RunBytecode(frame.Body) })
 	case wire.Check:
 		if frame.ID == wire.MayBeModule {
 			return w.load(frame.Name, frame.Body, w.check)
 		}
-		return w.load(frame.Name, frame.Body, w.vm.Check)
+		return w.load(frame.Name, frame.Body, w.checkClassic)
 	case wire.Module:
 		w.modules[frame.Name] = script.Module{Path: frame.Name, Kind: script.Kind(frame.ID), Source: bytes.Clone(frame.Body)}
 		return nil

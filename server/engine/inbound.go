@@ -35,12 +35,14 @@ func (p *process) read() {
 }
 
 func roomForBody(kind wire.Kind, size int) ([]byte, error) {
-	limit := wire.MaxText
+	var limit int
 	switch kind {
 	case wire.Result, wire.Request:
 		limit = wire.MaxPayload
 	case wire.Loaded:
 		limit = wire.MaxBytecode
+	default:
+		limit = wire.MaxText
 	}
 	if size < 0 || size > limit {
 		return nil, wire.Violation(fmt.Sprintf("a frame of over %d bytes", limit))

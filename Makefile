@@ -6,7 +6,7 @@ GENERATED := handlers/rest/api.gen.go web/src/api/schema.gen.ts web/dist domain/
 # Property tests take the same inputs on every run; set another seed to explore.
 export RAPID_SEED ?= 1
 
-.PHONY: build test test-go test-browser lint generate check-generated cross bench bench-calls bench-host bench-wide conformance conformance-server conformance-client
+.PHONY: build test test-go test-browser lint generate check-generated cross dist test-dist bench bench-calls bench-host bench-wide conformance conformance-server conformance-client
 
 build:
 	go build -o bin/plughost ./cmd/plughost
@@ -45,6 +45,21 @@ check-generated: generate
 cross:
 	CGO_ENABLED=0 GOOS=darwin GOARCH=arm64 go build -o /dev/null ./cmd/plughost
 	CGO_ENABLED=0 GOOS=windows GOARCH=amd64 go build -o /dev/null ./cmd/plughost
+
+# One binary for this system, and an archive of it. On Linux it is static, so it runs on any distribution.
+VERSION ?= $(shell git describe --tags --always --dirty)
+SYSTEM = $(shell go env GOOS)-$(shell go env GOARCH)
+PROGRAM = plughost$(shell go env GOEXE)
+dist:
+	rm -rf dist
+	CGO_ENABLED=1 go build -trimpath -tags netgo,osusergo,sqlite_omit_load_extension -o dist/$(PROGRAM) \
+		-ldflags '-s -w -X main.release=$(VERSION) $(if $(findstring linux,$(SYSTEM)),-extldflags -static)' ./cmd/plughost
+	cp -R README.md openapi.yaml docs deploy dist
+	cd dist && tar -czf plughost-$(VERSION)-$(SYSTEM).tar.gz $(PROGRAM) README.md openapi.yaml docs deploy
+
+# The archive's binary, and the one that `go install` makes from a clone of the last commit.
+test-dist: dist
+	PLUGHOST_ARCHIVE=$(CURDIR)/dist/plughost-$(VERSION)-$(SYSTEM).tar.gz go test -count=1 -v ./e2e/shipped
 
 # PEERS, the absolute path of a file like bench/peers.example.json, adds other gateways. An iteration is one turn for each contestant.
 BENCH = go test ./bench -timeout 30m -run '^$$' -bench

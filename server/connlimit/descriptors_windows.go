@@ -1,0 +1,5 @@
+package connlimit
+
+import "math"
+
+func descriptorLimit() uint64 { return math.MaxUint64 }

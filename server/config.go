@@ -3,6 +3,7 @@ package server
 import (
 	"errors"
 	"fmt"
+	"net"
 	"net/netip"
 	"net/url"
 	"strings"
@@ -63,12 +64,21 @@ func DefaultConfig() Config {
 	}
 }
 
-func (c Config) validate() error {
+// Validate returns the first fault that can be found without starting a host.
+func (c Config) Validate() error {
 	if min(c.SetupTimeout, c.IdleTimeout, c.Scripts.Load, c.Scripts.Turn, c.HookTimeout, c.HandlerTimeout, c.RestartBackoff, c.ServerStartTimeout) <= 0 || min(c.MCPHold, c.CallTimeout, c.ShutdownGrace) < 0 {
 		return errors.New("a timeout must be a positive duration, such as 30s")
 	}
 	if c.UpdateInterval < 0 {
 		return errors.New("the update interval must be a duration such as 6h, or 0 for no automatic checks")
+	}
+	if _, _, err := net.SplitHostPort(c.Addr); err != nil {
+		return fmt.Errorf("--addr must be a host and a port, such as 127.0.0.1:7466: %w", err)
+	}
+	if c.PublicURL != "" {
+		if _, err := parsePublicURL(c.PublicURL); err != nil {
+			return err
+		}
 	}
 	return nil
 }

@@ -16,6 +16,7 @@ import (
 
 	"plughost/domain/permission"
 	"plughost/domain/plugin"
+	"plughost/server/connlimit"
 	"plughost/server/datadir"
 )
 
@@ -49,7 +50,7 @@ func Start(ctx context.Context, config Config, log *slog.Logger) (*Host, error) 
 }
 
 func (h *Host) start(ctx context.Context, log *slog.Logger) error {
-	if err := h.config.validate(); err != nil {
+	if err := h.config.Validate(); err != nil {
 		return err
 	}
 	dir, err := datadir.At(h.config.DataDir)
@@ -87,6 +88,7 @@ func (h *Host) start(ctx context.Context, log *slog.Logger) error {
 		ErrorLog: slog.NewLogLogger(log.Handler(), slog.LevelWarn),
 	}
 	closeUnusedOnShutdown(h.http)
+	listener = connlimit.Guard(h.http, listener)
 	go func() { h.failed <- h.http.Serve(listener) }()
 	h.onClose(h.drain)
 	if err := dir.Write(datadir.PublicURL, h.URL); err != nil {

@@ -24,8 +24,10 @@ func clientCommands(t *target) []*cobra.Command {
 // hookup is the tie between one client's file and one data directory.
 type hookup struct {
 	clientapp.App
-	dir      datadir.Dir
-	endpoint string
+	// configArgs let the bridge start a host with the configuration file that this command was given.
+	configArgs []string
+	dir        datadir.Dir
+	endpoint   string
 	// tokenName is the client's name, with a suffix for a file other than its usual one.
 	tokenName string
 }
@@ -94,8 +96,12 @@ func (t *target) hookups() (all []hookup, err error) {
 	if err != nil {
 		return nil, err
 	}
+	config, err := t.configArgs()
+	if err != nil {
+		return nil, err
+	}
 	for _, app := range clientapp.All(machine) {
-		all = append(all, hookup{App: app, dir: dir, endpoint: app.Endpoint(), tokenName: app.Name})
+		all = append(all, hookup{App: app, dir: dir, configArgs: config, endpoint: app.Endpoint(), tokenName: app.Name})
 	}
 	return all, nil
 }
@@ -144,7 +150,7 @@ func (h hookup) setEntry(file *clientfile.File) error {
 	if strings.Contains(self, string(filepath.Separator)+"go-build") {
 		fmt.Fprintln(os.Stderr, "This binary was made by `go run` and will not last. Build or install it, and connect again.")
 	}
-	return file.Set(h.Keys(), h.Entry(self, clientapp.BridgeArgs(h.tokenName, h.endpoint, string(h.dir))))
+	return file.Set(h.Keys(), h.Entry(self, append(clientapp.BridgeArgs(h.tokenName, h.endpoint, string(h.dir)), h.configArgs...)))
 }
 
 func (h hookup) print() error {

@@ -45,6 +45,8 @@ func main() {
 type target struct {
 	dataDir string
 	url     string
+	// config is the configuration file, if not the data directory's own.
+	config string
 }
 
 func rootCommand() *cobra.Command {
@@ -59,6 +61,7 @@ func rootCommand() *cobra.Command {
 	flags := root.PersistentFlags()
 	flags.StringVar(&t.dataDir, "data-dir", cmp.Or(os.Getenv("PLUGHOST_DATA_DIR"), datadir.Default()), "where the host keeps its data (PLUGHOST_DATA_DIR)")
 	flags.StringVar(&t.url, "url", os.Getenv("PLUGHOST_URL"), "reach the host at this URL, with the token in PLUGHOST_TOKEN (PLUGHOST_URL)")
+	flags.StringVar(&t.config, "config", os.Getenv("PLUGHOST_CONFIG"), "the host's configuration file, if not config.toml in the data directory (PLUGHOST_CONFIG)")
 	root.AddCommand(
 		serveCommand(t), openCommand(t), tokenCommand(t), installCommand(t), listCommand(t), infoCommand(t),
 		switchCommand(t, "enable"), switchCommand(t, "disable"), uninstallCommand(t), callCommand(t), setupCommand(t), versionCommand(),

@@ -28,6 +28,7 @@ const (
 type bridgeHost struct {
 	// remote is set by --url. Otherwise the host is dir's.
 	remote  *client
+	target  *target
 	dir     datadir.Dir
 	token   clientToken
 	workdir string
@@ -37,7 +38,7 @@ type bridgeHost struct {
 }
 
 func newBridgeHost(t *target, token clientToken, workdir string) (host *bridgeHost, err error) {
-	host = &bridgeHost{token: token}
+	host = &bridgeHost{target: t, token: token}
 	if t.url != "" {
 		// This machine's folders mean nothing there.
 		host.remote, err = t.connect()
@@ -69,7 +70,7 @@ func (h *bridgeHost) Reach(ctx context.Context, mayStart bool) (bridge.Route, er
 		case !mayStart || h.remote != nil || (!stopped && !unanswered) || waited > stopPatience:
 			return h.route, err
 		case stopped && (h.route.URL == "" || waited > restartGrace):
-			if err := startHost(ctx, h.dir); err != nil {
+			if err := h.target.startHost(ctx, h.dir); err != nil {
 				return h.route, err
 			}
 			continue

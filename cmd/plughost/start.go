@@ -29,14 +29,14 @@ func (t *target) connectOrStart(ctx context.Context) (*client, error) {
 	if err != nil {
 		return nil, err
 	}
-	if err := startHost(ctx, dir); err != nil {
+	if err := t.startHost(ctx, dir); err != nil {
 		return nil, err
 	}
 	return t.connect()
 }
 
 // startHost returns once a host serves the directory. Of several commands that try at once, one starts it.
-func startHost(ctx context.Context, dir datadir.Dir) error {
+func (t *target) startHost(ctx context.Context, dir datadir.Dir) error {
 	ctx, cancel := context.WithTimeoutCause(ctx, startTimeout, fmt.Errorf("the host did not start within %s; see %s", startTimeout, dir.Path(datadir.Log)))
 	defer cancel()
 	done, err := dir.TakeTurn(ctx)
@@ -65,7 +65,7 @@ func startHost(ctx context.Context, dir datadir.Dir) error {
 			case failure != nil:
 				return failure
 			default:
-				if pid, exited, err = spawnHost(dir); err != nil {
+				if pid, exited, err = t.spawnHost(dir); err != nil {
 					return err
 				}
 			}
@@ -80,8 +80,12 @@ func startHost(ctx context.Context, dir datadir.Dir) error {
 }
 
 // spawnHost runs `serve` in the background, where it outlives this command and its terminal.
-func spawnHost(dir datadir.Dir) (pid int, exited <-chan error, err error) {
+func (t *target) spawnHost(dir datadir.Dir) (pid int, exited <-chan error, err error) {
 	self, err := os.Executable()
+	if err != nil {
+		return 0, nil, err
+	}
+	config, err := t.configArgs()
 	if err != nil {
 		return 0, nil, err
 	}
@@ -89,7 +93,7 @@ func spawnHost(dir datadir.Dir) (pid int, exited <-chan error, err error) {
 	if err != nil {
 		return 0, nil, err
 	}
-	serve := exec.Command(self, "serve", "--data-dir", string(dir))
+	serve := exec.Command(self, append([]string{"serve", "--data-dir", string(dir)}, config...)...)
 	serve.Dir, serve.Stdout, serve.Stderr, serve.SysProcAttr = string(dir), log, log, detached()
 	serve.Env = slices.DeleteFunc(os.Environ(), func(variable string) bool { return !hostNeeds(variable) })
 	keepDescriptors()

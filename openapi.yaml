@@ -190,6 +190,15 @@ paths:
           description: The bytes.
           content: {"*/*": {}}
         default: {$ref: "#/components/responses/Error"}
+    delete:
+      tags: [admin]
+      operationId: deleteMedia
+      summary: Delete stored media, and every plugin's claim to it
+      parameters:
+        - {name: name, in: path, required: true, description: "`<hash>.<ext>`", schema: {type: string}}
+      responses:
+        "200": {$ref: "#/components/responses/Ok"}
+        default: {$ref: "#/components/responses/Error"}
 
   /v1/sessions:
     get:

@@ -46,6 +46,7 @@ func (w *wide) payloads() {
 	call("pi.fs.glob", "desk", "run", M{"code": `return pi.fs.glob("**/499.txt")`}, "499.txt")
 	picture := call("5 MB fetched as media", "keyed", "fetch", M{"url": api + "/picture", "as": "media"}, "hash")
 	w.rest("GET /v1/media/"+picture.Text("result.media.hash")+".png", nil, "PNG")
+	w.rest("DELETE /v1/media/"+picture.Text("result.media.hash")+".png", nil, saysOK)
 	for i, text := range wideTexts {
 		run := func(name, id, code string) {
 			code = `const text = args.unit.repeat(args.count), fs = (op, more) => cindy.send({type: "fs-request", root: "data", path: "big", op, ...more});` + code

@@ -19,6 +19,10 @@ const (
 	linger = 700 * time.Millisecond
 	// MaxCards bounds the memory that waiting calls can hold.
 	MaxCards = 20_000
+	// maxCardsEach leaves the other half to the rest, beside one token or one plugin that asks of its own accord.
+	maxCardsEach = MaxCards / 2
+	// maxIconBytes bounds a snapshot, in which every card repeats its plugin's icon. Further cards have none.
+	maxIconBytes = 16 << 20
 )
 
 // ErrStale is a Handler's answer to a command meant for another revision.
@@ -47,25 +51,35 @@ type Board struct {
 	hub      *event.Hub
 	embedded embeddedCards
 
-	mu       sync.Mutex
-	postings map[string]*Posting
-	posted   uint64
-	prompts  map[*prompt]struct{}
-	closed   bool
+	mu        sync.Mutex
+	postings  map[string]*Posting
+	posted    uint64
+	byAsker   map[asker]int
+	iconBytes int
+	prompts   map[*prompt]struct{}
+	closed    bool
 }
 
 // Posting is a card's place on the board.
 type Posting struct {
-	board   *Board
-	user    plugin.UserID
-	order   uint64
-	handler Handler
-	card    Card // guarded by board.mu
+	board     *Board
+	user      plugin.UserID
+	order     uint64
+	asker     asker
+	iconBytes int
+	handler   Handler
+	card      Card // guarded by board.mu
+}
+
+// asker is whom a card counts against.
+type asker struct {
+	user plugin.UserID
+	id   string
 }
 
 // NewBoard returns an empty board.
 func NewBoard(hub *event.Hub, changes *event.Changes) *Board {
-	b := &Board{hub: hub, postings: map[string]*Posting{}, prompts: map[*prompt]struct{}{}}
+	b := &Board{hub: hub, postings: map[string]*Posting{}, byAsker: map[asker]int{}, prompts: map[*prompt]struct{}{}}
 	changes.Subscribe(b.recheckPrompts)
 	return b
 }
@@ -78,8 +92,17 @@ func (b *Board) Post(user plugin.UserID, card Card, handler Handler) (*Posting, 
 	if len(b.postings) >= MaxCards {
 		return nil, plugin.Errorf(plugin.CodeRateLimited, "%d cards are already waiting for the user.", MaxCards)
 	}
+	from := asker{user, cmp.Or(card.TokenID, card.Ghost.ID)}
+	if b.byAsker[from] >= maxCardsEach {
+		return nil, plugin.Errorf(plugin.CodeRateLimited, "%d cards of this caller's are already waiting for the user.", maxCardsEach)
+	}
+	if b.iconBytes+len(card.Ghost.IconDataURL) > maxIconBytes {
+		card.Ghost.IconDataURL = ""
+	}
 	b.posted++
-	p := &Posting{board: b, user: user, order: b.posted, handler: handler, card: card}
+	b.byAsker[from]++
+	p := &Posting{board: b, user: user, order: b.posted, asker: from, iconBytes: len(card.Ghost.IconDataURL), handler: handler, card: card}
+	b.iconBytes += p.iconBytes
 	b.postings[card.RequestID] = p
 	b.publish(user, "interaction.request", card)
 	return p, nil
@@ -123,6 +146,10 @@ func (p *Posting) dismiss() {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	delete(b.postings, p.card.RequestID)
+	b.iconBytes -= p.iconBytes
+	if b.byAsker[p.asker]--; b.byAsker[p.asker] == 0 {
+		delete(b.byAsker, p.asker)
+	}
 	b.publish(p.user, "interaction.dismissed", dismissal{p.card.RequestID, p.card.Outcome})
 }
 

@@ -73,6 +73,8 @@ type Store interface {
 	Find(ctx context.Context, user plugin.UserID, installation, hash string) (Blob, Claim, error)
 	// Content returns ErrNotFound if the blob has given way meanwhile.
 	Content(blob Blob) (io.ReadSeekCloser, error)
+	// Delete forgets the user's blob, with every claim to it, in one transaction with the audit entry.
+	Delete(ctx context.Context, user plugin.UserID, hash string, audit plugin.AuditEntry) error
 	// Gallery lists the newest first.
 	Gallery(ctx context.Context, user plugin.UserID, installation string, limit int) ([]Exhibit, error)
 }
@@ -146,6 +148,15 @@ func (l *Library) Open(ctx context.Context, user plugin.UserID, p *plugin.Plugin
 	}
 	content, err := l.Store.Content(blob)
 	return blob, content, err
+}
+
+// Delete erases the user's media by its hash, its name or its URL.
+func (l *Library) Delete(ctx context.Context, user plugin.UserID, reference string) error {
+	blob, err := l.Find(ctx, user, nil, reference)
+	if err != nil {
+		return err
+	}
+	return l.Store.Delete(ctx, user, blob.Hash, plugin.Audited(ctx, user, "media.delete", "", blob.Hash))
 }
 
 // Gallery lists what a plugin produced, newest first.

@@ -77,6 +77,9 @@ func (s *Service) Draw(ctx context.Context, from Requester, m Model, request Ima
 		return Image{}, err
 	}
 	defer closeAll(sources)
+	if err := s.spendImage(from); err != nil {
+		return Image{}, err
+	}
 	var picture Picture
 	err = s.send(ctx, from, m, imageTimeout, func(ctx context.Context) error {
 		picture, err = s.Client.Draw(ctx, m, request, sources)

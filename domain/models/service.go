@@ -58,6 +58,7 @@ type Service struct {
 
 	places      chan struct{}
 	placesOf    sync.Map // of requester to chan struct{}
+	imagesOf    sync.Map // of requester to *rate.Limiter
 	invocations *invocations
 }
 

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"plughost/domain/event"
@@ -26,6 +27,9 @@ type Repository interface {
 
 // Authority answers from memory, which committed writes keep current, so a call costs no query.
 type Authority struct {
+	// heldBytes is what the open requests of all tokens hold.
+	heldBytes atomic.Int64
+
 	repo    Repository
 	changes *event.Changes
 

@@ -14,8 +14,12 @@ import (
 	"plughost/domain/plugin"
 )
 
-// tokenPrefix lets people and secret scanners recognise a token.
-const tokenPrefix = "ph_"
+const (
+	// tokenPrefix lets people and secret scanners recognise a token.
+	tokenPrefix = "ph_"
+	// maxTokens is for one user, each of whose clients and signed-in browsers has one.
+	maxTokens = 1000
+)
 
 // Role is what a token stands for.
 type Role string
@@ -61,6 +65,7 @@ type Token struct {
 
 	session *Session
 	revoked chan struct{}
+	load    *load
 }
 
 // Revoked is closed once the token has been revoked.
@@ -94,6 +99,9 @@ func (a *Authority) Issue(ctx context.Context, t Token) (*Token, string, error) 
 
 	a.writing.Lock()
 	defer a.writing.Unlock()
+	if !t.CommandLine && len(a.Tokens(t.User)) >= maxTokens {
+		return nil, "", plugin.Errorf(plugin.CodeLimitExceeded, "There are %d tokens, which is the limit. Revoke one with `plughost token revoke`.", maxTokens)
+	}
 	if err := a.repo.CreateToken(ctx, &t, plugin.Audited(ctx, t.User, "token.create", "", t.ID)); err != nil {
 		return nil, "", err
 	}
@@ -104,7 +112,7 @@ func (a *Authority) Issue(ctx context.Context, t Token) (*Token, string, error) 
 }
 
 func (a *Authority) admit(t *Token) {
-	t.revoked = make(chan struct{})
+	t.revoked, t.load = make(chan struct{}), &load{ofHost: &a.heldBytes}
 	t.session = newSession(t, defaultSessionID(t.ID))
 	a.tokens[t.Hash] = t
 }

@@ -4,8 +4,10 @@ import (
 	"bytes"
 	"errors"
 	"net/http"
+	"os"
 	"strconv"
 	"sync"
+	"time"
 	"unicode/utf8"
 
 	"github.com/go-json-experiment/json"
@@ -19,6 +21,10 @@ const (
 	MaxCallBytes = 16 << 20
 	// maxPooled keeps one huge message from pinning its memory.
 	maxPooled = 1 << 20
+	// A body of over largeBody has this long to arrive, and more for its size, in place of the server's own timeout.
+	largeBody   = 256 << 10
+	bodyGrace   = 30 * time.Second
+	slowestRate = 256 << 10 // bytes a second
 )
 
 // ContentTypeJSON is a header value that is shared, and so never edited.
@@ -46,6 +52,13 @@ func Limit(w http.ResponseWriter, r *http.Request, limit int64) error {
 	if r.ContentLength > limit {
 		return errTooLarge(limit)
 	}
+	expected := r.ContentLength
+	if expected < 0 {
+		expected = limit
+	}
+	if expected > largeBody {
+		_ = http.NewResponseController(w).SetReadDeadline(time.Now().Add(bodyGrace + time.Duration(expected/slowestRate)*time.Second))
+	}
 	r.Body = http.MaxBytesReader(w, r.Body, limit)
 	return nil
 }
@@ -60,6 +73,12 @@ func ReadText(w http.ResponseWriter, r *http.Request, limit int64) (*bytes.Buffe
 	if _, err := body.ReadFrom(r.Body); err != nil {
 		if _, tooLarge := errors.AsType[*http.MaxBytesError](err); tooLarge {
 			return nil, errTooLarge(limit)
+		}
+		if refusal, refused := errors.AsType[*plugin.Error](err); refused {
+			return nil, refusal
+		}
+		if errors.Is(err, os.ErrDeadlineExceeded) {
+			return nil, plugin.Errorf(plugin.CodeInvalidRequest, "The request's body took too long to arrive.")
 		}
 		return nil, plugin.Errorf(plugin.CodeInvalidRequest, "The request's body was cut off.")
 	}

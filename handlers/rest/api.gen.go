@@ -1704,6 +1704,9 @@ type ServerInterface interface {
 	// CheckUpdates Look for newer versions, and review their packages
 	// (POST /v1/market/updates/check)
 	CheckUpdates(w http.ResponseWriter, r *http.Request)
+	// DeleteMedia Delete stored media, and every plugin's claim to it
+	// (DELETE /v1/media/{name})
+	DeleteMedia(w http.ResponseWriter, r *http.Request, name string)
 	// GetMedia Get stored media
 	// (GET /v1/media/{name})
 	GetMedia(w http.ResponseWriter, r *http.Request, name string)
@@ -2186,6 +2189,12 @@ func (_ Unimplemented) ApplyUpdates(w http.ResponseWriter, r *http.Request) {
 // CheckUpdates Look for newer versions, and review their packages
 // (POST /v1/market/updates/check)
 func (_ Unimplemented) CheckUpdates(w http.ResponseWriter, r *http.Request) {
+	w.WriteHeader(http.StatusNotImplemented)
+}
+
+// DeleteMedia Delete stored media, and every plugin's claim to it
+// (DELETE /v1/media/{name})
+func (_ Unimplemented) DeleteMedia(w http.ResponseWriter, r *http.Request, name string) {
 	w.WriteHeader(http.StatusNotImplemented)
 }
 
@@ -3888,6 +3897,32 @@ func (siw *ServerInterfaceWrapper) CheckUpdates(w http.ResponseWriter, r *http.R
 
 	handler := http.Handler(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		siw.Handler.CheckUpdates(w, r)
+	}))
+
+	for _, middleware := range siw.HandlerMiddlewares {
+		handler = middleware(handler)
+	}
+
+	handler.ServeHTTP(w, r)
+}
+
+// DeleteMedia operation middleware
+func (siw *ServerInterfaceWrapper) DeleteMedia(w http.ResponseWriter, r *http.Request) {
+
+	var err error
+	_ = err
+
+	// ------------- Path parameter "name" -------------
+	var name string
+
+	err = runtime.BindStyledParameterWithOptions("simple", "name", chi.URLParam(r, "name"), &name, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationPath, Explode: false, Required: true, Type: "string", Format: "", ValueIsUnescaped: r.URL.RawPath == ""})
+	if err != nil {
+		siw.ErrorHandlerFunc(w, r, &InvalidParamFormatError{ParamName: "name", Err: err})
+		return
+	}
+
+	handler := http.Handler(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		siw.Handler.DeleteMedia(w, r, name)
 	}))
 
 	for _, middleware := range siw.HandlerMiddlewares {
@@ -5956,6 +5991,9 @@ func HandlerWithOptions(si ServerInterface, options ChiServerOptions) http.Handl
 	})
 	r.Group(func(r chi.Router) {
 		r.Post(options.BaseURL+"/v1/agent/media", wrapper.UseMedia)
+	})
+	r.Group(func(r chi.Router) {
+		r.Delete(options.BaseURL+"/v1/media/{name}", wrapper.DeleteMedia)
 	})
 	r.Group(func(r chi.Router) {
 		r.Get(options.BaseURL+"/v1/media/{name}", wrapper.GetMedia)

@@ -9,7 +9,17 @@ import (
 )
 
 func (a *API) callTool(w http.ResponseWriter, r *http.Request) {
-	request, err := a.readCall(w, r)
+	token, err := a.Authenticate(r, permission.Owner, permission.Agent)
+	var admission edge.Admission
+	if err == nil {
+		admission, err = edge.Admit(r, token, permission.Calls, edge.MaxCallBytes)
+	}
+	if err != nil {
+		a.Fail(w, err)
+		return
+	}
+	defer admission.Leave()
+	request, err := readCall(w, r, token)
 	if err != nil {
 		a.Fail(w, err)
 		return
@@ -25,11 +35,7 @@ func (a *API) callTool(w http.ResponseWriter, r *http.Request) {
 	edge.WriteJSON(w, http.StatusOK, outcome.Append(reply.AvailableBuffer()))
 }
 
-func (a *API) readCall(w http.ResponseWriter, r *http.Request) (call.Request, error) {
-	token, err := a.Authenticate(r, permission.Owner, permission.Agent)
-	if err != nil {
-		return call.Request{}, err
-	}
+func readCall(w http.ResponseWriter, r *http.Request, token *permission.Token) (call.Request, error) {
 	body, err := edge.ReadText(w, r, edge.MaxCallBytes)
 	if err != nil {
 		return call.Request{}, err

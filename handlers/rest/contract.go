@@ -11,6 +11,7 @@ import (
 	"github.com/getkin/kin-openapi/openapi3"
 	"github.com/go-chi/chi/v5"
 
+	"plughost/domain/format"
 	"plughost/domain/permission"
 	"plughost/domain/plugin"
 	"plughost/handlers/edge"
@@ -21,8 +22,9 @@ const maxBody = 256 << 10
 
 // acceptedRequest is what enforceContract has established.
 type acceptedRequest struct {
-	token *permission.Token
-	body  []byte
+	token     *permission.Token
+	body      []byte
+	admission edge.Admission
 }
 
 type acceptedKey struct{}
@@ -35,7 +37,9 @@ func accepted(r *http.Request) *acceptedRequest {
 // transport for a secret, and the body's schema. No handler repeats these checks.
 func (a *API) enforceContract(next http.Handler) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		request, err := a.accept(w, r)
+		request := &acceptedRequest{}
+		err := a.accept(w, r, request)
+		defer request.admission.Leave()
 		if err != nil {
 			a.Fail(w, err)
 			return
@@ -48,17 +52,17 @@ func (a *API) enforceContract(next http.Handler) http.Handler {
 	})
 }
 
-func (a *API) accept(w http.ResponseWriter, r *http.Request) (*acceptedRequest, error) {
+func (a *API) accept(w http.ResponseWriter, r *http.Request, request *acceptedRequest) error {
 	contract, err := a.contract()
 	if err != nil {
-		return nil, err
+		return err
 	}
 	pattern := chi.RouteContext(r.Context()).RoutePattern()
 	path := contract.Paths.Value(pattern)
 	if path == nil || path.GetOperation(r.Method) == nil {
-		return nil, fmt.Errorf("the contract lacks %s %s", r.Method, pattern)
+		return fmt.Errorf("the contract lacks %s %s", r.Method, pattern)
 	}
-	operation, request := path.GetOperation(r.Method), &acceptedRequest{}
+	operation := path.GetOperation(r.Method)
 
 	security := contract.Security
 	if operation.Security != nil {
@@ -70,17 +74,20 @@ func (a *API) accept(w http.ResponseWriter, r *http.Request) (*acceptedRequest, 
 			roles = append(roles, permission.Role(role))
 		}
 		if request.token, err = a.Authenticate(r, roles...); err != nil {
-			return nil, err
+			return err
+		}
+		if request.admission, err = edge.Admit(r, request.token, permission.Management, format.MaxArchiveBytes); err != nil {
+			return err
 		}
 	}
 	if kind, limited := operation.Extensions["x-serves-card"].(string); limited && (request.token.Role == permission.Card || edge.FromEmbedder(r)) {
 		if err := a.requireWaitingCard(request.token.User, kind); err != nil {
-			return nil, err
+			return err
 		}
 	}
 	if operation.Extensions["x-carries-secret"] == true {
 		if err := a.RequirePrivate(r); err != nil {
-			return nil, err
+			return err
 		}
 	}
 	if operation.RequestBody != nil {
@@ -88,7 +95,7 @@ func (a *API) accept(w http.ResponseWriter, r *http.Request) (*acceptedRequest, 
 			request.body, err = readValid(w, r, asJSON.Schema.Value, operation.RequestBody.Value.Required)
 		}
 	}
-	return request, err
+	return err
 }
 
 // requireWaitingCard keeps a card token, or another origin, from using, at any other time, a route that one kind of card needs.

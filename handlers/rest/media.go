@@ -16,3 +16,8 @@ func (a *API) GetMedia(w http.ResponseWriter, r *http.Request, name string) {
 	defer content.Close()
 	pages.ServeBlob(w, r, blob, content)
 }
+
+// DeleteMedia implements ServerInterface.
+func (a *API) DeleteMedia(w http.ResponseWriter, r *http.Request, name string) {
+	a.done(w, a.Media.Delete(r.Context(), tokenOf(r).User, name))
+}

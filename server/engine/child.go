@@ -7,20 +7,26 @@ import (
 	"os/exec"
 	"runtime"
 	"strings"
+	"sync"
 
 	"plughost/server/quickpipe"
 )
 
-// maxStderr is enough for the head of a Go panic, which is all that a worker writes there.
-const maxStderr = 4 << 10
+const (
+	// maxStderr is enough for the head of a Go panic, which is all that a worker writes there.
+	maxStderr = 4 << 10
+	// narrowPipe is what a pipe holds until it is widened.
+	narrowPipe = 64 << 10
+)
 
 // child is the operating system's side of a worker.
 type child struct {
 	// pid is zero for a process of the native launcher's.
-	pid  int
-	in   io.WriteCloser
-	out  io.ReadCloser
-	kill func()
+	pid   int
+	in    io.WriteCloser
+	out   io.ReadCloser
+	kill  func()
+	widen func()
 	// exited gives one value, once the process has been reaped.
 	exited <-chan exit
 }
@@ -29,19 +35,22 @@ type exit struct{ reason, stderr string }
 
 // connect makes the pipes for the frames, and has start fill in the rest of the child.
 func connect(start func(c *child, childIn, childOut *os.File) error) (*child, error) {
-	childIn, in, err := newPipe()
+	childIn, in, err := os.Pipe()
 	if err != nil {
 		return nil, err
 	}
 	defer childIn.Close()
-	out, childOut, err := newPipe()
+	out, childOut, err := os.Pipe()
 	if err != nil {
 		in.Close()
 		return nil, err
 	}
 	defer childOut.Close()
 
-	c := &child{in: in, out: out}
+	c := &child{in: in, out: out, widen: sync.OnceFunc(func() {
+		quickpipe.Widen(in)
+		quickpipe.Widen(out)
+	})}
 	if err := start(c, childIn, childOut); err != nil {
 		c.close()
 		return nil, err
@@ -96,9 +105,9 @@ func (h *head) Write(p []byte) (int, error) {
 	return len(p), nil
 }
 
-func newPipe() (r, w *os.File, err error) {
-	if r, w, err = os.Pipe(); err == nil {
-		quickpipe.Widen(w)
+// fit widens the pipes at the first large message. Most plugins never see one, and a user's pipes have a quota.
+func (c *child) fit(size int) {
+	if size > narrowPipe && c.widen != nil {
+		c.widen()
 	}
-	return r, w, err
 }

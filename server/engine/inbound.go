@@ -22,6 +22,7 @@ func (p *process) read() {
 		frame, err := wire.Read(in, roomForBody)
 		if err == nil {
 			p.spoke.Store(true)
+			p.child.fit(len(frame.Body))
 			err = p.handle(frame)
 		}
 		if violation, ok := errors.AsType[wire.Violation](err); ok {

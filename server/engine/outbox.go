@@ -121,6 +121,7 @@ func (p *process) sendToIdle(frame wire.Frame) bool {
 	encoded := frame.Append(o.queued)
 	o.frames++
 	p.watchdog.expect(o.frames)
+	p.child.fit(len(encoded))
 	if rest := quickpipe.WriteWhatFits(p.child.in, encoded); len(rest) > 0 {
 		o.queued = encoded[:copy(encoded, rest)]
 		signal(o.ready)
@@ -144,6 +145,7 @@ func (p *process) write() {
 			continue
 		}
 		p.watchdog.expect(frames)
+		p.child.fit(len(batch))
 		if _, err := p.child.in.Write(batch); err != nil {
 			return // the reader finds out why, or the watchdog does
 		}

@@ -38,6 +38,9 @@ func ConfineNextProgram(profile Profile, memory uint64) error {
 	if err := limitResources(memory); err != nil {
 		return err
 	}
+	if err := limitProgram(); err != nil {
+		return fmt.Errorf("limit processes and files: %w", err)
+	}
 	if err := unix.Prctl(unix.PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0); err != nil {
 		return fmt.Errorf("give up new privileges: %w", err)
 	}

@@ -47,10 +47,5 @@ func limitData(headroom uint64) error {
 	if _, err := fmt.Sscan(string(statm), &other, &other, &other, &other, &other, &dataPages); err != nil {
 		return err
 	}
-	var inherited unix.Rlimit
-	if err := unix.Getrlimit(unix.RLIMIT_DATA, &inherited); err != nil {
-		return err
-	}
-	limit := min(dataPages*uint64(os.Getpagesize())+headroom, inherited.Cur)
-	return unix.Setrlimit(unix.RLIMIT_DATA, &unix.Rlimit{Cur: limit, Max: limit})
+	return lower(unix.RLIMIT_DATA, dataPages*uint64(os.Getpagesize())+headroom)
 }

@@ -5,13 +5,9 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"net/url"
-	"os"
-	"path/filepath"
 	"time"
 
 	"github.com/jmoiron/sqlx"
-	_ "github.com/mattn/go-sqlite3" // the driver
 	"github.com/pressly/goose/v3"
 
 	"plughost/domain/plugin"
@@ -22,6 +18,7 @@ const maxReaders = 4
 
 // DB implements the domain's repositories.
 type DB struct {
+	path string
 	// SQLite takes one writer at a time, so writes queue for one connection and reads have their own.
 	writer *sqlx.DB
 	reader *sqlx.DB
@@ -32,26 +29,18 @@ type DB struct {
 
 // Open opens or creates the SQLite database at path and migrates it. Unlock must follow.
 func Open(ctx context.Context, path string) (*DB, error) {
-	// SQLite would create the file readable by all, and gives its journal the file's mode.
-	file, err := os.OpenFile(path, os.O_CREATE|os.O_RDWR, 0o600)
+	if err := createPrivate(path); err != nil {
+		return nil, err
+	}
+	db := &DB{
+		path: path, writer: openPool(path, "_txlock=immediate", 1), reader: openPool(path, "_query_only=on", maxReaders),
+		audited: func(plugin.UserID) {},
+	}
+	err := explainDisk(db.migrate(ctx))
+	if err == nil {
+		err = db.checkWritable(ctx)
+	}
 	if err != nil {
-		return nil, err
-	}
-	_ = file.Close()
-
-	// An acknowledged write must survive a power cut: a rotated refresh token exists nowhere else.
-	const pragmas = "_journal_mode=WAL&_synchronous=FULL&_foreign_keys=on&_busy_timeout=5000&_secure_delete=fast"
-	dsn := "file:" + (&url.URL{Path: filepath.ToSlash(path)}).EscapedPath() + "?" + pragmas
-	db := &DB{audited: func(plugin.UserID) {}}
-	if db.writer, err = sqlx.Open("sqlite3", dsn+"&_txlock=immediate"); err != nil {
-		return nil, err
-	}
-	db.writer.SetMaxOpenConns(1)
-	if db.reader, err = sqlx.Open("sqlite3", dsn+"&_query_only=on"); err != nil {
-		return nil, errors.Join(err, db.writer.Close())
-	}
-	db.reader.SetMaxOpenConns(maxReaders)
-	if err := db.migrate(ctx); err != nil {
 		return nil, errors.Join(fmt.Errorf("open %s: %w", path, err), db.Close())
 	}
 	return db, nil
@@ -78,7 +67,8 @@ func (db *DB) Close() error { return errors.Join(db.reader.Close(), db.writer.Cl
 
 // write runs change and its audit entries in one transaction. A cancelled ctx does not cut it
 // short, since the caller could not tell whether it had committed.
-func (db *DB) write(ctx context.Context, change func(*sqlx.Tx) error, audit ...plugin.AuditEntry) error {
+func (db *DB) write(ctx context.Context, change func(*sqlx.Tx) error, audit ...plugin.AuditEntry) (err error) {
+	defer func() { err = explainDisk(err) }()
 	tx, err := db.writer.BeginTxx(context.WithoutCancel(ctx), nil)
 	if err != nil {
 		return err

@@ -96,5 +96,6 @@ func (db *DB) SavePlugin(ctx context.Context, r plugin.Record, audit plugin.Audi
 
 // DeletePlugin implements registry.Repository.
 func (db *DB) DeletePlugin(ctx context.Context, id string, audit plugin.AuditEntry) error {
+	defer db.scrubLog()
 	return db.exec(ctx, []plugin.AuditEntry{audit}, `DELETE FROM plugins WHERE id = ?`, id)
 }

@@ -10,6 +10,7 @@ import (
 	"maps"
 	"os"
 	"path"
+	"path/filepath"
 	"slices"
 	"sync"
 	"syscall"
@@ -136,6 +137,13 @@ func (d *PluginData) Write(holder files.Holder, relative string, content []byte)
 			return err
 		}
 		area.files, area.bytes = count, size
+		// A new file may have new folders above it.
+		for folder := path.Dir(name); ; folder = path.Dir(folder) {
+			d.syncFolder(folder)
+			if old != nil || folder == "." {
+				break
+			}
+		}
 		return nil
 	})
 }
@@ -151,10 +159,13 @@ func (d *PluginData) Delete(holder files.Holder, relative string) (existed bool,
 			return err
 		}
 		area.files, area.bytes = area.files-1, area.bytes-old.Size()
+		d.syncFolder(path.Dir(name))
 		return nil
 	})
 	return existed, err
 }
+
+func (d *PluginData) syncFolder(folder string) { SyncDir(filepath.Join(d.root.Name(), folder)) }
 
 func isAbsent(err error) bool {
 	return errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR)

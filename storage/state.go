@@ -49,7 +49,7 @@ func (db *DB) State(ctx context.Context, scope setup.Scope) (*setup.State, error
 func (db *DB) UpdateCredential(ctx context.Context, scope setup.Scope, key string, edit func(*setup.Saved) error,
 	audit plugin.AuditEntry,
 ) (saved setup.Saved, revision int64, err error) {
-	purpose := credentialPurpose(scope, key)
+	purpose, held := credentialPurpose(scope, key), 0
 	revision, err = db.writeState(ctx, scope, audit, func(tx *sqlx.Tx) error {
 		var sealed []byte
 		err := tx.Get(&sealed, `SELECT sealed FROM credentials WHERE installation = ? AND user_id = ? AND key = ?`,
@@ -60,6 +60,7 @@ func (db *DB) UpdateCredential(ctx context.Context, scope setup.Scope, key strin
 		if err != nil && !errors.Is(err, sql.ErrNoRows) {
 			return err
 		}
+		held = valuesIn(saved)
 		if err := edit(&saved); err != nil {
 			return err
 		}
@@ -72,7 +73,22 @@ func (db *DB) UpdateCredential(ctx context.Context, scope setup.Scope, key strin
 			scope.Plugin.Installation, scope.User, key, sealed)
 		return err
 	})
+	if err == nil && valuesIn(saved) < held {
+		db.scrubLog()
+	}
 	return saved, revision, err
+}
+
+// valuesIn counts what a user can delete.
+func valuesIn(saved setup.Saved) int {
+	count := len(saved.Accounts) + len(saved.Connections)
+	if saved.Secret != nil {
+		count++
+	}
+	if saved.Client != nil {
+		count++
+	}
+	return count
 }
 
 // SaveKV implements setup.Repository.

@@ -105,6 +105,8 @@ func runnable(p *plugin.Plugin) error {
 	switch {
 	case !p.Enabled:
 		return plugin.Errorf(plugin.CodeGhostAsleep, "%s is disabled. The user can enable it in the plughost console.", p.Manifest.Name)
+	case p.Unread:
+		return plugin.Errorf(plugin.CodeNotAvailable, "%s did not load. %s", p.Manifest.Name, p.LoadError)
 	case p.LoadError != "":
 		return plugin.Errorf(plugin.CodeGhostCrashed, "%s did not load. The plughost console shows the user why.", p.Manifest.Name)
 	}

@@ -39,5 +39,8 @@ func (g *Gate) explain(ctx context.Context, pluginID string, err error) *plugin.
 		return plugin.Errorf(plugin.CodeCancelled, "The caller withdrew.")
 	}
 	g.Log.Error("a call failed", "plugin", pluginID, "error", err)
+	if fault := plugin.DiskFault(err); fault != nil {
+		return new(*fault)
+	}
 	return plugin.Errorf(plugin.CodeInternal, "plughost failed. Its log has the cause.")
 }

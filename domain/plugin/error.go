@@ -62,6 +62,8 @@ const (
 	CodeYanked           Code = "VERSION_YANKED"
 	CodeMarketInvalid    Code = "MARKET_INVALID"
 	CodeSourceConflict   Code = "SOURCE_CONFLICT"
+	CodeStorageFull      Code = "STORAGE_FULL"
+	CodeStorageReadOnly  Code = "STORAGE_READ_ONLY"
 )
 
 // Error is a failure whose code and message are safe to show to any caller.

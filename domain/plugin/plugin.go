@@ -94,6 +94,8 @@ type Plugin struct {
 	// Generation rises when the same package must be started afresh.
 	Generation int
 	LoadError  string
+	// Unread marks a LoadError that may pass: the system would not let the files be read.
+	Unread bool
 	// IconDataURL reads the icon once. It is empty when there is none.
 	IconDataURL func() string
 }

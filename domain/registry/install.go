@@ -148,6 +148,9 @@ func (r *Registry) prepare(install Install, review *plugin.Review, installed *pl
 		}
 	}
 	p := r.open(record)
+	if p.Unread {
+		return nil, nil, plugin.Errorf(plugin.CodeNotAvailable, "%s", p.LoadError)
+	}
 	if p.LoadError != "" {
 		return nil, nil, plugin.Errorf(plugin.CodePackageInvalid, "The package changed while it was being installed.")
 	}
@@ -212,6 +215,10 @@ func RefuseDataDir(folder, dataDir string) error {
 		return nil // opening it says what is wrong
 	}
 	dataDir, _ = filepath.Abs(dataDir)
+	// Merely opening and closing the database's file would drop the locks that SQLite holds on it.
+	if !info.IsDir() && filepath.Dir(files.RealPath(folder)) == files.RealPath(dataDir) {
+		return plugin.Errorf(plugin.CodeInvalidRequest, "%s is among the host's own files. Keep packages outside its data directory.", folder)
+	}
 	for above := files.RealPath(dataDir); ; above = filepath.Dir(above) {
 		if other, err := os.Stat(above); err == nil && os.SameFile(info, other) {
 			return plugin.Errorf(plugin.CodeInvalidRequest, "%s holds the host's data directory, which a plugin must not see.", folder)

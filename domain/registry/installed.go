@@ -30,7 +30,17 @@ func entryOf(p *plugin.Plugin) entry {
 }
 
 func newInstalled(byID map[string]entry) *installed {
-	return &installed{byID, sync.OnceValue(func() []*plugin.Plugin { return openAll(slices.Collect(maps.Values(byID))) })}
+	var kept atomic.Pointer[[]*plugin.Plugin]
+	return &installed{byID, func() []*plugin.Plugin {
+		if plugins := kept.Load(); plugins != nil {
+			return *plugins
+		}
+		plugins := openAll(slices.Collect(maps.Values(byID)))
+		if !slices.ContainsFunc(plugins, func(p *plugin.Plugin) bool { return p.Unread }) {
+			kept.Store(&plugins)
+		}
+		return plugins
+	}}
 }
 
 // openAll returns the entries' plugins by id, reading on all cores those that are still unread.

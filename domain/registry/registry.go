@@ -75,14 +75,7 @@ func (r *Registry) Load(ctx context.Context) error {
 	r.trials = map[string]*trial{}
 	byID := make(map[string]entry, len(records))
 	for i := range records {
-		record := &records[i]
-		byID[record.ID] = entry{record, sync.OnceValue(func() *plugin.Plugin {
-			p := r.open(*record)
-			if p.LoadError != "" {
-				r.Log.Error("a plugin did not load", "plugin", p.ID, "error", p.LoadError)
-			}
-			return p
-		})}
+		byID[records[i].ID] = r.lazyEntry(&records[i], nil)
 	}
 	r.plugins.Store(newInstalled(byID))
 	r.sweep()
@@ -91,12 +84,16 @@ func (r *Registry) Load(ctx context.Context) error {
 
 func (r *Registry) open(record plugin.Record) *plugin.Plugin {
 	p := &plugin.Plugin{Record: record, Files: r.Packages.Open(record.Digest), Dir: r.Packages.Dir(record.Digest)}
-	manifest, err := format.Read(p.Files, r.Locale)
-	if err == nil {
+	watched := &watchedFS{files: p.Files}
+	manifest, err := format.Read(watched, r.Locale)
+	refusal := watched.refusal.Load()
+	if err == nil && refusal == nil {
 		attribute(manifest, record.Source)
 		p.Approved = p.Approved.Completed(manifest.Access())
 	}
 	switch {
+	case refusal != nil:
+		p.Unread, p.LoadError = true, fmt.Sprintf("Its installed files cannot be read just now (%v). They are read again at its next use.", refusal)
 	case err != nil:
 		p.LoadError = "Its installed files are damaged. Install it again; its credentials and settings are kept. " + err.Error()
 	case manifest.ID != record.ID || !manifest.Access().Beyond(p.Approved).Empty():
@@ -276,9 +273,12 @@ func auditTarget(p *plugin.Plugin, reason event.Reason) string {
 
 func (r *Registry) publish(id string, p *plugin.Plugin, reason event.Reason) {
 	byID := maps.Clone(r.plugins.Load().byID)
-	if p == nil {
+	switch {
+	case p == nil:
 		delete(byID, id)
-	} else {
+	case p.Unread:
+		byID[id] = r.lazyEntry(&p.Record, p)
+	default:
 		byID[id] = entryOf(p)
 	}
 	r.plugins.Store(newInstalled(byID))

@@ -73,7 +73,11 @@ func (r *Registry) judge(ctx context.Context, install Install, tried *plugin.Plu
 	next := *current
 	if failure == nil {
 		next.Previous, next.Trial = &next.Trial.Replaced, nil
-		return &next, r.commit(ctx, &next, event.Policy, plugin.Audited(ctx, install.User, "plugin.loaded", next.ID, next.Version))
+		err := r.commit(ctx, &next, event.Policy, plugin.Audited(ctx, install.User, "plugin.loaded", next.ID, next.Version))
+		if err != nil {
+			r.abandonTrial(current)
+		}
+		return &next, err
 	}
 	next.UndoTrial()
 	if install.Reason != event.Rollback {
@@ -84,10 +88,20 @@ func (r *Registry) judge(ctx context.Context, install Install, tried *plugin.Plu
 	audit := plugin.Audited(ctx, install.User, "plugin."+string(event.Rollback), next.ID, next.Version)
 	audit.Outcome = string(plugin.CodeLoadFailed)
 	if err := r.commit(ctx, restored, event.Rollback, audit); err != nil {
+		r.abandonTrial(current)
 		return nil, err
 	}
 	return nil, plugin.Errorf(plugin.CodeLoadFailed, "Version %s of %s did not start, so %s is back in its place. %v",
 		tried.Version, tried.ID, restored.Version, failure)
+}
+
+// abandonTrial goes back when no verdict can be stored, since that is what the stored record means at the next start.
+func (r *Registry) abandonTrial(tried *plugin.Plugin) {
+	record := tried.Record
+	record.UndoTrial()
+	restored := r.open(record)
+	restored.Generation = tried.Generation + 1
+	r.publish(restored.ID, restored, event.Rollback)
 }
 
 // undoInterrupted takes back the updates whose verdict the host did not live to reach.

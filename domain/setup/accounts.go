@@ -80,6 +80,7 @@ type Accounts struct {
 	failures sync.Map // of failureKey to the message of the latest sign-in
 	// exchanges counts requests whose answer must be stored before the host stops.
 	exchanges sync.WaitGroup
+	unsaved   unsavedTokens
 
 	mu      sync.Mutex
 	pending map[string]*pendingFlow // by state
@@ -279,6 +280,7 @@ func (a *Accounts) Close() {
 	}
 	a.mu.Unlock()
 	a.exchanges.Wait()
+	a.closeUnsaved()
 }
 
 // beginExchange keeps the host from stopping until a.exchanges.Done is called.

@@ -71,12 +71,19 @@ func (a *Accounts) current(ctx context.Context, scope Scope, key, accountID, ref
 }
 
 func (a *Accounts) renew(ctx context.Context, scope Scope, key, accountID, refused string) (*Account, error) {
+	if err := a.unsaved.store(keyOfAccount(scope, key, accountID)); err != nil {
+		return nil, err
+	}
 	account, grant, fresh, err := a.current(ctx, scope, key, accountID, refused)
 	if err != nil || fresh {
 		return account, err
 	}
 	var tokens Tokens
 	if old := account.Tokens; old.Refresh != "" {
+		// The request may spend the refresh token, so its successor must have somewhere to go.
+		if !a.store.repo.HasRoom() {
+			return nil, plugin.ErrDiskFull
+		}
 		request, cancel := context.WithTimeout(ctx, providerTimeout)
 		defer cancel()
 		tokens, err = a.provider.Refresh(request, grant, old.Refresh)
@@ -96,7 +103,7 @@ func (a *Accounts) renew(ctx context.Context, scope Scope, key, accountID, refus
 			}
 		}
 	}
-	if err := a.replaceTokens(ctx, scope, key, account, tokens); err != nil {
+	if err := a.storeRenewed(ctx, scope, key, account, tokens); err != nil {
 		return nil, err
 	}
 	account, _, _, err = a.current(ctx, scope, key, accountID, "")

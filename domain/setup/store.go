@@ -21,6 +21,8 @@ type Repository interface {
 	// UpdateCredential runs edit on the stored value. An error from edit changes nothing.
 	UpdateCredential(ctx context.Context, scope Scope, key string, edit func(*Saved) error, audit plugin.AuditEntry) (Saved, int64, error)
 	SaveKV(ctx context.Context, scope Scope, kv jsontext.Value, audit plugin.AuditEntry) (int64, error)
+	// HasRoom is false if a write would now meet a full disk.
+	HasRoom() bool
 }
 
 // Plugins finds an installed plugin as it now is, or fails with GHOST_NOT_FOUND.

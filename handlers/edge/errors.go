@@ -50,6 +50,8 @@ var statuses = map[plugin.Code]int{
 	plugin.CodeNetwork:            http.StatusBadGateway,
 	plugin.CodeIntegrity:          http.StatusBadGateway,
 	plugin.CodeMarketInvalid:      http.StatusBadGateway,
+	plugin.CodeStorageFull:        http.StatusInsufficientStorage,
+	plugin.CodeStorageReadOnly:    http.StatusInsufficientStorage,
 	plugin.CodeTimeout:            http.StatusGatewayTimeout,
 }
 
@@ -66,6 +68,10 @@ func (f *Failure) Status() int {
 
 // Describe turns any error into a body. One without a code is logged here, and says only that it is internal.
 func Describe(log *slog.Logger, err error) *Failure {
+	if fault := plugin.DiskFault(err); fault != nil {
+		log.Error("the disk refused a write", "error", err)
+		return &Failure{Error: *fault}
+	}
 	if coded, ok := errors.AsType[*plugin.Error](err); ok {
 		return &Failure{Error: *coded}
 	}

@@ -97,6 +97,10 @@ func (d Dir) Claim(ctx context.Context) (release func() error, err error) {
 	} else if err != nil {
 		return nil, fmt.Errorf("lock the data directory: %w", err)
 	}
+	// A new directory must outlast a power cut, like the writes that will be acknowledged in it.
+	if _, err := os.Stat(d.Path(Database)); err != nil {
+		storage.SyncDir(filepath.Dir(string(d)))
+	}
 	// What a killed host left behind.
 	err = errors.Join(os.RemoveAll(d.Path(address)), storage.Erase(d.Path(Temp)), os.Mkdir(d.Path(Temp), 0o700))
 	if err != nil {

@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"sync"
@@ -106,7 +107,7 @@ func (p *process) serve(ctx context.Context, host plugin.Host, request wire.Fram
 		if p.ctx.Err() == nil {
 			p.log.Error("a plugin's request failed", "capability", request.Name, "error", err)
 		}
-		refusal = plugin.Errorf(plugin.CodeInternal, "the host could not serve the request")
+		refusal = cmp.Or(plugin.DiskFault(err), plugin.Errorf(plugin.CodeInternal, "the host could not serve the request"))
 	}
 	return wire.Frame{Kind: wire.Refusal, ID: request.ID, Name: string(refusal.Code), Body: []byte(refusal.Message)}
 }

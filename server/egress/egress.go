@@ -105,9 +105,13 @@ func (c *Client) RoundTrip(request *http.Request) (*http.Response, error) {
 		}
 		return nil, err
 	}
+	request = request.Clone(request.Context())
 	if request.Header.Get("User-Agent") == "" {
-		request = request.Clone(request.Context())
 		request.Header.Set("User-Agent", c.userAgent)
+	}
+	if request.Method == http.MethodPost || request.Method == http.MethodPatch {
+		// With it, HTTP/2 repeats a request whose stream was reset with PROTOCOL_ERROR, though the server may have acted.
+		request.GetBody = nil
 	}
 	response, err := transport.RoundTrip(request)
 	if errors.Is(err, ssrf.ErrProhibitedIP) {

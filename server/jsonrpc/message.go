@@ -41,6 +41,8 @@ type Message struct {
 	Params jsontext.Value
 
 	result, failure jsontext.Value
+	// twoResults fails an answer, since an Inspector has been shown parts of both.
+	twoResults bool
 }
 
 // Inspector is shown each member of a result that is an object, so that it need not be scanned again.
@@ -67,6 +69,7 @@ func Parse(text []byte, inspect Inspector) (m Message, ok bool) {
 	d.Reset(&s.source, Lenient)
 	versioned := false
 	ok = eachMember(d, text, func(name []byte) bool {
+		m.twoResults = m.twoResults || (m.result != nil && string(name) == "result")
 		if string(name) == "result" && inspect != nil && d.PeekKind() == '{' {
 			m.result = inspectObject(d, text, inspect)
 			return m.result != nil
@@ -88,7 +91,7 @@ func Parse(text []byte, inspect Inspector) (m Message, ok bool) {
 		}
 		return value != nil
 	})
-	return m, ok && versioned && len(bytes.TrimSpace(text[d.InputOffset():])) == 0 &&
+	return m, ok && versioned && len(bytes.TrimLeft(text[d.InputOffset():], " \t\r\n")) == 0 &&
 		len(m.ID) <= maxID && (m.Method != "" || m.ID != nil || m.failure != nil)
 }
 
@@ -162,6 +165,9 @@ func (m Message) Outcome() (jsontext.Value, error) {
 			failure.Message = string(m.failure)
 		}
 		return nil, &failure
+	}
+	if m.twoResults {
+		return nil, &Error{Code: InternalError, Message: "The answer has two results."}
 	}
 	if len(m.result) == 0 { // JavaScript leaves out an undefined result.
 		return jsontext.Value("null"), nil

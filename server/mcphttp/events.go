@@ -3,6 +3,7 @@ package mcphttp
 
 import (
 	"bytes"
+	"cmp"
 	"io"
 	"iter"
 	"strconv"
@@ -16,6 +17,8 @@ const (
 	EndSize = 256
 	// maxField bounds an event's name and id.
 	maxField = 4 << 10
+
+	byteOrderMark = "\ufeff"
 )
 
 // Event is one server-sent event with data. Its bytes are valid until the next is asked for.
@@ -38,9 +41,11 @@ type Position struct {
 func Events(stream io.Reader, limit int, at *Position) iter.Seq[Event] {
 	return func(yield func(Event) bool) {
 		event, id := Event{Name: "message"}, at.LastID
-		lines := jsonrpc.NewLineReader(stream, limit+len("data: \r"))
+		lines := jsonrpc.NewLineReader(&lineFeeds{from: stream}, limit+len(byteOrderMark+"data: "))
+		mark := []byte(byteOrderMark)
 		for line, whole := range lines.All {
-			field, value, _ := bytes.Cut(bytes.TrimPrefix(line, []byte("\xef\xbb\xbf")), []byte(":"))
+			line, mark = bytes.TrimPrefix(line, mark), nil
+			field, value, _ := bytes.Cut(line, []byte(":"))
 			value = bytes.TrimPrefix(value, []byte(" "))
 			switch {
 			case len(line) == 0:
@@ -56,8 +61,8 @@ func Events(stream io.Reader, limit int, at *Position) iter.Seq[Event] {
 				event.Data = bytes.Clone(head[:min(len(head), EndSize)])
 				event.Tail = append(event.Tail[max(0, len(event.Tail)-EndSize):], bytes.TrimPrefix(lines.Tail(), []byte("data:"))...)
 			case len(value) > maxField:
-			case string(field) == "event" && len(value) > 0:
-				event.Name = string(value)
+			case string(field) == "event":
+				event.Name = cmp.Or(string(value), "message")
 			case string(field) == "id" && bytes.IndexByte(value, 0) < 0:
 				id = string(value)
 			case string(field) == "retry":
@@ -67,4 +72,27 @@ func Events(stream io.Reader, limit int, at *Position) iter.Seq[Event] {
 			}
 		}
 	}
+}
+
+// lineFeeds turns each of a stream's three kinds of line end into a line feed, without waiting for what follows a CR.
+type lineFeeds struct {
+	from    io.Reader
+	afterCR bool
+}
+
+func (l *lineFeeds) Read(p []byte) (int, error) {
+	n, err := l.from.Read(p)
+	kept := 0
+	for rest := p[:n]; len(rest) > 0; {
+		if l.afterCR {
+			rest = bytes.TrimPrefix(rest, []byte("\n"))
+		}
+		var line []byte
+		line, rest, l.afterCR = bytes.Cut(rest, []byte("\r"))
+		if kept += copy(p[kept:], line); l.afterCR {
+			p[kept] = '\n'
+			kept++
+		}
+	}
+	return kept, err
 }

@@ -23,13 +23,14 @@ const (
 // It keeps nothing of text.
 func (c *connection) receive(text []byte, on *exchange) bool {
 	var a answer
-	var typeFrom, typeTo int
+	var types, typeFrom, typeTo int
 	message, ok := jsonrpc.Parse(text, func(name []byte, value jsontext.Value, from, to int) {
 		switch string(name) {
 		case "isError":
 			a.isError = value.Kind() == 't'
 		case "resultType":
 			a.resultType, typeFrom, typeTo = string(jsonrpc.Unquote(value)), from, to
+			types++
 		}
 	})
 	switch {
@@ -44,7 +45,9 @@ func (c *connection) receive(text []byte, on *exchange) bool {
 	default:
 		if a.result, a.err = message.Outcome(); a.err == nil && a.result.Kind() != '{' {
 			a.err = serverFault("answered with a result that is no object")
-		} else if a.err == nil && typeTo > 0 {
+		} else if a.err == nil && types > 1 {
+			a.err = serverFault("answered with a result of two types")
+		} else if a.err == nil && types == 1 {
 			a.result = withoutMember(a.result, typeFrom, typeTo)
 		}
 		if message.ID == nil {
@@ -114,7 +117,7 @@ func (c *connection) notified(method string, params jsontext.Value, on *exchange
 	case plugin.NoticeLog:
 		c.logged(c.secrets.json(params.Clone()), on)
 	case noticeCancelled:
-		c.asks.withdraw(member(params, "requestId"))
+		c.cancelled(member(params, "requestId"))
 	case noticeAcknowledged:
 		id := member(params, "_meta."+gjson.Escape(metaPrefix+"subscriptionId"))
 		if x := c.pending.Get(jsonrpc.Number(id)); x != nil && x.acknowledged != nil {
@@ -125,6 +128,15 @@ func (c *connection) notified(method string, params jsontext.Value, on *exchange
 			params = closeObject(appendMembers([]byte("{"), params, func(name string) bool { return name != "_meta" }))
 		}
 		c.hear(method, c.secrets.json(params.Clone()))
+	}
+}
+
+// cancelled withdraws a server's own request. Under the newest revision it has none, and ends a subscription this way.
+func (c *connection) cancelled(id jsontext.Value) {
+	if x := c.pending.Get(jsonrpc.Number(id)); x != nil && x.method == methodListen {
+		c.settle(x.id, answer{err: serverFault("ended the subscription")})
+	} else {
+		c.asks.withdraw(id)
 	}
 }
 

@@ -133,6 +133,8 @@ func checkRedirect(redirect url.Values, flow *Flow, grant Grant) error {
 	switch {
 	case time.Since(flow.StartedAt) > flowLifetime:
 		return errFlowTimeout
+	case len(redirect["iss"]) > 1 || len(redirect["code"]) > 1 || len(redirect["state"]) > 1:
+		return &AuthError{interaction.AuthFailed, "The provider's answer repeats a parameter, so part of it may be someone else's."}
 	case redirect.Has("iss") && !issuedBy(redirect.Get("iss"), grant):
 		return &AuthError{interaction.AuthFailed, "The answer came from another provider than the one that the sign-in was sent to."}
 	case !redirect.Has("iss") && grant.Found != nil && grant.Found.NamesItself:

@@ -33,6 +33,7 @@ type Discovery struct {
 	AuthorizeURL    string            `json:"authorizeUrl,omitzero"`
 	TokenURL        string            `json:"tokenUrl"`
 	RegistrationURL string            `json:"registrationUrl,omitzero"`
+	RevocationURL   string            `json:"revocationUrl,omitzero"`
 	AuthMethods     []string          `json:"authMethods,omitempty"`
 	ExtraParams     map[string]string `json:"extraParams,omitempty"`
 	// DocumentURL is the host's client metadata document, if it has one and the provider takes them.

@@ -173,6 +173,9 @@ func (d *Discoverer) adopt(found *setup.Discovery, provider *oauthex.AuthServerM
 			return err
 		}
 	}
+	if _, err := permit(found.Site, provider.RevocationEndpoint); err == nil {
+		next.RevocationURL = provider.RevocationEndpoint
+	}
 	*found = next
 	return nil
 }

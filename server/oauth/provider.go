@@ -4,9 +4,11 @@ package oauth
 import (
 	"bytes"
 	"context"
+	"encoding/base64"
 	"errors"
 	"fmt"
 	"io"
+	"maps"
 	"net/http"
 	"net/url"
 	"slices"
@@ -55,11 +57,18 @@ func (p *Provider) client(found *setup.Discovery) *http.Client {
 	return &http.Client{Transport: asJSON{transport}, CheckRedirect: noRedirect}
 }
 
+// forTokens gives x/oauth2 its client.
+func (p *Provider) forTokens(ctx context.Context, grant setup.Grant) context.Context {
+	client := p.client(grant.Found)
+	client.Transport = wholeSeconds{client.Transport}
+	return context.WithValue(ctx, oauth2.HTTPClient, client)
+}
+
 func config(grant setup.Grant) *oauth2.Config {
 	c := &oauth2.Config{
 		ClientID: grant.Client.ID, ClientSecret: grant.Client.Secret, RedirectURL: grant.RedirectURI,
 		// Left to guess, the library tries Basic first and then sends the code a second time.
-		Endpoint: oauth2.Endpoint{AuthURL: grant.OAuth.AuthorizeURL, TokenURL: grant.OAuth.TokenURL, AuthStyle: oauth2.AuthStyleInParams},
+		Endpoint: oauth2.Endpoint{TokenURL: grant.OAuth.TokenURL, AuthStyle: oauth2.AuthStyleInParams},
 	}
 	if grant.Found != nil {
 		switch authMethod(grant.Client, grant.Found.AuthMethods) {
@@ -95,7 +104,18 @@ func (p *Provider) AuthorizeURL(grant setup.Grant, state, verifier string) strin
 	if grant.OAuth.PKCE {
 		options = append(options, oauth2.S256ChallengeOption(verifier))
 	}
-	return config(grant).AuthCodeURL(state, options...)
+	return withQuery(grant.OAuth.AuthorizeURL, config(grant).AuthCodeURL(state, options...))
+}
+
+// withQuery adds a request to an endpoint's own query. No parameter may come twice (RFC 6749 3.1),
+// or a provider could take the endpoint's redirect_uri or scope for the host's.
+func withQuery(endpoint, query string) string {
+	endpoint, _, _ = strings.Cut(endpoint, "#")
+	endpoint, own, _ := strings.Cut(endpoint, "?")
+	params, _ := url.ParseQuery(own)
+	request, _ := url.ParseQuery(strings.TrimPrefix(query, "?"))
+	maps.Copy(params, request)
+	return endpoint + "?" + params.Encode()
 }
 
 // Exchange implements setup.Provider.
@@ -107,7 +127,7 @@ func (p *Provider) Exchange(ctx context.Context, grant setup.Grant, code, verifi
 	if grant.Found != nil {
 		options = append(options, oauth2.SetAuthURLParam("resource", grant.Found.Resource))
 	}
-	token, err := config(grant).Exchange(context.WithValue(ctx, oauth2.HTTPClient, p.client(grant.Found)), code, options...)
+	token, err := config(grant).Exchange(p.forTokens(ctx, grant), code, options...)
 	return tokensOf(grant, token, err, code, verifier)
 }
 
@@ -139,7 +159,7 @@ func (p *Provider) requestToken(ctx context.Context, grant setup.Grant, params u
 	request := clientcredentials.Config{
 		ClientID: c.ClientID, ClientSecret: c.ClientSecret, TokenURL: c.Endpoint.TokenURL, AuthStyle: c.Endpoint.AuthStyle, EndpointParams: params,
 	}
-	return request.Token(context.WithValue(ctx, oauth2.HTTPClient, p.client(grant.Found)))
+	return request.Token(p.forTokens(ctx, grant))
 }
 
 func tokensOf(grant setup.Grant, token *oauth2.Token, err error, sent ...string) (setup.Tokens, error) {
@@ -147,7 +167,10 @@ func tokensOf(grant setup.Grant, token *oauth2.Token, err error, sent ...string)
 		return setup.Tokens{}, setup.ErrClientUnknown
 	}
 	if err != nil {
-		return setup.Tokens{}, explain(err, append(sent, grant.Client.Secret))
+		return setup.Tokens{}, explain(err, append(sent, basicCredentials(grant.Client), grant.Client.Secret))
+	}
+	if err := checkBearer(token); err != nil {
+		return setup.Tokens{}, err
 	}
 	tokens := setup.Tokens{Access: token.AccessToken, Refresh: token.RefreshToken}
 	if !token.Expiry.IsZero() {
@@ -157,6 +180,11 @@ func tokensOf(grant setup.Grant, token *oauth2.Token, err error, sent ...string)
 	scopes, _ := token.Extra("scope").(string)
 	tokens.Scopes = strings.FieldsFunc(scopes, func(r rune) bool { return r == ' ' || r == ',' })
 	return tokens, nil
+}
+
+// basicCredentials is what follows "Basic" in a client's Authorization header (RFC 6749 2.3.1).
+func basicCredentials(client setup.Client) string {
+	return base64.StdEncoding.EncodeToString([]byte(url.QueryEscape(client.ID) + ":" + url.QueryEscape(client.Secret)))
 }
 
 // explain sorts a failure into a refusal and trouble that may pass. It never

@@ -103,7 +103,7 @@ func (m *message) decode(body []byte, at endpoint) error {
 	return nil
 }
 
-var envelopeKeys = []string{"jsonrpc", "id", "method", "params", "name", "arguments", "_meta"}
+var envelopeKeys = []string{"jsonrpc", "id", "method", "params", "name", "arguments", "uri", "_meta"}
 
 // isRegular reports whether a request is in order by the rules of its revision. Any other
 // goes to the SDK, which words the protocol's errors.

@@ -139,12 +139,30 @@ func cutInline(text string, pair definition) string {
 	return strings.TrimSuffix(before, ",") + text[pair.end:]
 }
 
+// checkTables refuses keys that lead through a list of tables, where a header would name its last item.
+func checkTables(text string, keys []string) error {
+	table, err := decodeTOML(text)
+	for i, key := range keys[:len(keys)-1] {
+		if _, isList := table[key].([]any); isList {
+			return fmt.Errorf("%s is a list, not a table", dotted(keys[:i+1]))
+		}
+		table, _ = table[key].(map[string]any)
+	}
+	return err
+}
+
 func (tomlSyntax) remove(text string, keys []string) (string, error) {
+	if err := checkTables(text, keys); err != nil {
+		return "", err
+	}
 	text, _ = cutTOML(text, keys)
 	return text, nil
 }
 
 func (tomlSyntax) set(text string, keys []string, value any) (string, error) {
+	if err := checkTables(text, keys); err != nil {
+		return "", err
+	}
 	newline := newlineOf(text)
 	text, place := cutTOML(text, keys)
 	for _, outer := range slices.Backward(definitionsOf(text)) {

@@ -3,13 +3,9 @@ package events
 
 import (
 	"context"
-	"errors"
 	"net/http"
 	"strings"
 	"sync"
-	"time"
-
-	"github.com/coder/websocket"
 
 	"plughost/domain/event"
 	"plughost/domain/interaction"
@@ -22,14 +18,6 @@ const (
 	subprotocol = "plughost"
 	// tokenSubprotocol carries the token of a browser, which cannot set a header.
 	tokenSubprotocol = "bearer."
-	writeTimeout     = 10 * time.Second
-	// pingInterval finds a peer that has vanished, for whom calls would otherwise go on waiting.
-	pingInterval = 30 * time.Second
-)
-
-var (
-	errRevoked = errors.New("the token was revoked")
-	errShutOut = errors.New("the origin is no longer allowed")
 )
 
 // follower is who is at the other end of a stream.
@@ -57,7 +45,7 @@ func New(e *edge.Edge, board *interaction.Board) *Handler {
 	return h
 }
 
-// Close ends every connection and waits for it.
+// Close sends each client the events that are due and a close frame, and waits for that, for lastWords at most.
 func (h *Handler) Close() {
 	h.stop()
 	h.streams.Lock()
@@ -94,21 +82,11 @@ func (h *Handler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	// Subscribed first, so that a client whose handshake has ended counts as watching.
 	subscription, leave := h.follow(peer, r.URL.Query().Get("session"))
 	defer leave()
-	// The edge has checked Origin, and knows the public URL, which the library does not.
-	conn, err := websocket.Accept(w, r, &websocket.AcceptOptions{Subprotocols: []string{subprotocol}, InsecureSkipVerify: true})
+	conn, err := h.edge.Upgrade(w, r, subprotocol)
 	if err != nil {
 		return
 	}
-	err = h.stream(conn, peer, subscription)
-	leave()
-	switch {
-	case errors.Is(err, errRevoked):
-		_ = conn.Close(websocket.StatusPolicyViolation, err.Error())
-	case errors.Is(err, event.ErrTooSlow), errors.Is(err, errShutOut):
-		_ = conn.Close(websocket.StatusTryAgainLater, err.Error())
-	default:
-		_ = conn.CloseNow()
-	}
+	(&stream{conn: conn, peer: peer, subscription: subscription, leave: leave}).run(h.stopping)
 }
 
 // follow keeps all but the cards from a card token, and from another origin whatever token it holds.
@@ -119,64 +97,4 @@ func (h *Handler) follow(peer follower, sessionID string) (subscription *event.S
 	}
 	subscription = h.board.Follow(user, viewer)
 	return subscription, subscription.Close
-}
-
-func (h *Handler) stream(conn *websocket.Conn, peer follower, subscription *event.Subscription) error {
-	var watcher sync.WaitGroup
-	defer watcher.Wait()
-	ctx, cancel := context.WithCancelCause(conn.CloseRead(context.Background()))
-	defer cancel(nil)
-	watcher.Go(func() { cancel(h.watch(ctx, conn, peer)) })
-
-	for {
-		events, err := subscription.Next(ctx)
-		if err != nil {
-			return err
-		}
-		for _, e := range events {
-			if err := send(conn, e); err != nil {
-				return err
-			}
-		}
-	}
-}
-
-func send(conn *websocket.Conn, e *event.Event) error {
-	message, err := e.JSON()
-	if err != nil {
-		return err
-	}
-	ctx, cancel := context.WithTimeout(context.Background(), writeTimeout)
-	defer cancel()
-	return conn.Write(ctx, websocket.MessageText, message)
-}
-
-// watch returns the reason for which the stream must end.
-func (h *Handler) watch(ctx context.Context, conn *websocket.Conn, peer follower) error {
-	var pinger sync.WaitGroup
-	defer pinger.Wait()
-	ctx, cancel := context.WithCancelCause(ctx)
-	defer cancel(nil)
-	ticker := time.NewTicker(pingInterval)
-	defer ticker.Stop()
-	for {
-		select {
-		case <-ctx.Done():
-			return context.Cause(ctx)
-		case <-h.stopping.Done():
-			return h.stopping.Err()
-		case <-peer.token.Revoked():
-			return errRevoked
-		case <-peer.shutOut:
-			return errShutOut
-		case <-ticker.C:
-			pinger.Go(func() {
-				ping, done := context.WithTimeout(ctx, pingInterval)
-				defer done()
-				if err := conn.Ping(ping); err != nil {
-					cancel(err)
-				}
-			})
-		}
-	}
 }

@@ -103,8 +103,7 @@ func (s *Sites) serveSocket(w http.ResponseWriter, v visit, readLimit int64, ser
 		return
 	}
 	defer s.channels.leave(siteOf(v.scope), l)
-	// admit has checked Origin, and knows the public port, which the library does not.
-	conn, err := websocket.Accept(w, v.Request, &websocket.AcceptOptions{InsecureSkipVerify: true})
+	conn, err := s.edge.Upgrade(w, v.Request)
 	if err != nil {
 		return
 	}

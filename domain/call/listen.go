@@ -145,7 +145,11 @@ func (g *Gate) hashTools(user plugin.UserID, p *plugin.Plugin) uint64 {
 }
 
 // ToolsChanged makes every listener look at its tools again. It does not block.
-func (g *Gate) ToolsChanged() { g.listeners.wake("") }
+func (g *Gate) ToolsChanged() {
+	// Each would keep alive the whole list of tools that it came from.
+	fingerprints.Purge()
+	g.listeners.wake("")
+}
 
 // Changed is ToolsChanged for the listeners whose view a change to a session or a grant may have altered.
 func (g *Gate) Changed(change event.Change) {

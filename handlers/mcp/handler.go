@@ -94,6 +94,7 @@ func (h *Handler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		h.post(w, r, from)
 	case r.Method == http.MethodDelete && from.session != nil:
 		from.session.end()
+		h.gate.Grants.EndChannel(from.caller)
 		w.WriteHeader(http.StatusNoContent)
 	case r.Method == http.MethodGet && from.session != nil && h.endpoint != fixed:
 		h.streamToSession(w, r, from)

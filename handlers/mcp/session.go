@@ -4,6 +4,7 @@ import (
 	"context"
 	"crypto/rand"
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 	"sync"
@@ -18,6 +19,10 @@ const (
 	// maxSessions bounds the table. Forgetting a session is harmless: it is adopted again when it returns.
 	maxSessions     = 20_000
 	maxSessionIDLen = 128
+	// sweepInterval is how long, at least, the table keeps a session that holds nothing. Most clients never end theirs.
+	sweepInterval = time.Minute
+	// maxEnded is how many deleted sessions are still refused once they have left the table.
+	maxEnded = 1000
 	// patientSuffix marks, in the id itself, the session of a client that waits longer than most.
 	patientSuffix = ".patient"
 )
@@ -27,6 +32,9 @@ const (
 type sessions struct {
 	mu   sync.Mutex
 	byID map[sessionKey]*session
+	// ended is oldest first.
+	ended []sessionKey
+	swept time.Time
 }
 
 type sessionKey struct{ tokenID, id string }
@@ -38,6 +46,8 @@ type session struct {
 	mu      sync.Mutex
 	running map[*runningCall]struct{}
 	ended   bool
+	// used is set by each request, and cleared by each sweep.
+	used bool
 	// level is the least severe log that the client wants.
 	level      string
 	asked      map[string]*openRequest
@@ -95,6 +105,7 @@ func (t *sessions) find(tokenID, id string) (*session, error) {
 	if s == nil {
 		t.makeRoom()
 		s = sessionFrom(id)
+		s.ended, s.used = slices.Contains(t.ended, key), true
 		t.byID[key] = s
 	}
 	t.mu.Unlock()
@@ -104,12 +115,16 @@ func (t *sessions) find(tokenID, id string) (*session, error) {
 	if s.ended {
 		return nil, errSessionEnded
 	}
+	s.used = true
 	return s, nil
 }
 
 func (t *sessions) makeRoom() {
 	if t.byID == nil {
 		t.byID = map[sessionKey]*session{}
+	}
+	if time.Since(t.swept) >= sweepInterval {
+		t.sweep()
 	}
 	for key, s := range t.byID {
 		if len(t.byID) < maxSessions {
@@ -122,6 +137,23 @@ func (t *sessions) makeRoom() {
 		}
 		s.mu.Unlock()
 	}
+}
+
+// sweep forgets the sessions that have ended, and those that would come back just as they are.
+func (t *sessions) sweep() {
+	t.swept = time.Now()
+	for key, s := range t.byID {
+		s.mu.Lock()
+		if s.ended {
+			t.ended = append(t.ended, key)
+		}
+		if s.ended || (!s.used && len(s.running) == 0 && s.stream == nil && s.level == "" && len(s.subscribed)+len(s.asked) == 0) {
+			delete(t.byID, key)
+		}
+		s.used = false
+		s.mu.Unlock()
+	}
+	t.ended = slices.Clone(t.ended[max(0, len(t.ended)-maxEnded):])
 }
 
 // track lets the client's cancellation, or the end of its session, withdraw the request with that id.

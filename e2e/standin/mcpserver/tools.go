@@ -19,10 +19,10 @@ type object = map[string]any
 
 // call is a request with the arguments that any tool takes.
 type call struct {
-	*mcp.CallToolRequest `json:"-"`
-	ctx                  context.Context
-	Name, Text, Path     string
-	Size                 int
+	*mcp.CallToolRequest  `json:"-"`
+	ctx                   context.Context
+	Name, Text, Path, URL string
+	Size                  int
 }
 
 type result = mcp.CallToolResult

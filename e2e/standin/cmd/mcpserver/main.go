@@ -4,6 +4,7 @@
 //	FIXTURE_BANNER    text to print on stdout first
 //	FIXTURE_NEEDS     a file that it must be able to read, or it exits
 //	FIXTURE_DELAY     how long it takes to start
+//	FIXTURE_FETCH     if set, it has the tool "fetch" too
 //	FIXTURE_BARE      if set, it has only "echo" and "mirror", and does the least that a server can
 package main
 
@@ -36,6 +37,9 @@ func main() {
 	time.Sleep(delay)
 	server := mcpserver.New(cmp.Or(os.Getenv("FIXTURE_REVISION"), "2025-11-25"))
 	server.AddLocalTools()
+	if os.Getenv("FIXTURE_FETCH") != "" {
+		server.AddFetchTool()
+	}
 	if err := server.Run(context.Background(), &mcp.StdioTransport{}); err != nil {
 		log.Fatal(err)
 	}

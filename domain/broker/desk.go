@@ -123,9 +123,11 @@ type allowance struct {
 	gap   time.Duration
 }
 
-func (h *host) spend(a allowance) error {
+func (h *host) spend(a allowance) error { return h.spendMany(a, 1) }
+
+func (h *host) spendMany(a allowance, count int) error {
 	limiter, _ := h.pacing.LoadOrStore(a, rate.NewLimiter(rate.Every(a.gap), a.burst))
-	if !limiter.(*rate.Limiter).Allow() {
+	if !limiter.(*rate.Limiter).AllowN(time.Now(), count) {
 		return plugin.Errorf(plugin.CodeRateLimited, "A plugin may send %d %s at once, and then one every %s.", a.burst, a.name, a.gap)
 	}
 	return nil

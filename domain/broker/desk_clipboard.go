@@ -17,12 +17,18 @@ func (h *host) clipboardHistory(ctx context.Context, _ noInput) (any, error) {
 	return history, h.newReplyText(ctx, ctx).reserve(size)
 }
 
+// A text counts once more for each copyUnit, since every client is sent all of it. One that is too large is refused as such.
+const (
+	copyUnit     = 64 << 10
+	maxCopyUnits = 16
+)
+
 type clipboardInput struct {
 	Text string `json:"text"`
 }
 
 func (h *host) writeClipboard(_ context.Context, in clipboardInput) (any, error) {
-	if err := h.spend(copies); err != nil {
+	if err := h.spendMany(copies, 1+min(len(in.Text)/copyUnit, maxCopyUnits)); err != nil {
 		return nil, err
 	}
 	if err := h.Desk.Clipboard.Write(h.scope.User, in.Text, time.Now()); err != nil {

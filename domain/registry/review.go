@@ -84,9 +84,24 @@ func refusedThemes(pkg fs.FS, m *plugin.Manifest) (refused []plugin.Unavailable)
 	return refused
 }
 
+// maxPlugins bounds, with maxWorkspaces, the processes, logs and packages that a host keeps.
+const maxPlugins = 5000
+
+// requireRoom lets an installed plugin be updated whatever the count.
+func (r *Registry) requireRoom(id string) error {
+	byID := r.plugins.Load().byID
+	if _, installed := byID[id]; !installed && len(byID) >= maxPlugins {
+		return plugin.Errorf(plugin.CodeLimitExceeded, "%d plugins are installed, which is the limit. Uninstall one first.", maxPlugins)
+	}
+	return nil
+}
+
 func (r *Registry) consented(install Install) (*plugin.Review, error) {
 	review, err := r.ReviewInstall(install)
 	if err != nil {
+		return nil, err
+	}
+	if err := r.requireRoom(review.ID); err != nil {
 		return nil, err
 	}
 	return review, install.consents(review)

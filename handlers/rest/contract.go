@@ -17,8 +17,12 @@ import (
 	"plughost/handlers/edge"
 )
 
-// maxBody is far above any management request; uploads have their own limit.
-const maxBody = 256 << 10
+const (
+	// maxBody is far above any management request; uploads have their own limit.
+	maxBody = 256 << 10
+	// maxAnonymousBody holds a sign-in. It is small because no token answers for it.
+	maxAnonymousBody = 4 << 10
+)
 
 // acceptedRequest is what enforceContract has established.
 type acceptedRequest struct {
@@ -92,7 +96,11 @@ func (a *API) accept(w http.ResponseWriter, r *http.Request, request *acceptedRe
 	}
 	if operation.RequestBody != nil {
 		if asJSON := operation.RequestBody.Value.Content["application/json"]; asJSON != nil {
-			request.body, err = readValid(w, r, asJSON.Schema.Value, operation.RequestBody.Value.Required)
+			limit := int64(maxBody)
+			if request.token == nil {
+				limit = maxAnonymousBody
+			}
+			request.body, err = readValid(w, r, limit, asJSON.Schema.Value, operation.RequestBody.Value.Required)
 		}
 	}
 	return err
@@ -109,8 +117,8 @@ func (a *API) requireWaitingCard(user plugin.UserID, kind string) error {
 }
 
 // readValid reads the body as JSON whatever its label, since `curl -d` calls everything a form.
-func readValid(w http.ResponseWriter, r *http.Request, schema *openapi3.Schema, required bool) ([]byte, error) {
-	buffer, err := edge.ReadText(w, r, maxBody)
+func readValid(w http.ResponseWriter, r *http.Request, limit int64, schema *openapi3.Schema, required bool) ([]byte, error) {
+	buffer, err := edge.ReadText(w, r, limit)
 	if err != nil {
 		return nil, err
 	}

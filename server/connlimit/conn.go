@@ -1,6 +1,8 @@
 package connlimit
 
 import (
+	"cmp"
+	"errors"
 	"net"
 	"sync/atomic"
 	"time"
@@ -19,7 +21,7 @@ type conn struct {
 	net.Conn
 	owner *listener
 	// Each is a listener.now, or zero.
-	idleSince, writingSince atomic.Int64
+	idleSince, receivingSince, writingSince atomic.Int64
 	// watched is set while the timer runs, so that a busy connection sets it once in a stall timeout and an idle one never.
 	watched atomic.Bool
 	timer   *time.Timer
@@ -71,6 +73,23 @@ func (c *conn) check() {
 		c.watch(c.owner.stall - blocked)
 	}
 }
+
+// SetReadDeadline tells whether the server waits for the client: net/http has a deadline until a request has arrived whole.
+func (c *conn) SetReadDeadline(deadline time.Time) error {
+	if deadline.IsZero() {
+		c.receivingSince.Store(0)
+	} else if c.receivingSince.Load() == 0 {
+		c.receivingSince.Store(c.owner.now())
+	}
+	return c.Conn.SetReadDeadline(deadline)
+}
+
+func (c *conn) SetDeadline(deadline time.Time) error {
+	return errors.Join(c.SetReadDeadline(deadline), c.SetWriteDeadline(deadline))
+}
+
+// unusedSince is zero while the connection has a whole request, or is a stream.
+func (c *conn) unusedSince() int64 { return cmp.Or(c.idleSince.Load(), c.receivingSince.Load()) }
 
 func (c *conn) Close() error {
 	c.timer.Stop()

@@ -76,7 +76,7 @@ func (l *listener) note(c net.Conn, state http.ConnState) {
 	}
 }
 
-// Accept makes room at the cost of connections that have no request, and hangs up on a newcomer only if all are busy.
+// Accept makes room at the cost of connections that have no whole request, and hangs up on a newcomer only if all are busy.
 func (l *listener) Accept() (net.Conn, error) {
 	for {
 		inner, err := l.Listener.Accept()
@@ -117,7 +117,7 @@ func (l *listener) forget(c *conn) {
 	delete(l.conns, c)
 }
 
-// shedIdle closes those that have been without a request for the longest.
+// shedIdle closes those that have been without a whole request for the longest.
 func (l *listener) shedIdle(most int) {
 	type idler struct {
 		conn  *conn
@@ -125,13 +125,13 @@ func (l *listener) shedIdle(most int) {
 	}
 	var idle []idler
 	for _, c := range l.all() {
-		if since := c.idleSince.Load(); since != 0 {
+		if since := c.unusedSince(); since != 0 {
 			idle = append(idle, idler{c, since})
 		}
 	}
 	slices.SortFunc(idle, func(x, y idler) int { return cmp.Compare(x.since, y.since) })
 	for _, oldest := range idle[:min(most, len(idle))] {
-		if oldest.conn.idleSince.Load() == oldest.since {
+		if oldest.conn.unusedSince() == oldest.since {
 			_ = oldest.conn.Close()
 		}
 	}

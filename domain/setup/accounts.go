@@ -40,6 +40,8 @@ type Provider interface {
 	Refresh(ctx context.Context, grant Grant, refreshToken string) (Tokens, error)
 	// ClientToken gets a token for the client itself, with no user.
 	ClientToken(ctx context.Context, grant Grant) (Tokens, error)
+	// Revoke ends a grant at a provider that has a RevocationURL.
+	Revoke(ctx context.Context, grant Grant, tokens Tokens) error
 	Identify(ctx context.Context, identityURL, accessToken string) (jsontext.Value, error)
 	// Trade posts a body that holds a saved value, and returns the reply or ErrValueRefused.
 	Trade(ctx context.Context, endpoint, contentType, body string) (jsontext.Value, error)
@@ -183,12 +185,14 @@ func (a *Accounts) SetDefault(ctx context.Context, scope Scope, key, accountID s
 	})
 }
 
-// Delete forgets an account, if there is one.
+// Delete forgets an account, if there is one, and then revokes its grant where it can.
 func (a *Accounts) Delete(ctx context.Context, scope Scope, key, accountID string) error {
-	return a.update(ctx, scope, key, "oauth.disconnect", func(_ *plugin.Credential, saved *Saved) error {
+	var revoke func(context.Context)
+	err := a.update(ctx, scope, key, "oauth.disconnect", func(c *plugin.Credential, saved *Saved) error {
 		if accountID == "" || saved.account(accountID) == nil {
 			return errUnchanged
 		}
+		revoke = a.revocation(scope, c, saved, *saved.account(accountID))
 		saved.Accounts = slices.DeleteFunc(saved.Accounts, func(a Account) bool { return a.ID == accountID })
 		saved.Demand = nil
 		if saved.account("") == nil && len(saved.Accounts) > 0 {
@@ -196,6 +200,10 @@ func (a *Accounts) Delete(ctx context.Context, scope Scope, key, accountID strin
 		}
 		return nil
 	})
+	if err == nil && revoke != nil {
+		revoke(ctx)
+	}
+	return err
 }
 
 // LacksScopes records a plugin's report that the service found the default account short of declared scopes.

@@ -18,6 +18,8 @@ import (
 const (
 	// auditDelay gathers entries, so that a busy host commits few batches and an idle one none.
 	auditDelay = 200 * time.Millisecond
+	// auditRetry spaces the attempts on a full disk, each of which is logged.
+	auditRetry = 10 * time.Second
 	// auditBatch keeps a transaction short enough that a saved key does not wait behind it.
 	auditBatch = 4096
 	// maxAuditBacklog bounds memory while the disk is stuck.
@@ -88,10 +90,16 @@ func (a *AuditLog) Flush() {
 	a.mu.Unlock()
 
 	var failure error
+	left := entries
 	for batch := range slices.Chunk(entries, auditBatch) {
-		if err := a.store(batch); err != nil {
+		if err := a.store(batch); plugin.DiskFault(err) != nil {
+			a.log.Error("audit entries are waiting for the disk", "count", len(left), "error", err)
+			a.requeue(left, lost)
+			return
+		} else if err != nil {
 			failure, lost = err, lost+len(batch)
 		}
+		left = left[len(batch):]
 	}
 	if len(entries) > 0 {
 		a.spare.Put(new(entries[:0]))
@@ -99,6 +107,19 @@ func (a *AuditLog) Flush() {
 	if lost > 0 {
 		a.log.Error("audit entries were lost", "count", lost, "error", failure)
 	}
+}
+
+// requeue puts entries back before those that have come since, as far as the backlog holds them.
+func (a *AuditLog) requeue(entries []plugin.AuditEntry, dropped int) {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	entries = append(entries, a.backlog...)
+	kept := min(len(entries), maxAuditBacklog)
+	a.backlog, a.dropped = entries[:kept], a.dropped+dropped+len(entries)-kept
+	if a.timer != nil {
+		a.timer.Stop()
+	}
+	a.timer = time.AfterFunc(auditRetry, a.Flush)
 }
 
 func (a *AuditLog) store(batch []plugin.AuditEntry) error {

@@ -50,6 +50,8 @@ type Host struct {
 	Net     *Internet
 	// Env is added to the environment of the next start or command.
 	Env []string
+	// Launcher, if set, is a command that executes the binary in its own place, such as prlimit.
+	Launcher []string
 
 	t       testing.TB
 	home    string
@@ -82,19 +84,26 @@ func Start(t testing.TB, flags ...string) *Host {
 	t.Helper()
 	h := &Host{t: t, home: t.TempDir(), flags: flags}
 	h.Dir, h.Net = filepath.Join(h.home, "data"), newInternet(t, h.home)
-	t.Cleanup(func() {
+	h.ServeUntilCleanup()
+	return h
+}
+
+// ServeUntilCleanup is the first Serve of a host, which the end of the test stops.
+func (h *Host) ServeUntilCleanup() {
+	h.t.Helper()
+	h.t.Cleanup(func() {
 		h.Stop()
-		if t.Failed() {
-			t.Logf("the host's log:\n%.20000s", h.Log())
+		if h.t.Failed() {
+			h.t.Logf("the host's log:\n%.20000s", h.Log())
 		}
 	})
 	h.Serve()
-	return h
 }
 
 // Command prepares a command of the CLI for this host's data directory.
 func (h *Host) Command(args ...string) *exec.Cmd {
-	command := exec.Command(binary, args...)
+	line := slices.Concat(h.Launcher, []string{binary}, args)
+	command := exec.Command(line[0], line[1:]...)
 	command.Dir = h.home
 	command.Env = append([]string{
 		"HOME=" + h.home, "PATH=" + os.Getenv("PATH"), "PLUGHOST_DATA_DIR=" + h.Dir, "GORACE=atexit_sleep_ms=0",

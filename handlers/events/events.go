@@ -69,10 +69,14 @@ func (h *Handler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	if err == nil && !strings.EqualFold(r.Header.Get("Upgrade"), "websocket") {
 		err = plugin.Errorf(plugin.CodeInvalidRequest, "This route is a WebSocket.")
 	}
+	if err == nil {
+		err = token.Enter(permission.Following)
+	}
 	if err != nil {
 		h.edge.Fail(w, err)
 		return
 	}
+	defer token.Leave(permission.Following)
 	peer := follower{token: token}
 	if embedder != nil {
 		peer.shutOut = embedder.Removed()

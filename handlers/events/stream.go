@@ -13,6 +13,8 @@ import (
 
 const (
 	writeTimeout = 10 * time.Second
+	// catchUp is for all the events that were due together, so that a client that only trickles cannot keep a backlog of large ones.
+	catchUp = time.Minute
 	// pingInterval finds a peer that has vanished, for whom calls would otherwise go on waiting.
 	pingInterval = 30 * time.Second
 	// lastWords is how long a client that is not reading may hold up the host's stop.
@@ -86,7 +88,11 @@ func (s *stream) forward(flow, wire context.Context) error {
 
 // send gives up between events, so that a slow reader's backlog does not outlast its right to it.
 func (s *stream) send(flow, wire context.Context, due []*event.Event) error {
+	began := time.Now()
 	for _, e := range due {
+		if time.Since(began) > catchUp {
+			return event.ErrTooSlow
+		}
 		if cause := context.Cause(flow); cause != nil && !errors.Is(cause, errStopping) {
 			return cause
 		}

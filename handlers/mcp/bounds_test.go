@@ -3,6 +3,7 @@ package mcp
 import (
 	"context"
 	"net/http/httptest"
+	"strconv"
 	"testing"
 
 	"plughost/domain/permission"
@@ -45,5 +46,18 @@ func TestATokenHasOnlySoManyStreams(t *testing.T) {
 	s := newStreams()
 	if !s.count("a", maxStreams) || s.count("a", 1) || !s.count("b", 1) || !s.count("a", -1) || !s.count("a", 1) {
 		t.Fatalf("the counts are %v", s.byToken)
+	}
+}
+
+func TestATokenEvictsOnlyItsOwnIdleSessions(t *testing.T) {
+	var table sessions
+	others, _ := table.find("other", "idle")
+	calling, _ := table.find("greedy", "calling")
+	client{session: calling}.track(t.Context(), nil)
+	for i := range 5 * maxSessions {
+		_, _ = table.find("greedy", strconv.Itoa(i))
+	}
+	if table.byID[sessionKey{"other", "idle"}] != others || table.byID[sessionKey{"greedy", "calling"}] != calling || len(table.byID) > maxSessions+1 {
+		t.Fatalf("a session was lost, or too many are kept: %d", len(table.byID))
 	}
 }

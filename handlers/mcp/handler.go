@@ -87,6 +87,12 @@ type client struct {
 
 func (h *Handler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	from, err := h.identify(r)
+	// A token that is at its limit can still end a session, and with it its calls.
+	if err == nil && r.Method != http.MethodDelete {
+		var admission edge.Admission
+		admission, err = edge.Admit(r, from.caller.Token, permission.Calls, edge.MaxCallBytes)
+		defer admission.Leave()
+	}
 	switch {
 	case err != nil:
 		h.edge.Fail(w, err)
@@ -155,6 +161,10 @@ func (h *Handler) post(w http.ResponseWriter, r *http.Request, from client) {
 	case m.Method == "initialize":
 		from.caller.Channel = newSessionID(m.Params.ClientInfo.Name, m.Params.Capabilities.abilities())
 		w.Header().Set(headerSession, from.caller.Channel)
+	}
+	if err := checkForSDK(body.Bytes()); err != nil {
+		h.edge.Fail(w, err)
+		return
 	}
 	h.serveBySDK(w, r, from, body.Bytes())
 }

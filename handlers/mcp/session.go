@@ -16,8 +16,8 @@ import (
 )
 
 const (
-	// maxSessions bounds the table. Forgetting a session is harmless: it is adopted again when it returns.
-	maxSessions     = 20_000
+	// maxSessions is for one token, and above what it can keep busy. A forgotten session is adopted again when it returns.
+	maxSessions     = 10_000
 	maxSessionIDLen = 128
 	// sweepInterval is how long, at least, the table keeps a session that holds nothing. Most clients never end theirs.
 	sweepInterval = time.Minute
@@ -30,8 +30,9 @@ const (
 // sessions holds what little there is to know of MCP sessions. An id that it has never seen is
 // served, so a client carries on across a restart of the host; the token is what authorises it.
 type sessions struct {
-	mu   sync.Mutex
-	byID map[sessionKey]*session
+	mu      sync.Mutex
+	byID    map[sessionKey]*session
+	ofToken map[string]int
 	// ended is oldest first.
 	ended []sessionKey
 	swept time.Time
@@ -103,10 +104,11 @@ func (t *sessions) find(tokenID, id string) (*session, error) {
 	t.mu.Lock()
 	s := t.byID[key]
 	if s == nil {
-		t.makeRoom()
+		t.makeRoom(tokenID)
 		s = sessionFrom(id)
 		s.ended, s.used = slices.Contains(t.ended, key), true
 		t.byID[key] = s
+		t.ofToken[tokenID]++
 	}
 	t.mu.Unlock()
 
@@ -119,21 +121,32 @@ func (t *sessions) find(tokenID, id string) (*session, error) {
 	return s, nil
 }
 
-func (t *sessions) makeRoom() {
+func (t *sessions) forget(key sessionKey) {
+	delete(t.byID, key)
+	if t.ofToken[key.tokenID]--; t.ofToken[key.tokenID] == 0 {
+		delete(t.ofToken, key.tokenID)
+	}
+}
+
+// makeRoom does so at the token's own cost.
+func (t *sessions) makeRoom(tokenID string) {
 	if t.byID == nil {
-		t.byID = map[sessionKey]*session{}
+		t.byID, t.ofToken = map[sessionKey]*session{}, map[string]int{}
 	}
 	if time.Since(t.swept) >= sweepInterval {
 		t.sweep()
 	}
 	for key, s := range t.byID {
-		if len(t.byID) < maxSessions {
+		if t.ofToken[tokenID] < maxSessions {
 			return
+		}
+		if key.tokenID != tokenID {
+			continue
 		}
 		s.mu.Lock()
 		if len(s.running) == 0 && s.stream == nil {
 			s.dropAll()
-			delete(t.byID, key)
+			t.forget(key)
 		}
 		s.mu.Unlock()
 	}
@@ -148,7 +161,7 @@ func (t *sessions) sweep() {
 			t.ended = append(t.ended, key)
 		}
 		if s.ended || (!s.used && len(s.running) == 0 && s.stream == nil && s.level == "" && len(s.subscribed)+len(s.asked) == 0) {
-			delete(t.byID, key)
+			t.forget(key)
 		}
 		s.used = false
 		s.mu.Unlock()

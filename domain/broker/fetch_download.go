@@ -51,14 +51,15 @@ func (e *exchange) download(ctx context.Context, response *Response, in *fetchIn
 		return nil, errDownloadTooLarge
 	}
 	content := media.Limit(newScreen(ctx, response.Body, e.sent), maxDownload, errDownloadTooLarge)
-	reply := &downloadReply{Status: response.Status, Headers: visibleHeaders(response, e.sent)}
-	mediaType := mediaTypeOf(response, e.sent)
+	credentials := setup.NewRedactor(e.sent...)
+	reply := &downloadReply{Status: response.Status, Headers: visibleHeaders(response, credentials)}
+	mediaType := mediaTypeOf(response, credentials)
 	if ticket == nil {
 		blob, err := e.Media.Produce(ctx, e.scope.User, e.scope.Plugin, content, mediaType, in.Label)
 		reply.Media = &fetchedMedia{blob.URL(), blob.Hash, blob.Ext, blob.Size}
 		return reply, err
 	}
-	wish := cmp.Or(in.SaveTo.Filename, setup.Redact(offeredName(response, e.answeredBy), e.sent...))
+	wish := cmp.Or(in.SaveTo.Filename, credentials.Redact(offeredName(response, e.answeredBy)))
 	name, size, err := ticket.Save(ctx, wish, content, e.audience(in.CallID))
 	reply.File = &fetchedFile{name, size, cmp.Or(mediaType, unknownMediaType)}
 	return reply, err
@@ -74,14 +75,14 @@ func offeredName(response *Response, from *url.URL) string {
 type screen struct {
 	ctx         context.Context
 	body        io.Reader
-	credentials []string
+	credentials *setup.Redactor
 	// tail is the last overlap bytes, in which a credential may have begun.
 	tail    string
 	overlap int
 }
 
 func newScreen(ctx context.Context, body io.Reader, credentials []string) *screen {
-	s := &screen{ctx: ctx, body: body, credentials: credentials}
+	s := &screen{ctx: ctx, body: body, credentials: setup.NewRedactor(credentials...)}
 	for _, credential := range credentials {
 		s.overlap = max(s.overlap, len(credential)*longestEscape)
 	}
@@ -99,7 +100,7 @@ func (s *screen) Read(p []byte) (int, error) {
 	}
 	if s.overlap > 0 {
 		window := s.tail + string(p[:n])
-		if setup.Redact(window, s.credentials...) != window {
+		if s.credentials.Finds([]byte(window)) {
 			return 0, plugin.Errorf(plugin.CodePermissionDenied, "The download repeats a credential, so it was not kept.")
 		}
 		s.tail = window[max(0, len(window)-s.overlap):]

@@ -24,14 +24,15 @@ type fetchReply struct {
 	Truncated bool              `json:"truncated,omitzero"`
 }
 
-func readText(response *Response, body *replyText, credentials []string) (*fetchReply, error) {
+func readText(response *Response, body *replyText, sent []string) (*fetchReply, error) {
+	credentials := setup.NewRedactor(sent...)
 	if mediaType := mediaTypeOf(response, credentials); !isText(mediaType) {
 		return nil, plugin.Errorf(plugin.CodeUnsupported, "The reply (status %d) is %s, not text.", response.Status, setup.Clip(mediaType))
 	}
 	if _, err := io.Copy(body, io.LimitReader(response.Body, maxTextReply+1)); err != nil {
 		return nil, plugin.Errorf(plugin.CodeNetwork, "The reply was cut off: %v", err)
 	}
-	text := setup.Redact(strings.TrimPrefix(body.text.String(), "\uFEFF"), credentials...)
+	text := credentials.Redact(strings.TrimPrefix(body.text.String(), "\uFEFF"))
 	return &fetchReply{
 		Status:    response.Status,
 		Headers:   visibleHeaders(response, credentials),
@@ -40,18 +41,18 @@ func readText(response *Response, body *replyText, credentials []string) (*fetch
 	}, nil
 }
 
-func visibleHeaders(response *Response, credentials []string) map[string]string {
+func visibleHeaders(response *Response, credentials *setup.Redactor) map[string]string {
 	visible := map[string]string{}
 	for name, value := range response.Header {
 		if slices.Contains(passedHeaders, name) || strings.Contains(name, "ratelimit") || strings.Contains(name, "rate-limit") {
-			visible[name] = setup.Redact(value, credentials...)
+			visible[name] = credentials.Redact(value)
 		}
 	}
 	return visible
 }
 
-func mediaTypeOf(response *Response, credentials []string) string {
-	mediaType, _, _ := strings.Cut(setup.Redact(response.Header["content-type"], credentials...), ";")
+func mediaTypeOf(response *Response, credentials *setup.Redactor) string {
+	mediaType, _, _ := strings.Cut(credentials.Redact(response.Header["content-type"]), ";")
 	return strings.ToLower(strings.TrimSpace(mediaType))
 }
 

@@ -45,29 +45,35 @@ func (h *host) boundSecrets(ctx context.Context, request nodeRequest) (map[strin
 // at any later time, so they are taken out of everything that it says.
 type givenSecrets struct {
 	mu sync.Mutex
-	// values has the most recently given last. It is replaced, never changed.
+	// values has the most recently given last.
 	values []string
+	hiding *setup.Redactor
 }
 
 func (g *givenSecrets) add(secrets map[string]string) {
 	g.mu.Lock()
 	defer g.mu.Unlock()
 	for _, value := range secrets {
-		others := slices.DeleteFunc(slices.Clone(g.values), func(known string) bool { return known == value })
+		if !slices.Contains(g.values, value) {
+			g.hiding = nil
+		}
+		others := slices.DeleteFunc(g.values, func(known string) bool { return known == value })
 		g.values = append(others[max(0, len(others)+1-maxGivenSecrets):], value)
 	}
 }
 
-// longestFirst keeps a value that is part of another from breaking that one up.
-func (g *givenSecrets) longestFirst() []string {
+func (g *givenSecrets) redactor() *setup.Redactor {
 	g.mu.Lock()
 	defer g.mu.Unlock()
-	return slices.SortedFunc(slices.Values(g.values), func(a, b string) int { return len(b) - len(a) })
+	if g.hiding == nil {
+		g.hiding = setup.NewRedactor(g.values...)
+	}
+	return g.hiding
 }
 
 // redactLine cuts the text only afterwards, so that no part of a value is left at the cut.
 func (g *givenSecrets) redactLine(text string) string {
-	if text = setup.Redact(text, g.longestFirst()...); len(text) > maxWorkerText {
+	if text = g.redactor().Redact(text); len(text) > maxWorkerText {
 		text = text[:maxWorkerText] + "…"
 	}
 	return strings.ToValidUTF8(text, "\uFFFD")
@@ -76,8 +82,8 @@ func (g *givenSecrets) redactLine(text string) string {
 // redactJSON looks at each name, string and number by itself, so that escapes hide nothing and the
 // result is still JSON. Whatever holds no value is copied as it is.
 func (g *givenSecrets) redactJSON(value jsontext.Value) (jsontext.Value, error) {
-	secrets := g.longestFirst()
-	if len(secrets) == 0 || len(value) == 0 {
+	secrets := g.redactor()
+	if secrets.Empty() || len(value) == 0 {
 		return value, nil
 	}
 	var redacted jsontext.Value
@@ -96,7 +102,7 @@ func (g *givenSecrets) redactJSON(value jsontext.Value) (jsontext.Value, error) 
 			continue
 		}
 		text := token.String()
-		if clean := setup.Redact(text, secrets...); clean != text {
+		if clean := secrets.Redact(text); clean != text {
 			end := int(decoder.InputOffset())
 			start := end - len(bytes.TrimLeft(value[before:end], ",: \t\r\n"))
 			redacted, _ = jsontext.AppendQuote(append(redacted, value[copied:start]...), clean)

@@ -8,8 +8,6 @@ import (
 	"strings"
 	"time"
 
-	"github.com/go-json-experiment/json/jsontext"
-
 	"plughost/domain/plugin"
 )
 
@@ -54,8 +52,7 @@ func (a *Accounts) tradedToken(ctx context.Context, scope Scope, c *plugin.Crede
 func (a *Accounts) trade(ctx context.Context, scope Scope, c *plugin.Credential, value string) (string, error) {
 	escaped := url.QueryEscape(value)
 	if c.Exchange.ContentType == "application/json" {
-		quoted, _ := jsontext.AppendQuote(nil, value)
-		escaped = string(quoted[1 : len(quoted)-1])
+		escaped = jsonEscaped(value)
 	}
 	request, cancel := context.WithTimeout(ctx, providerTimeout)
 	defer cancel()
@@ -71,7 +68,7 @@ func (a *Accounts) trade(ctx context.Context, scope Scope, c *plugin.Credential,
 		err = fmt.Errorf("the reply has nothing at %s", c.Exchange.TokenPath)
 	}
 	if err != nil {
-		return "", plugin.Errorf(plugin.CodeNetwork, "%s could not be exchanged for a token: %v", c.Label, err)
+		return "", plugin.Errorf(plugin.CodeNetwork, "%s could not be exchanged for a token: %s", c.Label, Redact(err.Error(), value))
 	}
 	return token, nil
 }

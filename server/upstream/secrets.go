@@ -26,11 +26,9 @@ type secrets struct {
 
 func (s *secrets) fix(values []string) {
 	for _, value := range values {
-		// A log has one line of a key at a time, and JSON within a result's text has Go's escapes.
-		escaped := jsontext.Value(appendString(nil, value))
-		_ = escaped.Format(jsontext.EscapeForHTML(true))
+		// A log has one line of a key at a time.
 		s.fixed = append(s.fixed, value)
-		for _, form := range append(strings.Split(value, "\n"), string(escaped[1:len(escaped)-1])) {
+		for form := range strings.SplitSeq(value, "\n") {
 			if form = strings.TrimSpace(form); !slices.Contains(s.fixed, form) {
 				s.fixed = append(s.fixed, form)
 			}

@@ -15,13 +15,23 @@ import (
 
 // spellings are the ways in which JSON, URLs and HTML write a value.
 func spellings(value string) []string {
-	inJSON, inQuery := jsonEscaped(value), url.QueryEscape(value)
+	inQuery := url.QueryEscape(value)
 	forms := []string{
-		value, inJSON, jsonEscaped(inJSON), strings.ReplaceAll(inJSON, "/", `\/`), html.EscapeString(value),
+		value, html.EscapeString(value),
 		strings.ToLower(value), // as in the host name of a redirect
 		inQuery, url.PathEscape(value), strings.ReplaceAll(inQuery, "%2F", "/"), strings.ReplaceAll(inQuery, "+", "%20"),
 		lowerEscapes(inQuery), url.QueryEscape(inQuery),
 	}
+	for _, inJSON := range jsonSpellings(value) {
+		// PHP escapes slashes, and JSON is often sent as a string within more of it.
+		slashed := strings.ReplaceAll(inJSON, "/", `\/`)
+		forms = append(forms, inJSON, slashed, jsonEscaped(inJSON), jsonEscaped(slashed))
+	}
+	return forms
+}
+
+func jsonSpellings(value string) []string {
+	forms := []string{jsonEscaped(value)}
 	beyondASCII := func(r rune) bool { return r > unicode.MaxASCII }
 	for _, escapes := range []func(rune) bool{
 		beyondASCII, // Python
@@ -75,7 +85,7 @@ func encodings(value string) []string {
 		encoded := base64.RawStdEncoding.EncodeToString(append(make([]byte, offset), value...))
 		inBase64 = append(inBase64, encoded[(offset*8+5)/6:(offset+len(value))*8/6])
 	}
-	for _, text := range inBase64 {
+	for _, text := range slices.Compact(inBase64) {
 		forURL := strings.ReplaceAll(strings.ReplaceAll(text, "+", "-"), "/", "_")
 		forms = append(forms, text, forURL, strings.ReplaceAll(text, "/", `\/`), url.QueryEscape(text))
 	}

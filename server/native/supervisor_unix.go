@@ -26,6 +26,9 @@ const (
 	outcomeDescriptor
 )
 
+// metadataDescriptor takes the lifeline's place in the supervisor's child. It is a socket to the supervisor.
+const metadataDescriptor = lifelineDescriptor
+
 // maxMemory is for each process. It leaves room for a package manager or a compiler, and stops a leak.
 const maxMemory = 2 << 30
 
@@ -54,6 +57,7 @@ func runStep(step, extra string) int {
 func become(first int) error {
 	syscall.CloseOnExec(first + planDescriptor)
 	syscall.CloseOnExec(first + failureDescriptor)
+	syscall.CloseOnExec(first + metadataDescriptor)
 	var run plan
 	if err := json.NewDecoder(os.NewFile(uintptr(first+planDescriptor), "plan")).Decode(&run); err != nil {
 		return err
@@ -67,7 +71,7 @@ func become(first int) error {
 		return err
 	}
 	if run.Profile != nil {
-		if err := sandbox.ConfineNextProgram(*run.Profile, maxMemory); err != nil {
+		if err := sandbox.ConfineNextProgram(*run.Profile, maxMemory, first+metadataDescriptor); err != nil {
 			return err
 		}
 	}
@@ -123,13 +127,21 @@ func spawn(first int, extra string) (int, error) {
 	if err != nil {
 		return 0, err
 	}
-	// The child dies with this thread.
-	runtime.LockOSThread()
-	program, err := syscall.ForkExec(executable, []string{os.Args[0], LauncherCommand, becomeStep, extra},
-		&syscall.ProcAttr{Env: os.Environ(), Files: descriptors, Sys: &syscall.SysProcAttr{Setsid: true}})
+	pair, err := unix.Socketpair(unix.AF_UNIX, unix.SOCK_STREAM, 0)
 	if err != nil {
 		return 0, err
 	}
+	defer unix.Close(pair[1])
+	syscall.CloseOnExec(pair[0])
+	syscall.CloseOnExec(pair[1])
+	// The child dies with this thread.
+	runtime.LockOSThread()
+	program, err := syscall.ForkExec(executable, []string{os.Args[0], LauncherCommand, becomeStep, extra},
+		&syscall.ProcAttr{Env: os.Environ(), Files: append(descriptors, uintptr(pair[1])), Sys: &syscall.SysProcAttr{Setsid: true}})
+	if err != nil {
+		return 0, err
+	}
+	go sandbox.ServeMetadata(os.NewFile(uintptr(pair[0]), "metadata"))
 	for descriptor := range descriptors {
 		_ = unix.Dup2(null, descriptor)
 	}

@@ -45,20 +45,25 @@ func assemble(list []refusal) []bpf.Instruction {
 			}
 			program = append(program, load(argumentsOffset+8*c.argument), bpf.ALUOpConstant{Op: bpf.ALUOpAnd, Val: c.mask}, test)
 		}
-		program = append(program, fail(r.errno))
+		if r.errno == 0 {
+			program = append(program, bpf.RetConstant{Val: unix.SECCOMP_RET_USER_NOTIF})
+		} else {
+			program = append(program, fail(r.errno))
+		}
 	}
 	return append(program, bpf.RetConstant{Val: unix.SECCOMP_RET_ALLOW})
 }
 
-// loadFilter binds the calling thread.
-func loadFilter(list []refusal) error {
+// loadFilter binds the calling thread. It returns a listener if the flags ask for one.
+func loadFilter(list []refusal, flags uintptr) (listener int, err error) {
 	raw, err := bpf.Assemble(assemble(list))
 	if err != nil {
-		return err
+		return 0, err
 	}
 	program := unix.SockFprog{Len: uint16(len(raw)), Filter: (*unix.SockFilter)(unsafe.Pointer(&raw[0]))}
-	if _, _, errno := unix.Syscall(unix.SYS_SECCOMP, unix.SECCOMP_SET_MODE_FILTER, 0, uintptr(unsafe.Pointer(&program))); errno != 0 {
-		return errno
+	result, _, errno := unix.Syscall(unix.SYS_SECCOMP, unix.SECCOMP_SET_MODE_FILTER, flags, uintptr(unsafe.Pointer(&program)))
+	if errno != 0 {
+		return 0, errno
 	}
-	return nil
+	return int(result), nil
 }

@@ -49,6 +49,11 @@ func TestTheFilterRefusesWhatGetsRoundIt(t *testing.T) {
 		"stream pair":     {architecture(), unix.SYS_SOCKETPAIR, []uint32{unix.AF_UNIX, unix.SOCK_STREAM | unix.SOCK_CLOEXEC}, 0},
 		"datagram pair":   {architecture(), unix.SYS_SOCKETPAIR, []uint32{unix.AF_UNIX, unix.SOCK_DGRAM | unix.SOCK_CLOEXEC}, unix.EPERM},
 		"raw pair":        {architecture(), unix.SYS_SOCKETPAIR, []uint32{unix.AF_UNIX, unix.SOCK_RAW}, unix.EPERM},
+		"others' cores":   {architecture(), unix.SYS_SCHED_SETAFFINITY, []uint32{1}, unix.EPERM},
+		"own cores":       {architecture(), unix.SYS_SCHED_SETAFFINITY, []uint32{0}, 0},
+		"account's turn":  {architecture(), unix.SYS_SETPRIORITY, []uint32{unix.PRIO_USER, 0}, unix.EPERM},
+		"a file's flags":  {architecture(), unix.SYS_IOCTL, []uint32{3, unix.FS_IOC_SETFLAGS}, unix.EOPNOTSUPP},
+		"own listener":    {architecture(), unix.SYS_SECCOMP, []uint32{1, unix.SECCOMP_FILTER_FLAG_NEW_LISTENER}, unix.EPERM},
 		"extended rights": {architecture(), unix.SYS_SETXATTR, nil, unix.EOPNOTSUPP},
 	} {
 		if got := verdict(t, open, c.architecture, c.call, c.arguments...); got != c.want {

@@ -22,6 +22,9 @@ var rightsOf = [...]uint64{
 	Read: readRights, Write: writeRights, Own: writeRights | ll.AccessFSResolveUnix, Connect: ll.AccessFSResolveUnix,
 }
 
+// governsDevices reports whether a device's ioctl commands can be refused, as from Linux 6.10.
+func (v Landlock) governsDevices() bool { return v >= 5 }
+
 // Available returns the kernel's version of Landlock, or 0 on a processor that there is no system call filter for.
 func Available() Landlock {
 	version, err := ll.LandlockGetABIVersion()
@@ -33,7 +36,8 @@ func Available() Landlock {
 
 // ConfineNextProgram confines the calling goroutine's thread, which must go on to replace the
 // process with a program. Each process of that program may have about memory bytes of data.
-func ConfineNextProgram(profile Profile, memory uint64) error {
+// An ancestor must run ServeMetadata on the other end of the socket.
+func ConfineNextProgram(profile Profile, memory uint64, socket int) error {
 	runtime.LockOSThread()
 	if err := limitResources(memory); err != nil {
 		return err
@@ -44,25 +48,34 @@ func ConfineNextProgram(profile Profile, memory uint64) error {
 	if err := unix.Prctl(unix.PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0); err != nil {
 		return fmt.Errorf("give up new privileges: %w", err)
 	}
+	if err := referMetadata(profile, socket); err != nil {
+		return fmt.Errorf("guard files' modes and dates: %w", err)
+	}
 	if err := restrictPaths(profile); err != nil {
 		return fmt.Errorf("apply Landlock: %w", err)
 	}
-	// A host that runs as root must not hand on root's powers.
-	var none [2]unix.CapUserData
-	if err := unix.Capset(&unix.CapUserHeader{Version: unix.LINUX_CAPABILITY_VERSION_3}, &none[0]); err != nil {
+	if err := dropCapabilities(); err != nil {
 		return fmt.Errorf("drop capabilities: %w", err)
 	}
-	if err := loadFilter(refusals(profile)); err != nil {
+	if _, err := loadFilter(refusals(profile), 0); err != nil {
 		return fmt.Errorf("apply seccomp: %w", err)
 	}
 	return nil
 }
 
+// dropCapabilities binds the calling thread. A host that runs as root must not hand on root's powers.
+func dropCapabilities() error {
+	var none [2]unix.CapUserData
+	return unix.Capset(&unix.CapUserHeader{Version: unix.LINUX_CAPABILITY_VERSION_3}, &none[0])
+}
+
 // restrictPaths uses the system calls because the library's rules follow links, and its best effort may do nothing.
 func restrictPaths(profile Profile) error {
 	handled := ll.RulesetAttr{HandledAccessFS: writeRights | ll.AccessFSMakeChar | ll.AccessFSMakeBlock}
-	if profile.Landlock.ScopesSignals() {
+	if profile.Landlock.governsDevices() {
 		handled.HandledAccessFS |= ll.AccessFSIoctlDev
+	}
+	if profile.Landlock.ScopesSignals() {
 		handled.Scoped = ll.ScopeSignal | ll.ScopeAbstractUnixSocket
 	}
 	if profile.Landlock.SelectsSockets() {

@@ -2,7 +2,13 @@
 
 package sandbox
 
-import "errors"
+import (
+	"errors"
+	"os"
+)
 
 // ConfineNextProgram fails on this system.
-func ConfineNextProgram(Profile, uint64) error { return errors.ErrUnsupported }
+func ConfineNextProgram(Profile, uint64, int) error { return errors.ErrUnsupported }
+
+// ServeMetadata has no confined program to serve on this system.
+func ServeMetadata(socket *os.File) { _ = socket.Close() }

@@ -6,7 +6,7 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-// refusal fails a system call whose arguments meet every condition.
+// refusal fails a system call whose arguments meet every condition. With no errno it refers the call to a listener.
 type refusal struct {
 	call  uint32
 	errno unix.Errno
@@ -25,10 +25,18 @@ const (
 	socketKind = 0xf
 	// fioSetOwn is FIOSETOWN, which x/sys lacks.
 	fioSetOwn = 0x8901
+	// setExtendedFlags is FS_IOC_FSSETXATTR, and ioPriorityOfProcess IOPRIO_WHO_PROCESS, which it also lacks.
+	setExtendedFlags    = 0x401c5820
+	ioPriorityOfProcess = 1
 )
 
 func is(argument, value uint32) condition    { return condition{argument, allBits, value, true} }
 func isNot(argument, value uint32) condition { return condition{argument, allBits, value, false} }
+
+// notSelf holds for a process id other than the caller's 0 and the program's own.
+func notSelf(argument uint32) []condition {
+	return []condition{isNot(argument, 0), isNot(argument, uint32(os.Getpid()))}
+}
 
 func refuse(call uint32, when ...condition) refusal { return refusal{call, unix.EPERM, when} }
 
@@ -46,8 +54,14 @@ var neverNeeded = []uint32{
 // attributeChanges escape Landlock, and set access lists. Programs expect file systems that lack them.
 var attributeChanges = []uint32{
 	unix.SYS_SETXATTR, unix.SYS_LSETXATTR, unix.SYS_FSETXATTR, unix.SYS_SETXATTRAT,
-	unix.SYS_REMOVEXATTR, unix.SYS_LREMOVEXATTR, unix.SYS_FREMOVEXATTR, unix.SYS_REMOVEXATTRAT,
+	unix.SYS_REMOVEXATTR, unix.SYS_LREMOVEXATTR, unix.SYS_FREMOVEXATTR, unix.SYS_REMOVEXATTRAT, unix.SYS_FILE_SETATTR,
 }
+
+// flagChanges are ioctl commands that change a file which is open only to read. Landlock governs only a device's.
+var flagChanges = []uint32{unix.FS_IOC_SETFLAGS, setExtendedFlags, unix.FS_IOC_ENABLE_VERITY, unix.FS_IOC_SET_ENCRYPTION_POLICY}
+
+// schedulingChanges name a process first, and work on any of the account's, the host included.
+var schedulingChanges = []uint32{unix.SYS_SCHED_SETAFFINITY, unix.SYS_SCHED_SETSCHEDULER, unix.SYS_SCHED_SETPARAM, unix.SYS_SCHED_SETATTR}
 
 func refusals(profile Profile) []refusal {
 	var otherFamily []condition
@@ -66,6 +80,10 @@ func refusals(profile Profile) []refusal {
 		refuse(unix.SYS_SOCKETPAIR, condition{1, socketKind, unix.SOCK_STREAM, false}, condition{1, socketKind, unix.SOCK_SEQPACKET, false}),
 		// Lowering another process's limits is a way to kill it.
 		refuse(unix.SYS_PRLIMIT64, isNot(0, 0)),
+		refuse(unix.SYS_SETPRIORITY, isNot(0, unix.PRIO_PROCESS)), refuse(unix.SYS_SETPRIORITY, notSelf(1)...),
+		refuse(unix.SYS_IOPRIO_SET, isNot(0, ioPriorityOfProcess)), refuse(unix.SYS_IOPRIO_SET, notSelf(1)...),
+		// A listener of the program's own would come before a supervisor that has died.
+		refuse(unix.SYS_SECCOMP, condition{1, unix.SECCOMP_FILTER_FLAG_NEW_LISTENER, 0, false}),
 		refuse(unix.SYS_CLONE, condition{0, unix.CLONE_NEWUSER, 0, false}),
 		// A filter cannot read clone3's flags. Only ENOSYS makes the C library use clone instead.
 		{call: unix.SYS_CLONE3, errno: unix.ENOSYS},
@@ -75,6 +93,12 @@ func refusals(profile Profile) []refusal {
 	}
 	for _, call := range attributeChanges {
 		list = append(list, refusal{call: call, errno: unix.EOPNOTSUPP})
+	}
+	for _, command := range flagChanges {
+		list = append(list, refusal{unix.SYS_IOCTL, unix.EOPNOTSUPP, []condition{is(1, command)}})
+	}
+	for _, call := range schedulingChanges {
+		list = append(list, refuse(call, notSelf(0)...))
 	}
 	if !profile.Landlock.ScopesSignals() {
 		list = append(list, signalsToOthers()...)

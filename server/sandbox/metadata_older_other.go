@@ -1,0 +1,5 @@
+//go:build linux && !amd64
+
+package sandbox
+
+func addOlderCalls(map[uint32]func(caller) error) {}

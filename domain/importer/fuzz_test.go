@@ -46,6 +46,7 @@ func FuzzAClientsFileIsImportedOrExplained(f *testing.F) {
 func FuzzSealingLosesNothingAndStoresNoSecret(f *testing.F) {
 	for _, seed := range [][2]string{
 		{"--api-key", "a b"}, {"-c", `TOKEN=abc run --secret 'a b'`}, {"mongodb://me:p@ss@db/x?api_key=k", `{"apiKey":"a\"b"}`}, {"${input:a}", "$ghp_abcdefghijklmnop{userHome}"},
+		{"${$}", "${/}"},
 	} {
 		f.Add(seed[0], seed[1])
 	}
@@ -54,8 +55,8 @@ func FuzzSealingLosesNothingAndStoresNoSecret(f *testing.F) {
 		if both := first + " " + second; strings.ToValidUTF8(both, "") != both || strings.Contains(both, "\x00") || strings.Contains(both, mark) || len(both) > 500 {
 			return
 		}
-		want := []string{first, second, first + mark}
-		s := sealOne(t, map[string]any{"command": "x", "args": want[:2], "env": map[string]string{"token": want[2]}})
+		want := []string{first, second, first + mark, "x" + second}
+		s := sealOne(t, map[string]any{"command": "x", "cwd": want[3], "args": want[:2], "env": map[string]string{"token": want[2]}})
 		pkg, err := s.pack("s")
 		if err != nil {
 			t.Fatal(err)
@@ -64,7 +65,7 @@ func FuzzSealingLosesNothingAndStoresNoSecret(f *testing.F) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		for i, template := range append(m.Servers[0].Args, m.Servers[0].Env["token"]) {
+		for i, template := range append(m.Servers[0].Args, m.Servers[0].Env["token"], m.Servers[0].Dir) {
 			var got strings.Builder
 			for _, part := range template {
 				if part.From != plugin.FromText {

@@ -46,7 +46,7 @@ func seal(e clientconfig.Entry, folders Folders) *sealed {
 	}
 	s.server = stored{Title: e.Name, Type: e.Transport, StartSeconds: e.StartSeconds, CallSeconds: e.CallSeconds}
 	s.server.Env, s.server.Headers = s.named(e.Env), s.named(e.Headers)
-	s.server.Command, s.server.Dir, s.server.URL = e.Command.String(), e.Dir.String(), s.address(e.URL)
+	s.server.Command, s.server.Dir, s.server.URL = rewrite(e.Command, verbatim), rewrite(e.Dir, verbatim), s.address(e.URL)
 	for i, arg := range e.Args {
 		s.server.Args = append(s.server.Args, s.argument(flagBefore(e.Args, i), arg))
 	}
@@ -174,6 +174,13 @@ func isShortFlag(text string) bool { return len(text) == len("-y") && text[0] ==
 // readsAsPlaceholder is true of text that its client took as it stands, and a package would not.
 func readsAsPlaceholder(text string) bool {
 	return !slices.Equal(mcpjson.Parse(text, mcpjson.Variable), plugin.Literal(text))
+}
+
+func verbatim(_ int, text string) string {
+	if readsAsPlaceholder(text) {
+		return mcpjson.Escape(text)
+	}
+	return text
 }
 
 // within seals the secrets in a text.

@@ -89,9 +89,6 @@ func (r *reader) template(v *jsondoc.Value) plugin.Template {
 		v.Failf("must not hold a NUL character")
 	}
 	return Parse(text, func(name string) (plugin.Part, bool) {
-		if name == "$" {
-			return plugin.Part{Text: name}, true
-		}
 		part, known := Variable(name)
 		if part.From == plugin.FromWorkspace {
 			r.m.Runtime.PerWorkspace = true

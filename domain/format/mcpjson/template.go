@@ -51,13 +51,15 @@ func Parse(text string, resolve func(name string) (plugin.Part, bool)) plugin.Te
 	return t
 }
 
-// Variable resolves the names that VS Code and Cursor have.
+// Variable resolves the names that VS Code and Cursor have, and the one that Escape writes.
 func Variable(name string) (plugin.Part, bool) {
 	switch kind, id, _ := strings.Cut(name, ":"); {
 	case (kind == "input" || kind == "env") && id != "":
 		return plugin.Part{From: plugin.FromCredential, Text: id}, true
 	case name == string(plugin.FromWorkspace) || name == string(plugin.FromHome):
 		return plugin.Part{From: plugin.Source(name)}, true
+	case name == "$":
+		return plugin.Part{Text: name}, true
 	case name == "pathSeparator" || name == "/":
 		return plugin.Part{Text: string(filepath.Separator)}, true
 	}

@@ -98,6 +98,8 @@ func (h *Handler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		h.edge.Fail(w, err)
 	case r.Method == http.MethodPost:
 		h.post(w, r, from)
+	case !namesKnownRevision(r.Header):
+		h.edge.Fail(w, plugin.Errorf(plugin.CodeInvalidRequest, "%s names a revision that this host does not speak.", headerVersion))
 	case r.Method == http.MethodDelete && from.session != nil:
 		from.session.end()
 		h.gate.Grants.EndChannel(from.caller)
@@ -152,7 +154,7 @@ func (h *Handler) post(w http.ResponseWriter, r *http.Request, from client) {
 	case h.endpoint != fixed && m.Method == methodListen && from.stateless && m.isRegular(r.Header):
 		h.streamToListener(w, r, from, m)
 		return
-	case m.Method == "" && from.session != nil && (m.Result != nil || m.Error != nil):
+	case m.Method == "" && from.session != nil && (m.Result != nil || m.Error != nil) && namesKnownRevision(r.Header):
 		from.session.deliver(m)
 		w.WriteHeader(http.StatusAccepted)
 		return

@@ -79,7 +79,7 @@ func listed(t *call.NamedTool, anyKeyword bool) *sdk.Tool {
 // statelessRevision and a client of one plugin, an object's further conditions are left in.
 func inputSchema(t *call.NamedTool, anyKeyword bool) jsontext.Value {
 	plain := t.PlainSchema()
-	if anyKeyword && !bytes.Equal(plain, t.Parameters) && members(t.Parameters)["properties"] != nil && describesObject(t.Parameters) {
+	if anyKeyword && !bytes.Equal(plain, t.Parameters) && members(t.Parameters)["properties"].Kind() == '{' && describesObject(t.Parameters) {
 		return t.Parameters
 	}
 	return plain
@@ -88,7 +88,8 @@ func inputSchema(t *call.NamedTool, anyKeyword bool) jsontext.Value {
 // describesObject reports whether a schema is one of an object, and compiles with nothing fetched.
 func describesObject(encoded jsontext.Value) bool {
 	schema := wellFormed[*jsonschema.Schema](encoded)
-	if schema == nil || schema.Type != "object" {
+	// The library would take "Type" for "type", which clients do not.
+	if schema == nil || text(members(encoded)["type"]) != "object" {
 		return false
 	}
 	_, err := schema.Resolve(nil)

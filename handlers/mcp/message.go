@@ -20,6 +20,11 @@ const statelessRevision = "2026-07-28"
 // handshakeRevisions are the older ones. A request without the version header is of one of them.
 var handshakeRevisions = []string{"", "2024-11-05", "2025-03-26", "2025-06-18", "2025-11-25"}
 
+func namesKnownRevision(header http.Header) bool {
+	version := header.Get(headerVersion)
+	return version == statelessRevision || slices.Contains(handshakeRevisions, version)
+}
+
 const (
 	methodCall      = "tools/call"
 	methodRead      = "resources/read"

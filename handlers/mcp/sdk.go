@@ -7,8 +7,10 @@ import (
 	"io"
 	"net/http"
 
+	"github.com/go-json-experiment/json/jsontext"
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
+	"github.com/tidwall/gjson"
 
 	"plughost/handlers/edge"
 )
@@ -50,7 +52,13 @@ type originKey struct{}
 func originOf(ctx context.Context) origin { return ctx.Value(originKey{}).(origin) }
 
 func (h *Handler) serveBySDK(w http.ResponseWriter, r *http.Request, from client, body []byte) {
-	r = r.WithContext(context.WithValue(r.Context(), originKey{}, origin{r.Context(), from}))
+	path := "id"
+	if jsontext.Value(body).Kind() == '[' {
+		path = "#.id"
+	}
+	ctx, finish := from.track(r.Context(), jsontext.Value(gjson.GetBytes(body, path).Raw))
+	defer finish()
+	r = r.WithContext(context.WithValue(r.Context(), originKey{}, origin{ctx, from}))
 	r.Body = io.NopCloser(bytes.NewReader(body))
 	h.sdk.ServeHTTP(w, r)
 }
@@ -74,9 +82,7 @@ func (h *Handler) passToGate(next sdk.MethodHandler) sdk.MethodHandler {
 		if t == nil {
 			return next(ctx, method, request)
 		}
-		ctx, finish := source.from.track(source.ctx, nil)
-		defer finish()
-		result := h.use(ctx, t, in, nil)
+		result := h.use(source.ctx, t, in, nil)
 		if fault := result.fault; fault != nil {
 			return nil, &jsonrpc.Error{Code: int64(fault.Code), Message: fault.Message, Data: json.RawMessage(fault.Data)}
 		}

@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/go-json-experiment/json/jsontext"
+	"github.com/tidwall/gjson"
 
 	"plughost/domain/plugin"
 )
@@ -170,6 +171,7 @@ func (t *sessions) sweep() {
 }
 
 // track lets the client's cancellation, or the end of its session, withdraw the request with that id.
+// A batch has a list of ids.
 func (c client) track(ctx context.Context, id jsontext.Value) (_ context.Context, finish func()) {
 	s := c.session
 	if s == nil {
@@ -190,12 +192,14 @@ func (c client) track(ctx context.Context, id jsontext.Value) (_ context.Context
 	}
 }
 
-// cancel withdraws the request with that id, and those of a batch, whose ids the SDK keeps to itself.
+// cancel withdraws the request with that id, and the rest of its batch, since the SDK does not say which call has which id.
 func (s *session) cancel(id jsontext.Value) {
+	named := gjson.ParseBytes(id)
+	isNamed := func(other gjson.Result) bool { return other.Type == named.Type && other.String() == named.String() }
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	for running := range s.running {
-		if running.id == nil || string(running.id) == string(id) {
+		if slices.ContainsFunc(gjson.ParseBytes(running.id).Array(), isNamed) {
 			running.cancel()
 		}
 	}

@@ -56,8 +56,9 @@ func (s *Service) send(ctx context.Context, from Requester, m Model, timeout tim
 	ctx, cancel := context.WithTimeoutCause(ctx, timeout,
 		plugin.Errorf(plugin.CodeTimeout, "The provider %q did not answer within %s. It may still charge for the request.", m.Provider.ID, timeout))
 	defer cancel()
-	own, _ := s.placesOf.LoadOrStore(from.key(), make(chan struct{}, maxRequestsEach))
-	for _, places := range []chan struct{}{own.(chan struct{}), s.places} {
+	own, leave := s.placesOf.join(from.key())
+	defer leave()
+	for _, places := range []chan struct{}{own, s.places} {
 		select {
 		case places <- struct{}{}:
 			defer func() { <-places }()

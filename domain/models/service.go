@@ -57,7 +57,7 @@ type Service struct {
 	configured atomic.Pointer[map[plugin.UserID]Configured] // replaced, never edited
 
 	places      chan struct{}
-	placesOf    sync.Map // of requester to chan struct{}
+	placesOf    ownPlaces
 	imagesOf    sync.Map // of requester to *rate.Limiter
 	invocations *invocations
 }

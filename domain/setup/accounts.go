@@ -91,7 +91,9 @@ type Accounts struct {
 
 // NewAccounts returns the service. Call Resume once the host is wired.
 func NewAccounts(store *Store, flows FlowRepository, provider Provider, redirects Redirects, log *slog.Logger) *Accounts {
-	return &Accounts{store: store, flows: flows, provider: provider, redirects: redirects, log: log, pending: map[string]*pendingFlow{}}
+	a := &Accounts{store: store, flows: flows, provider: provider, redirects: redirects, log: log, pending: map[string]*pendingFlow{}}
+	store.changes.Subscribe(a.forgetFailures)
+	return a
 }
 
 // OAuthStatus is all that can be read back of a sign-in.
@@ -139,7 +141,7 @@ func (a *Accounts) List(ctx context.Context, scope Scope) ([]OAuthStatus, error)
 		if found := saved.discovery(&c); found != nil {
 			status.Issuer = found.Issuer
 		}
-		if failure, ok := a.failures.Load(failureKey{scope.User, scope.Plugin.Installation, c.Key}); ok {
+		if failure, ok := a.failures.Load(failureKey{scope.User, scope.Plugin.ID, scope.Plugin.Installation, c.Key}); ok {
 			status.LastError = failure.(string)
 		}
 		for _, account := range saved.Accounts {

@@ -101,7 +101,7 @@ func (a *Accounts) Start(ctx context.Context, scope Scope, key string, scopes []
 		Binding: saved.binding(c), RedirectURI: grant.RedirectURI, Scopes: grant.Scopes, StartedAt: time.Now(), Client: obtained,
 	}
 
-	a.failures.Delete(failureKey{flow.User, flow.Installation, key})
+	a.failures.Delete(failureKey{flow.User, flow.PluginID, flow.Installation, key})
 	a.mu.Lock()
 	defer a.mu.Unlock()
 	for _, p := range a.pending {
@@ -198,14 +198,25 @@ func (a *Accounts) abandon(state string) {
 var errFlowTimeout = &AuthError{interaction.StepTimeout, "The sign-in was not finished in time."}
 
 type failureKey struct {
-	user              plugin.UserID
-	installation, key string
+	user                        plugin.UserID
+	pluginID, installation, key string
+}
+
+func (a *Accounts) forgetFailures(change event.Change) {
+	if change.Reason != event.Uninstall {
+		return
+	}
+	for key := range a.failures.Range {
+		if key.(failureKey).pluginID == change.PluginID {
+			a.failures.Delete(key)
+		}
+	}
 }
 
 // fail tells the cards and clients that wait for a flow.
 func (a *Accounts) fail(flow *Flow, failure *AuthError) {
 	a.learnFrom(flow, failure)
-	a.failures.Store(failureKey{flow.User, flow.Installation, flow.Key}, failure.Message)
+	a.failures.Store(failureKey{flow.User, flow.PluginID, flow.Installation, flow.Key}, failure.Message)
 	a.progress(signInProgress{flow, interaction.Failed, failure})
 	a.store.changes.Publish(event.Change{Reason: event.SignInFailed, User: flow.User, PluginID: flow.PluginID})
 }

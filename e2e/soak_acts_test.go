@@ -128,9 +128,11 @@ func (s *soak) replace(route soakRoute, dice *rand.Rand) {
 	call.succeeds()
 }
 
-// passThrough leaves behind a plugin id and a token that will never be seen again.
+// passThrough leaves behind an installation and a token that will never be seen again. Its ids come from a small set,
+// since the host keeps for good each name that it has given to a plugin's tool.
 func (s *soak) passThrough(route soakRoute, dice *rand.Rand) {
-	id := fmt.Sprint(oneOf(dice, "ghost", "pi", "stdio"), 100+s.versions.Add(1))
+	id := fmt.Sprint(oneOf(dice, "ghost", "pi", "stdio"), 100+dice.IntN(4))
+	defer s.change(id)()
 	s.put(id)
 	c := s.converse(route, id, "")
 	c.begin(0).succeeds()

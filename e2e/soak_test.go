@@ -29,7 +29,11 @@ const (
 	// longRound outlasts the time for which the host bears with a client that does not read.
 	longRound = 20 * time.Second
 	// maxPooled is above what the host's pools keep after soakActors' bursts.
-	maxPooled = 200
+	maxPooled = 100
+	// stragglers may be missing from the first sample, since they are still starting. An act that leaks goes past it.
+	stragglers = 2
+	// rostersKept is how many sessions' rosters the host remembers.
+	rostersKept = 8192
 	// heapAllowance is for bounded tables that are still filling, and for the noise of a sample.
 	heapAllowance = 512 << 10
 )
@@ -107,6 +111,10 @@ type soakSample struct {
 	Children, Processes int
 }
 
+func (s soakSample) within(limit soakSample) bool {
+	return s.Goroutines <= limit.Goroutines+stragglers && s.Descriptors <= limit.Descriptors+stragglers && s.Processes <= limit.Processes
+}
+
 // settle waits until the host holds no more than limit, if that is set, and has stopped changing.
 func (s *soak) settle(limit soakSample) soakSample {
 	s.callEach(readyPlugins...)
@@ -115,8 +123,7 @@ func (s *soak) settle(limit soakSample) soakSample {
 	var last soakSample
 	for deadline := time.Now().Add(harness.Patience); ; time.Sleep(100 * time.Millisecond) {
 		now := soakSample{Vitals: s.h.Vitals(), Children: s.noteProcesses(), Processes: s.countRunning()}
-		if now == last && now.Children == children && now.Pooled <= maxPooled &&
-			(limit == soakSample{} || now.Goroutines <= limit.Goroutines && now.Descriptors <= limit.Descriptors && now.Processes <= limit.Processes) {
+		if now == last && now.Children == children && now.Pooled <= maxPooled && (limit == soakSample{} || now.within(limit)) {
 			return now
 		}
 		if last = now; time.Now().After(deadline) {
@@ -161,6 +168,12 @@ func TestSoak(t *testing.T) {
 	}
 	s := newSoak(t, h)
 	s.populate()
+	if long {
+		// This cache would otherwise be filling for most of the run.
+		for range rostersKept {
+			s.agent.Wire("/mcp", oldRevision, M{})
+		}
+	}
 	dice, pace := rand.New(rand.NewPCG(*soakSeed, 0)), time.NewTicker(soakPace)
 	defer pace.Stop()
 

@@ -1613,10 +1613,33 @@ paths:
     get:
       tags: [admin]
       operationId: getHealth
-      summary: Check that the host answers
+      summary: Check that the host answers, under any Host
       security: []
       responses:
         "200": {$ref: "#/components/responses/Ok"}
+        default: {$ref: "#/components/responses/Error"}
+
+  /readyz:
+    get:
+      tags: [admin]
+      operationId: getReadiness
+      summary: Check that the host can take calls, under any Host
+      description: 503 `NOT_AVAILABLE` while the database does not answer, and once the host has been told to stop.
+      security: []
+      responses:
+        "200": {$ref: "#/components/responses/Ok"}
+        default: {$ref: "#/components/responses/Error"}
+
+  /metrics:
+    get:
+      tags: [admin]
+      operationId: getMetrics
+      summary: Get the host's metrics for Prometheus
+      security: [{token: [owner, viewer]}]
+      responses:
+        "200":
+          description: Prometheus's text format.
+          content: {text/plain: {}}
         default: {$ref: "#/components/responses/Error"}
 
   /openapi.yaml:

@@ -13,7 +13,8 @@ const saysOK = `"ok":true`
 func (w *wide) reads() {
 	query := url.QueryEscape(w.entry.Title)
 	for _, read := range [][2]string{
-		{"/healthz", saysOK}, {"/openapi.yaml", "openapi:"}, {"/oauth/client.json", "NOT_FOUND"}, {"/v1/host", "version"},
+		{"/healthz", saysOK}, {"/readyz", saysOK}, {"/metrics", "plughost_build_info"},
+		{"/openapi.yaml", "openapi:"}, {"/oauth/client.json", "NOT_FOUND"}, {"/v1/host", "version"},
 		{"/v1/agent/plugins", "plugin-19"}, {"/v1/agent/plugins/keyed", "tool_8"}, {"/v1/agent/plugins/keyed/manual?path=guide", "第一步"},
 		{"/v1/agent/tools?q=" + query, "ghost_id"}, {"/v1/agent/roster", "github"}, {"/v1/agent/skills", "filing"}, {"/v1/agent/skills/keyed--filing", "A step"},
 		{"/v1/sessions", w.session}, {"/v1/sessions/" + w.session, w.session}, {"/v1/interactions", "interactions"},

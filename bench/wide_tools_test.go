@@ -81,7 +81,7 @@ func (w *wide) commandLine() {
 		{"disable plugin-2", "plugin-2"}, {"enable plugin-2", "plugin-2"}, {"reload plugin-5", "plugin-5"}, {"check plugin-6", "echo"}, {"policy keyed", "allow"},
 		{"commands timer", "Timer"}, {"run plugin.plugin-0.c1", "c1"}, {"tools echo", "echo"}, {"settings timer", "minutes"}, {"panel timer", "http"},
 		{"permissions timer", "notify"}, {"services", "alarm"}, {"themes", "evening"}, {"views --json", "["}, {"sandbox plugin-6", "etwork"}, {"dirs timer", "packages"},
-		{"doctor", "Landlock"}, {"audit", "plugin"}, {"token list", "agent"}, {"open --print", "signin="}, {"setup unset", "set up"},
+		{"health", "ready"}, {"doctor", "Landlock"}, {"audit", "plugin"}, {"token list", "agent"}, {"open --print", "signin="}, {"setup unset", "set up"},
 		{"connect cursor --yes", "Connected"}, {"disconnect cursor", "Disconnected"}, {"init --yes", "Cursor"}, {"import --yes " + servers, "imported"}, {"uninstall imported --yes", "imported"},
 		{"plugin new " + source, "authored"}, {"plugin check " + source, "authored"}, {"plugin pack " + source + " -o " + w.b.TempDir(), "authored"},
 		{"plugin sign " + source + " --publisher Ada -o " + dir + "/packages", "authored"}, {"plugin catalog " + dir, "Added"},

@@ -68,7 +68,7 @@ func (p framedPage) dialPath(name string) (pageSocket, error) {
 	p.t.Cleanup(cancel)
 	//nolint:bodyclose // The library closes it.
 	conn, _, err := websocket.Dial(ctx, p.h.URL+"/__plughost__/"+name+"?"+p.url.RawQuery,
-		&websocket.DialOptions{Host: p.url.Host, HTTPHeader: http.Header{"Origin": {p.origin()}}})
+		&websocket.DialOptions{HTTPClient: harness.HTTPClient, Host: p.url.Host, HTTPHeader: http.Header{"Origin": {p.origin()}}})
 	if err == nil {
 		p.t.Cleanup(func() { _ = conn.CloseNow() })
 	}

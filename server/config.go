@@ -3,6 +3,7 @@ package server
 import (
 	"errors"
 	"fmt"
+	"io"
 	"net"
 	"net/netip"
 	"net/url"
@@ -13,6 +14,8 @@ import (
 
 	"plughost/domain/registry"
 	"plughost/server/engine"
+	"plughost/server/logging"
+	"plughost/server/tlscert"
 )
 
 // Config is everything that can be set about a host.
@@ -50,8 +53,13 @@ type Config struct {
 	UpdateInterval time.Duration
 	// ShutdownGrace is how long dispatched calls have to finish when the host stops.
 	ShutdownGrace time.Duration
-	Scripts       engine.Limits
-	Version       string
+	// ShutdownDelay is how long the host goes on serving, while not ready, before that.
+	ShutdownDelay time.Duration
+	// TLS is empty for plain HTTP.
+	TLS     tlscert.Files
+	Log     logging.Options
+	Scripts engine.Limits
+	Version string
 }
 
 // DefaultConfig holds the defaults of everything but DataDir.
@@ -59,14 +67,14 @@ func DefaultConfig() Config {
 	return Config{
 		Addr: "127.0.0.1:7466", SetupTimeout: 10 * time.Minute, IdleTimeout: 5 * time.Minute, ShutdownGrace: 10 * time.Second,
 		HookTimeout: 5 * time.Second, HandlerTimeout: 30 * time.Second, RestartBackoff: time.Second, ServerStartTimeout: 2 * time.Minute,
-		UpdateInterval: 6 * time.Hour,
-		Scripts:        engine.Limits{Heap: 64 << 20, Load: 15 * time.Second, Turn: 30 * time.Second},
+		UpdateInterval: 6 * time.Hour, Log: logging.Options{Format: "text", Level: "info"},
+		Scripts: engine.Limits{Heap: 64 << 20, Load: 15 * time.Second, Turn: 30 * time.Second},
 	}
 }
 
 // Validate returns the first fault that can be found without starting a host.
 func (c Config) Validate() error {
-	if min(c.SetupTimeout, c.IdleTimeout, c.Scripts.Load, c.Scripts.Turn, c.HookTimeout, c.HandlerTimeout, c.RestartBackoff, c.ServerStartTimeout) <= 0 || min(c.MCPHold, c.CallTimeout, c.ShutdownGrace) < 0 {
+	if min(c.SetupTimeout, c.IdleTimeout, c.Scripts.Load, c.Scripts.Turn, c.HookTimeout, c.HandlerTimeout, c.RestartBackoff, c.ServerStartTimeout) <= 0 || min(c.MCPHold, c.CallTimeout, c.ShutdownGrace, c.ShutdownDelay) < 0 {
 		return errors.New("a timeout must be a positive duration, such as 30s")
 	}
 	if c.UpdateInterval < 0 {
@@ -76,11 +84,31 @@ func (c Config) Validate() error {
 		return fmt.Errorf("--addr must be a host and a port, such as 127.0.0.1:7466: %w", err)
 	}
 	if c.PublicURL != "" {
-		if _, err := parsePublicURL(c.PublicURL); err != nil {
+		public, err := parsePublicURL(c.PublicURL)
+		if err != nil {
+			return err
+		}
+		if c.ServesTLS() && public.Scheme != "https" {
+			return fmt.Errorf("the host serves TLS, so the public URL %s must start with https://", public)
+		}
+	}
+	if c.ServesTLS() {
+		if _, err := c.TLS.Load(); err != nil {
 			return err
 		}
 	}
-	return nil
+	_, err := logging.New(io.Discard, c.Log)
+	return err
+}
+
+// ServesTLS reports whether Addr takes HTTPS.
+func (c Config) ServesTLS() bool { return c.TLS != tlscert.Files{} }
+
+func (c Config) scheme() string {
+	if c.ServesTLS() {
+		return "https"
+	}
+	return "http"
 }
 
 func (c Config) budgets() registry.Budgets {
@@ -98,11 +126,11 @@ func (c Config) locale() string {
 }
 
 // localURL is how a program on this machine reaches a listener.
-func localURL(listening netip.AddrPort) string {
+func localURL(scheme string, listening netip.AddrPort) string {
 	if listening.Addr().IsUnspecified() {
 		listening = netip.AddrPortFrom(netip.AddrFrom4([4]byte{127, 0, 0, 1}), listening.Port())
 	}
-	return "http://" + listening.String()
+	return scheme + "://" + listening.String()
 }
 
 // parsePublicURL returns the URL as a browser would spell it in Origin.

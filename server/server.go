@@ -2,22 +2,21 @@
 package server
 
 import (
-	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"log/slog"
 	"net"
 	"net/http"
-	"net/netip"
 	"slices"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"plughost/domain/permission"
 	"plughost/domain/plugin"
-	"plughost/server/connlimit"
 	"plughost/server/datadir"
+	"plughost/server/logging"
+	"plughost/server/metrics"
 )
 
 const (
@@ -36,13 +35,16 @@ type Host struct {
 	services services
 	http     *http.Server
 	failed   chan error
+	stopping atomic.Bool
+	probeLog *slog.Logger
+	metrics  *metrics.Metrics
 	// closers run in reverse order.
 	closers []func() error
 }
 
 // Start returns a host that is answering requests. The caller must Close it.
 func Start(ctx context.Context, config Config, log *slog.Logger) (*Host, error) {
-	h := &Host{config: config, failed: make(chan error, 1)}
+	h := &Host{config: config, probeLog: logging.Sparing(log)}
 	if err := h.start(ctx, log); err != nil {
 		return nil, errors.Join(err, h.Close())
 	}
@@ -63,17 +65,11 @@ func (h *Host) start(ctx context.Context, log *slog.Logger) error {
 	}
 	h.closers = append(h.closers, release)
 
-	listener, err := net.Listen("tcp", h.config.Addr)
-	if err != nil {
-		return fmt.Errorf("%w; choose another address with --addr", err)
-	}
-	h.onClose(func() { _ = listener.Close() })
-	bound := listener.Addr().(*net.TCPAddr).AddrPort()
-	listening := netip.AddrPortFrom(bound.Addr().Unmap(), bound.Port())
-	publicURL, err := parsePublicURL(cmp.Or(h.config.PublicURL, localURL(listening)))
+	sockets, err := h.listen(log)
 	if err != nil {
 		return err
 	}
+	publicURL, listening := sockets.public, addressOf(sockets.plain)
 	h.URL = publicURL.String()
 
 	if err := h.wire(ctx, dir, publicURL, listening, log); err != nil {
@@ -85,16 +81,16 @@ func (h *Host) start(ctx context.Context, log *slog.Logger) error {
 	}
 	h.http = &http.Server{
 		Handler: handler, ReadHeaderTimeout: readHeaderTimeout, IdleTimeout: idleConnTimeout,
-		ErrorLog: slog.NewLogLogger(log.Handler(), slog.LevelWarn),
+		ErrorLog: logging.ForHTTP(log),
 	}
 	closeUnusedOnShutdown(h.http)
-	listener = connlimit.Guard(h.http, listener)
-	go func() { h.failed <- h.http.Serve(listener) }()
+	h.serveOn(sockets)
 	h.onClose(h.drain)
 	if err := dir.Write(datadir.PublicURL, h.URL); err != nil {
 		return err
 	}
-	return dir.Announce(localURL(listening))
+	log.Info("started", "version", h.config.Version, "url", h.URL, "data", string(dir))
+	return dir.Announce(localURL("http", listening))
 }
 
 func (h *Host) onClose(stop func()) {
@@ -109,10 +105,11 @@ func (h *Host) SignInLink() string {
 	return h.services.edge.SignInLink(plugin.LocalUser, permission.Owner)
 }
 
-// Wait blocks until ctx ends, or returns the error with which the listener failed.
+// Wait blocks until ctx has ended and the shutdown delay has passed, or returns the error with which the listener failed.
 func (h *Host) Wait(ctx context.Context) error {
 	select {
 	case <-ctx.Done():
+		h.withdraw()
 		return nil
 	case err := <-h.failed:
 		return err

@@ -25,7 +25,7 @@ func (h *Host) wireMarket(ctx context.Context) error {
 	s.market = &market.Market{
 		Sources: h.wireCatalogs(), Repo: s.db, Cache: storage.Catalogues{Dir: s.dir.Path(datadir.Catalogues)}, Registry: s.registry,
 		Hub: s.hub, Changes: s.changes, Defaults: defaultProviders(), Offer: importer.Folders(s.store.Machine).Offer,
-		Describe:         func(err error) *plugin.Error { return &edge.Describe(s.log, err).Error },
+		Describe:         func(ctx context.Context, err error) *plugin.Error { return &edge.Describe(ctx, s.log, err).Error },
 		CredentialsInUse: s.store.InUse,
 		UpdateInterval:   h.config.UpdateInterval, Log: s.log,
 	}

@@ -61,7 +61,7 @@ func (r reach) deviceURLs(addresses func() []netip.Addr) (urls []string) {
 	for _, address := range addresses() {
 		// An interface has several IPv6 addresses, most of which last a day.
 		if address.Is4() && address.IsGlobalUnicast() {
-			urls = append(urls, "http://"+strings.TrimSuffix(address.String()+":"+r.public.Port(), ":"))
+			urls = append(urls, r.public.Scheme+"://"+strings.TrimSuffix(address.String()+":"+r.public.Port(), ":"))
 		}
 	}
 	return urls

@@ -32,6 +32,9 @@ const (
 
 // AuditLog stores calls and capability requests in batches, off their path.
 type AuditLog struct {
+	// Observe, if set before the first entry, sees each entry once, stored or not. It must not keep the slice.
+	Observe func([]plugin.AuditEntry)
+
 	db  *DB
 	log *slog.Logger
 	// flushing keeps batches in order, and lets Close wait for the one under way.
@@ -43,6 +46,9 @@ type AuditLog struct {
 	spare   sync.Pool
 	dropped int
 	timer   *time.Timer
+	// observed counts the requeued entries at the head of the backlog, storing those of the flush under way,
+	// and lost those that earlier flushes gave up on.
+	observed, storing, lost int
 }
 
 // NewAuditLog returns a log that writes to db until it is closed. From now on, committed hears whose entries
@@ -82,13 +88,17 @@ func (a *AuditLog) Flush() {
 	a.flushing.Lock()
 	defer a.flushing.Unlock()
 	a.mu.Lock()
-	entries, lost := a.backlog, a.dropped
+	entries, lost, observed := a.backlog, a.dropped, a.observed
 	if a.timer != nil {
 		a.timer.Stop()
 	}
 	a.backlog, a.dropped, a.timer = nil, 0, nil
+	a.observed, a.storing, a.lost = 0, len(entries), a.lost+lost
 	a.mu.Unlock()
 
+	if a.Observe != nil {
+		a.Observe(entries[observed:])
+	}
 	var failure error
 	left := entries
 	for batch := range slices.Chunk(entries, auditBatch) {
@@ -98,6 +108,9 @@ func (a *AuditLog) Flush() {
 			return
 		} else if err != nil {
 			failure, lost = err, lost+len(batch)
+			a.settle(len(batch), len(batch))
+		} else {
+			a.settle(len(batch), 0)
 		}
 		left = left[len(batch):]
 	}
@@ -109,10 +122,32 @@ func (a *AuditLog) Flush() {
 	}
 }
 
+func (a *AuditLog) settle(entries, lost int) {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	a.storing, a.lost = a.storing-entries, a.lost+lost
+}
+
+// Backlog returns how many entries are not yet stored.
+func (a *AuditLog) Backlog() int {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	return len(a.backlog) + a.storing
+}
+
+// Lost returns how many entries have been given up on since the start.
+func (a *AuditLog) Lost() int {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	return a.lost + a.dropped
+}
+
 // requeue puts entries back before those that have come since, as far as the backlog holds them.
 func (a *AuditLog) requeue(entries []plugin.AuditEntry, dropped int) {
 	a.mu.Lock()
 	defer a.mu.Unlock()
+	// Those that were dropped are told of by a later flush, which counts them again.
+	a.observed, a.storing, a.lost = len(entries), 0, a.lost-dropped
 	entries = append(entries, a.backlog...)
 	kept := min(len(entries), maxAuditBacklog)
 	a.backlog, a.dropped = entries[:kept], a.dropped+dropped+len(entries)-kept

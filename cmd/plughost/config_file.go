@@ -71,9 +71,12 @@ func fillFromFile(flags *pflag.FlagSet, path string) error {
 	var parser unstable.Parser
 	for parser.Reset(text); parser.NextExpression(); {
 		expression := parser.Expression()
-		parts := expression.Key()
-		parts.Next()
-		key, line := string(parts.Node().Data), parser.Shape(parts.Node().Raw).Start.Line
+		var parts []string
+		var line int
+		for part := expression.Key(); part.Next(); {
+			parts, line = append(parts, string(part.Node().Data)), parser.Shape(part.Node().Raw).Start.Line
+		}
+		key := strings.Join(parts, ".")
 		if expression.Kind != unstable.KeyValue {
 			return errors.Join(err, fmt.Errorf("%s:%d: the file has no sections; remove [%.64s]", path, line, key))
 		}

@@ -11,6 +11,7 @@ import (
 	"plughost/server"
 	"plughost/server/datadir"
 	"plughost/server/logfile"
+	"plughost/server/logging"
 )
 
 func serveCommand(t *target) *cobra.Command {
@@ -23,7 +24,13 @@ func serveCommand(t *target) *cobra.Command {
 				return err
 			}
 			output := logfile.Bound(os.Stderr, datadir.Dir(config.DataDir).Path(datadir.Log))
-			host, err := server.Start(command.Context(), config, slog.New(slog.NewTextHandler(output, nil)))
+			log, err := logging.New(output, config.Log)
+			if err != nil {
+				return err
+			}
+			// What libraries print takes the same form.
+			slog.SetDefault(log)
+			host, err := server.Start(command.Context(), config, log)
 			if err != nil {
 				return err
 			}

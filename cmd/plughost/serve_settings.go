@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"os"
 
+	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
 	"plughost/server"
@@ -42,6 +43,12 @@ func newHostSettings() *hostSettings {
 	flags.DurationVar(&config.Scripts.Load, "script-load-timeout", config.Scripts.Load, "how long a script may take to load")
 	flags.DurationVar(&config.Scripts.Turn, "script-busy-timeout", config.Scripts.Turn, "how long a script may compute without a pause")
 	flags.Int64Var(&s.heapMiB, "script-heap", config.Scripts.Heap>>20, "memory of each script, in MiB")
+	flags.DurationVar(&config.ShutdownDelay, "shutdown-delay", 0, "how long the host goes on serving, with /readyz failing, before it stops")
+	flags.StringVar(&config.Log.Format, "log-format", config.Log.Format, "text or json")
+	flags.StringVar(&config.Log.Level, "log-level", config.Log.Level, "debug, which has a line for each request; info; warn or error")
+	flags.StringVar(&config.TLS.Cert, "tls-cert", "", "PEM file of the certificate chain, to serve HTTPS")
+	flags.StringVar(&config.TLS.Key, "tls-key", "", "PEM file of the certificate's key")
+	_, _ = cobra.MarkFlagFilename(flags, "tls-cert"), cobra.MarkFlagFilename(flags, "tls-key") // both exist
 	flags.VisitAll(func(flag *pflag.Flag) { flag.Usage += " (" + variableOf(flag.Name) + ")" })
 	return s
 }

@@ -133,7 +133,7 @@ func (h *host) Request(ctx context.Context, name string, params jsontext.Value) 
 	}
 	if err != nil {
 		if _, coded := errors.AsType[*plugin.Error](err); !coded && ctx.Err() == nil {
-			h.Broker.Log.Error("a plugin's request failed", "plugin", p.ID, "capability", name, "error", err)
+			h.Broker.Log.ErrorContext(ctx, "a plugin's request failed", "plugin", p.ID, "capability", name, "error", err)
 		}
 		return nil, err
 	}

@@ -215,7 +215,7 @@ func (e *exchange) judge(ctx context.Context, status int, injected []setup.Injec
 	if status < 300 {
 		// The request has had its effect, so its reply must arrive even if this note cannot be stored.
 		if err := setup.Accepted(ctx, injected); err != nil {
-			e.Broker.Log.Error("could not note that a secret works again", "plugin", e.scope.Plugin.ID, "error", err)
+			e.Broker.Log.ErrorContext(ctx, "could not note that a secret works again", "plugin", e.scope.Plugin.ID, "error", err)
 		}
 	}
 	return false, nil

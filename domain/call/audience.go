@@ -47,5 +47,12 @@ func (c *passage) wait(note, link string) (ended func()) {
 		c.Invite(link, note)
 	}
 	began := time.Now()
-	return func() { c.waited += time.Since(began) }
+	c.waiting.Add(1)
+	return func() {
+		c.waiting.Add(-1)
+		c.waited += time.Since(began)
+	}
 }
+
+// Waiting returns how many calls, of all users, are waiting for their user.
+func (g *Gate) Waiting() int { return int(g.waiting.Load()) }

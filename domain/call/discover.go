@@ -99,7 +99,7 @@ func (g *Gate) describe(ctx context.Context, user plugin.UserID, p *plugin.Plugi
 	m := p.Manifest
 	assessment, err := g.Store.Assess(ctx, setup.Scope{User: user, Plugin: p})
 	if err != nil {
-		g.Log.Error("could not assess a plugin", "plugin", p.ID, "error", err)
+		g.Log.ErrorContext(ctx, "could not assess a plugin", "plugin", p.ID, "error", err)
 	}
 	info := Info{ID: p.ID, Name: m.Name, Command: m.Command, Recall: recall(m), Manual: m.Manuals, Setup: assessment, Tools: g.Contributions.Tools(user, p)}
 	if m.IsServer() && len(info.Tools) == 0 && len(g.Contributions.Unheard(user, p)) > 0 {

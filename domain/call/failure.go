@@ -38,9 +38,9 @@ func (g *Gate) explain(ctx context.Context, pluginID string, err error) *plugin.
 	if ctx.Err() != nil {
 		return plugin.Errorf(plugin.CodeCancelled, "The caller withdrew.")
 	}
-	g.Log.Error("a call failed", "plugin", pluginID, "error", err)
+	g.Log.ErrorContext(ctx, "a call failed", "plugin", pluginID, "error", err)
 	if fault := plugin.DiskFault(err); fault != nil {
 		return new(*fault)
 	}
-	return plugin.Errorf(plugin.CodeInternal, "plughost failed. Its log has the cause.")
+	return plugin.ErrInternal(ctx)
 }

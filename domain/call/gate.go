@@ -6,6 +6,7 @@ import (
 	"context"
 	"errors"
 	"log/slog"
+	"sync/atomic"
 	"time"
 
 	"github.com/go-json-experiment/json/jsontext"
@@ -50,6 +51,7 @@ type Gate struct {
 
 	rosters   rosters
 	listeners listeners
+	waiting   atomic.Int64
 }
 
 // Request is one call. Nothing in it is kept once Gate.Call has returned.

@@ -32,7 +32,7 @@ type Importer struct {
 	Check func(ctx context.Context, user plugin.UserID, id string) error
 	Tools func(user plugin.UserID, p *plugin.Plugin) []plugin.Tool
 	// Describe returns what a caller may be told of an error.
-	Describe func(err error) string
+	Describe func(ctx context.Context, err error) string
 
 	keyOnce sync.Once
 	key     string
@@ -135,7 +135,7 @@ func (i *Importer) Import(ctx context.Context, user plugin.UserID, request Reque
 		result.Servers[n] = Outcome{ID: c.review.ID, From: c.from}
 		// A caller that hangs up must not leave a server without its values.
 		if err := i.install(context.WithoutCancel(ctx), user, c, request); err != nil {
-			result.Servers[n].Status, result.Servers[n].Message = NotImported, i.Describe(err)
+			result.Servers[n].Status, result.Servers[n].Message = NotImported, i.Describe(ctx, err)
 		}
 	}
 	for n, c := range plan.servers {
@@ -193,6 +193,6 @@ func (i *Importer) tryOut(ctx context.Context, user plugin.UserID, c *candidate,
 	case plugin.CodeOf(err) == plugin.CodeSetupRequired:
 		outcome.Status = NeedsSetup
 	default:
-		outcome.Status, outcome.Message = Failed, i.Describe(err)
+		outcome.Status, outcome.Message = Failed, i.Describe(ctx, err)
 	}
 }

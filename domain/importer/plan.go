@@ -43,7 +43,7 @@ type candidate struct {
 
 func (i *Importer) plan(ctx context.Context, user plugin.UserID, request Request) (*plan, error) {
 	p := &plan{}
-	candidates, err := i.read(request, p)
+	candidates, err := i.read(ctx, request, p)
 	if err != nil {
 		return nil, err
 	}
@@ -51,7 +51,7 @@ func (i *Importer) plan(ctx context.Context, user plugin.UserID, request Request
 	slices.SortStableFunc(candidates, func(a, b *candidate) int { return cmp.Compare(a.entry.Project, b.entry.Project) })
 	skip := func(c *candidate, err error) {
 		for _, from := range c.from {
-			p.skipped = append(p.skipped, Skipped{File: from.File, Name: c.entry.Name, Reason: i.Describe(err)})
+			p.skipped = append(p.skipped, Skipped{File: from.File, Name: c.entry.Name, Reason: i.Describe(ctx, err)})
 		}
 	}
 	var distinct []*candidate
@@ -74,7 +74,7 @@ func (i *Importer) plan(ctx context.Context, user plugin.UserID, request Request
 }
 
 // read returns the entries that were asked for. A broken file is an error only if it is the only one.
-func (i *Importer) read(request Request, p *plan) (candidates []*candidate, err error) {
+func (i *Importer) read(ctx context.Context, request Request, p *plan) (candidates []*candidate, err error) {
 	unmatched := slices.Clone(request.Only)
 	for _, file := range request.Files {
 		if file.Path != "" && !filepath.IsAbs(file.Path) {
@@ -84,7 +84,7 @@ func (i *Importer) read(request Request, p *plan) (candidates []*candidate, err 
 		if err != nil && len(request.Files) == 1 {
 			return nil, err
 		} else if err != nil {
-			p.skipped = append(p.skipped, Skipped{File: file.Path, Reason: i.Describe(err)})
+			p.skipped = append(p.skipped, Skipped{File: file.Path, Reason: i.Describe(ctx, err)})
 		}
 		for _, entry := range entries {
 			names := func(name string) bool { return name == entry.Name || name == mcpjson.Slug(entry.Name) }

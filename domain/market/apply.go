@@ -66,7 +66,7 @@ func (m *Market) ApplyUpdates(ctx context.Context, user plugin.UserID, request A
 func (m *Market) applyNamed(ctx context.Context, user plugin.UserID, id string, request Apply) Outcome {
 	p, err := m.updatable(user, id)
 	if err != nil {
-		return m.ended(Outcome{PluginID: id}, err)
+		return m.ended(ctx, Outcome{PluginID: id}, err)
 	}
 	outcome := Outcome{PluginID: id, Status: UpToDate, From: p.Version}
 	c, has := m.candidateFor(user, p)
@@ -76,7 +76,7 @@ func (m *Market) applyNamed(ctx context.Context, user plugin.UserID, id string, 
 	case has:
 		return m.apply(ctx, c, request)
 	case c.shelf != nil && c.shelf.lastFailure() != nil:
-		return m.ended(outcome, c.shelf.lastFailure())
+		return m.ended(ctx, outcome, c.shelf.lastFailure())
 	}
 	return outcome
 }
@@ -123,15 +123,15 @@ func (m *Market) apply(ctx context.Context, c candidate, request Apply) Outcome 
 		_, err = m.Registry.Install(ctx, install)
 		return err
 	})
-	return m.ended(outcome, err)
+	return m.ended(ctx, outcome, err)
 }
 
 // ended amends an outcome if there is an error.
-func (m *Market) ended(outcome Outcome, err error) Outcome {
+func (m *Market) ended(ctx context.Context, outcome Outcome, err error) Outcome {
 	if err == nil {
 		return outcome
 	}
-	failure := m.Describe(err)
+	failure := m.Describe(ctx, err)
 	if outcome.Review = failure.Review; failure.Code == plugin.CodeReviewRequired {
 		outcome.Status = NeedsConsent
 	} else {

@@ -182,7 +182,7 @@ func (m *Market) describe(ctx context.Context, c candidate) Update {
 			return &plugin.Error{Code: plugin.CodeReviewRequired, Review: review}
 		})
 		if attempt.Review == nil {
-			failure := m.Describe(err)
+			failure := m.Describe(ctx, err)
 			update.ErrorCode, update.Message = failure.Code, failure.Message
 			return update
 		}

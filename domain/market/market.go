@@ -61,7 +61,7 @@ type Market struct {
 	// CredentialsInUse returns the keys of a plugin's saved credentials, which an update may cost it.
 	CredentialsInUse func(context.Context, plugin.UserID, *plugin.Plugin) ([]string, error)
 	// Describe makes any error fit to show.
-	Describe func(error) *plugin.Error
+	Describe func(context.Context, error) *plugin.Error
 	// UpdateInterval is the time between automatic checks. Zero means none.
 	UpdateInterval time.Duration
 	Log            *slog.Logger

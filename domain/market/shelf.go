@@ -180,7 +180,7 @@ func (s *shelf) read(done chan struct{}) {
 	fresh, err := s.fetch(s.current())
 	var failure *plugin.Error
 	if err != nil {
-		failure = s.market.Describe(err)
+		failure = s.market.Describe(context.Background(), err)
 	}
 	s.mu.Lock()
 	if err == nil {

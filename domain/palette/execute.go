@@ -54,7 +54,7 @@ func (p *Palette) Execute(ctx context.Context, caller permission.Caller, id stri
 	}
 	// The command has run, and an error would invite running it again.
 	if err := p.History.add(ctx, token.User, id); err != nil {
-		p.Log.Error("could not store a recent command", "error", err)
+		p.Log.ErrorContext(ctx, "could not store a recent command", "error", err)
 	}
 	return nil
 }

@@ -118,7 +118,7 @@ func (i *Instance) relist(ctx context.Context) (differs bool, err error) {
 		i.note("%s", reason)
 	}
 	if err != nil {
-		i.owner.Log.Error("could not store a server's tools", "plugin", i.key.pluginID, "error", err)
+		i.owner.Log.ErrorContext(ctx, "could not store a server's tools", "plugin", i.key.pluginID, "error", err)
 	}
 	return differs, nil
 }

@@ -19,7 +19,7 @@ func (k *card) Resolve(ctx context.Context, command interaction.Command) (string
 		scope := Scope{k.User, k.plugin}
 		k.coordinator.mu.Unlock()
 		if err := k.coordinator.accounts.decline(ctx, scope); err != nil {
-			k.coordinator.accounts.log.Warn("could not record a declined sign-in", "plugin", scope.Plugin.ID, "error", err)
+			k.coordinator.accounts.log.WarnContext(ctx, "could not record a declined sign-in", "plugin", scope.Plugin.ID, "error", err)
 		}
 	}
 	k.coordinator.mu.Lock()

@@ -30,7 +30,7 @@ func (a *Accounts) Complete(ctx context.Context, redirect url.Values) (string, e
 
 	flow, err := a.take(ctx, redirect.Get("state"))
 	if err != nil {
-		return "", a.asAuthError(err)
+		return "", a.asAuthError(ctx, err)
 	}
 	if flow == nil {
 		return "", &AuthError{interaction.ActionStale, "This sign-in was already finished, or has expired. Start it again from plughost."}
@@ -38,7 +38,7 @@ func (a *Accounts) Complete(ctx context.Context, redirect url.Values) (string, e
 	a.progress(signInProgress{flow: flow, phase: interaction.Verifying})
 	name, err := a.redeem(ctx, flow, redirect)
 	if err != nil {
-		failure := a.asAuthError(err)
+		failure := a.asAuthError(ctx, err)
 		a.fail(flow, failure)
 		return "", failure
 	}
@@ -60,14 +60,14 @@ func (a *Accounts) CompletePasted(ctx context.Context, pasted string) error {
 	return nil
 }
 
-func (a *Accounts) asAuthError(err error) *AuthError {
+func (a *Accounts) asAuthError(ctx context.Context, err error) *AuthError {
 	if failure, ok := errors.AsType[*AuthError](err); ok {
 		return failure
 	}
 	if coded, ok := errors.AsType[*plugin.Error](err); ok {
 		return &AuthError{interaction.ActionFailed, coded.Message}
 	}
-	a.log.Error("could not store a sign-in", "error", err)
+	a.log.ErrorContext(ctx, "could not store a sign-in", "error", err)
 	return &AuthError{interaction.SaveFailed, "The sign-in could not be stored. The host's log has the cause."}
 }
 
@@ -114,7 +114,7 @@ func (a *Accounts) redeem(ctx context.Context, flow *Flow, redirect url.Values) 
 		// The grant is good without a name, so a failure here does not fail the sign-in.
 		profile, err := a.provider.Identify(request, identity.URL, tokens.Access)
 		if err != nil {
-			a.log.Warn("could not learn an account's name", "plugin", p.ID, "error", err)
+			a.log.WarnContext(ctx, "could not learn an account's name", "plugin", p.ID, "error", err)
 		}
 		account.Identity, account.Label = identify(identity, profile, tokens)
 	}

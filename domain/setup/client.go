@@ -183,7 +183,7 @@ func (a *Accounts) forgetClient(ctx context.Context, scope Scope, key string, cl
 		return nil
 	})
 	if err != nil {
-		a.log.Warn("could not drop an OAuth client", "plugin", scope.Plugin.ID, "error", err)
+		a.log.WarnContext(ctx, "could not drop an OAuth client", "plugin", scope.Plugin.ID, "error", err)
 	}
 }
 

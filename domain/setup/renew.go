@@ -93,7 +93,7 @@ func (a *Accounts) renew(ctx context.Context, scope Scope, key, accountID, refus
 			err = ErrGrantEnded
 		}
 		if err != nil && !errors.Is(err, ErrGrantEnded) {
-			a.log.Warn("could not renew a sign-in", "plugin", scope.Plugin.ID, "key", key, "error", err)
+			a.log.WarnContext(ctx, "could not renew a sign-in", "plugin", scope.Plugin.ID, "key", key, "error", err)
 			return nil, plugin.Errorf(plugin.CodeNetwork, "The sign-in could not be renewed just now: %v", err)
 		}
 		if err == nil {

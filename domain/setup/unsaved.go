@@ -35,7 +35,7 @@ func (a *Accounts) storeRenewed(ctx context.Context, scope Scope, key string, re
 	if !mayPass(err) {
 		return err
 	}
-	a.log.Error("a renewed sign-in could not be stored, and is kept in memory until it can be", "plugin", scope.Plugin.ID, "key", key, "error", err)
+	a.log.ErrorContext(ctx, "a renewed sign-in could not be stored, and is kept in memory until it can be", "plugin", scope.Plugin.ID, "key", key, "error", err)
 	u := &a.unsaved
 	u.mu.Lock()
 	defer u.mu.Unlock()

@@ -23,7 +23,7 @@ import (
 // M is a JSON object.
 type M = map[string]any
 
-var transport = &http.Transport{MaxIdleConnsPerHost: 64}
+var transport = &http.Transport{MaxIdleConnsPerHost: 64, TLSClientConfig: TrustHosts}
 
 // Contract returns openapi.yaml, parsed and checked.
 var Contract = sync.OnceValue(func() *openapi3.T {

@@ -35,7 +35,7 @@ func (c *Client) WatchAt(path string) *Events {
 	t := c.host.t
 	t.Helper()
 	conn, _, err := websocket.Dial(context.Background(), c.host.URL+path, &websocket.DialOptions{ //nolint:bodyclose // the library closes it
-		HTTPHeader: http.Header{"Authorization": {"Bearer " + c.Token}},
+		HTTPHeader: http.Header{"Authorization": {"Bearer " + c.Token}}, HTTPClient: HTTPClient,
 	})
 	Must(t, err)
 	conn.SetReadLimit(-1)

@@ -21,12 +21,15 @@ type Edge struct {
 	// PublicURL is the address under which the host is reached.
 	PublicURL *url.URL
 	Log       *slog.Logger
+	// AuthLog is rationed, since a stranger can write to it. OnRefused hears of every refusal.
+	AuthLog   *slog.Logger
+	OnRefused func()
 }
 
 // CheckHost refuses a name that is not the host's own: a web page can point any name of its own at loopback.
 func (e *Edge) CheckHost(next http.Handler) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		if !e.knownHost(r) {
+		if !e.knownHost(r) && !isProbe(r) {
 			e.Fail(w, plugin.Errorf(plugin.CodePermissionDenied,
 				"The Host %.100q is not this host's. To serve it under that name, set --public-url.", r.Host))
 			return
@@ -49,7 +52,11 @@ func (e *Edge) CheckOrigin(next http.Handler) http.Handler {
 }
 
 func (e *Edge) isOwnOrigin(r *http.Request, origin string) bool {
-	return origin == e.PublicURL.Scheme+"://"+e.PublicURL.Host || origin == "http://"+r.Host
+	scheme := "http://"
+	if r.TLS != nil {
+		scheme = "https://"
+	}
+	return origin == e.PublicURL.Scheme+"://"+e.PublicURL.Host || origin == scheme+r.Host
 }
 
 func (e *Edge) knownHost(r *http.Request) bool {
@@ -91,6 +98,11 @@ func (e *Edge) Authenticate(r *http.Request, roles ...permission.Role) (*permiss
 	}
 	token, err := e.Authority.Authenticate(strings.TrimSpace(value))
 	if err != nil {
+		reason := "unknown token"
+		if value == "" {
+			reason = "no bearer token"
+		}
+		e.Refused(r, reason)
 		return nil, err
 	}
 	if !slices.Contains(roles, token.Role) {

@@ -67,9 +67,9 @@ func (f *Failure) Status() int {
 }
 
 // Describe turns any error into a body. One without a code is logged here, and says only that it is internal.
-func Describe(log *slog.Logger, err error) *Failure {
+func Describe(ctx context.Context, log *slog.Logger, err error) *Failure {
 	if fault := plugin.DiskFault(err); fault != nil {
-		log.Error("the disk refused a write", "error", err)
+		log.ErrorContext(ctx, "the disk refused a write", "error", err)
 		return &Failure{Error: *fault}
 	}
 	if coded, ok := errors.AsType[*plugin.Error](err); ok {
@@ -84,13 +84,13 @@ func Describe(log *slog.Logger, err error) *Failure {
 	if errors.Is(err, context.Canceled) {
 		return &Failure{Error: plugin.Error{Code: plugin.CodeCancelled, Message: "The request was withdrawn."}}
 	}
-	log.Error("a request failed", "error", err)
-	return &Failure{Error: plugin.Error{Code: plugin.CodeInternal, Message: "plughost failed. Its log has the cause."}}
+	log.ErrorContext(ctx, "a request failed", "error", err)
+	return &Failure{Error: *plugin.ErrInternal(ctx)}
 }
 
 // Fail answers with an error.
 func (e *Edge) Fail(w http.ResponseWriter, err error) {
-	failure := Describe(e.Log, err)
+	failure := Describe(contextOf(w), e.Log, err)
 	if failure.Status() == http.StatusUnauthorized {
 		w.Header().Set("WWW-Authenticate", "Bearer")
 	}

@@ -1,6 +1,7 @@
 package edge
 
 import (
+	"context"
 	"errors"
 	"log/slog"
 
@@ -16,8 +17,8 @@ type ManualFailure struct {
 }
 
 // DescribeManual is Describe for ghost_manual.
-func DescribeManual(log *slog.Logger, err error) *ManualFailure {
-	failure := &ManualFailure{Failure: *Describe(log, err)}
+func DescribeManual(ctx context.Context, log *slog.Logger, err error) *ManualFailure {
+	failure := &ManualFailure{Failure: *Describe(ctx, log, err)}
 	if miss, ok := errors.AsType[*manual.Miss](err); ok {
 		failure.Manual = miss.Candidates
 	}

@@ -63,7 +63,7 @@ func (h *Handler) addPluginTools(next sdk.MethodHandler) sdk.MethodHandler {
 		named, err := h.gate.ToolsAfter(originOf(ctx).from.caller, cursor)
 		if err != nil {
 			// A client whose session has ended still connects: its first call tells the model why it fails.
-			h.edge.Log.Warn("could not list the plugins' tools", "error", err)
+			h.edge.Log.WarnContext(ctx, "could not list the plugins' tools", "error", err)
 		}
 		fillPage(page, named, false)
 		return page, nil

@@ -26,20 +26,20 @@ var errArguments = plugin.Errorf(plugin.CodeInvalidRequest, "arguments must be a
 // use runs a tool, and appends the envelope of its success or failure.
 func (h *Handler) use(ctx context.Context, t *tool, in invocation, envelope []byte) answer {
 	if !t.raw && !call.Absent(in.raw) && edge.Decode(in.raw, &in.input) != nil {
-		return h.fail(t, in.from, errArguments, envelope)
+		return h.fail(ctx, t, in.from, errArguments, envelope)
 	}
 	result, err := t.run(h, ctx, in, envelope)
 	if err != nil {
-		return h.fail(t, in.from, err, envelope)
+		return h.fail(ctx, t, in.from, err, envelope)
 	}
 	return result
 }
 
-func (h *Handler) fail(t *tool, from client, err error, envelope []byte) answer {
+func (h *Handler) fail(ctx context.Context, t *tool, from client, err error, envelope []byte) answer {
 	if t.describe != nil {
-		return answer{envelope: append(envelope, encode(t.describe(h.edge.Log, err))...), failed: true}
+		return answer{envelope: append(envelope, encode(t.describe(ctx, h.edge.Log, err))...), failed: true}
 	}
-	failure := edge.Describe(h.edge.Log, err)
+	failure := edge.Describe(ctx, h.edge.Log, err)
 	switch {
 	case failure.Result != nil:
 		return answer{whole: failure.Result}

@@ -63,7 +63,7 @@ var relayTool = &tool{raw: true, run: func(h *Handler, ctx context.Context, in i
 		err = method.inSession(ctx, h, in.from, members(in.raw))
 	}
 	if err != nil {
-		failure := edge.Describe(h.edge.Log, err)
+		failure := edge.Describe(ctx, h.edge.Log, err)
 		return answer{fault: faultOf(failure, in.from.stateless), cardURL: cardURL(failure)}, nil
 	}
 	if method.cacheable && in.from.stateless {

@@ -72,7 +72,7 @@ func (h *Handler) describePlugin(next sdk.MethodHandler) sdk.MethodHandler {
 		}
 		offering, err := h.gate.Offer(source.ctx, source.from.caller, source.from.pluginID)
 		if plugin.CodeOf(err) == plugin.CodeGhostNotFound {
-			return nil, &jsonrpc.Error{Code: jsonrpc.CodeInvalidParams, Message: edge.Describe(h.edge.Log, err).Message}
+			return nil, &jsonrpc.Error{Code: jsonrpc.CodeInvalidParams, Message: edge.Describe(ctx, h.edge.Log, err).Message}
 		}
 		// The client of a plugin that is switched off still connects, and hears when that changes.
 		switch result := result.(type) {

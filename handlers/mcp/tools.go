@@ -24,7 +24,7 @@ type tool struct {
 	// run appends the envelope of a success.
 	run func(h *Handler, ctx context.Context, in invocation, envelope []byte) (answer, error)
 	// describe, if set, gives the envelope of a failure in place of edge.Describe.
-	describe func(*slog.Logger, error) any
+	describe func(context.Context, *slog.Logger, error) any
 }
 
 const listTool = "ghost_list"
@@ -93,7 +93,7 @@ var tools = []tool{
 			},"required":["ghost_id"]}`,
 		readOnly: true,
 		run:      (*Handler).readManual,
-		describe: func(log *slog.Logger, err error) any { return edge.DescribeManual(log, err) },
+		describe: func(ctx context.Context, log *slog.Logger, err error) any { return edge.DescribeManual(ctx, log, err) },
 	},
 	{
 		name: "tool_search",

@@ -109,7 +109,7 @@ func (s *Sites) instanceFor(ctx context.Context, l *lease) (*registry.Instance, 
 func (s *Sites) answer(ctx context.Context, conn *websocket.Conn, id int64, value jsontext.Value, err error) {
 	reply := answer{ID: id, Value: value}
 	if err != nil {
-		failure := edge.Describe(s.edge.Log, err)
+		failure := edge.Describe(ctx, s.edge.Log, err)
 		reply = answer{ID: id, Error: &plugin.Error{Code: failure.Code, Message: failure.Message}}
 	}
 	var text bytes.Buffer

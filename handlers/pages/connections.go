@@ -58,7 +58,7 @@ func (e *Endpoints) saveConnection(r request) (any, error) {
 	}
 	status, err := e.Store.SaveConnection(r.ctx, r.scope, r.key(), given)
 	if err != nil {
-		return refuseConnection(&edge.Describe(e.Edge.Log, err).Error), nil
+		return refuseConnection(&edge.Describe(r.ctx, e.Edge.Log, err).Error), nil
 	}
 	return map[string]any{"ok": true, "connection": status}, nil
 }

@@ -71,6 +71,6 @@ func (e *Endpoints) connect(r request, body oauthBody) (any, error) {
 	case code == plugin.CodeTimeout:
 		return failed("TIMEOUT", err.Error())
 	default:
-		return failed("CANCELLED", edge.Describe(e.Edge.Log, err).Message)
+		return failed("CANCELLED", edge.Describe(r.ctx, e.Edge.Log, err).Message)
 	}
 }

@@ -27,7 +27,7 @@ func (a *API) UseMedia(w http.ResponseWriter, r *http.Request) {
 func (a *API) ReadManual(w http.ResponseWriter, r *http.Request, id ID, params ReadManualParams) {
 	page, err := a.Gate.Manual(agentCaller(r, params.SessionID), id, params.Path)
 	if err != nil {
-		failure := edge.DescribeManual(a.Log, err)
+		failure := edge.DescribeManual(r.Context(), a.Log, err)
 		a.JSON(w, failure.Status(), failure)
 		return
 	}

@@ -2,6 +2,7 @@
 package rest
 
 import (
+	"context"
 	"io/fs"
 	"net/http"
 	"sync"
@@ -57,6 +58,9 @@ type API struct {
 	Board         *interaction.Board
 	Events        *event.Hub
 	Reach         Reach
+	Metrics       http.Handler
+	// Ready returns why the host should be sent no work, if there is a reason.
+	Ready func(context.Context) error
 	// Examples holds one folder for each bundled plugin.
 	Examples   fs.FS
 	Downloader Downloader

@@ -17,7 +17,7 @@ func (a *API) ListThemes(w http.ResponseWriter, r *http.Request) {
 			info.CSS, err = theme.Sanitize(sheet)
 		}
 		if err != nil {
-			a.Log.Warn("a theme is left out", "theme", entry.Key, "error", err)
+			a.Log.WarnContext(r.Context(), "a theme is left out", "theme", entry.Key, "error", err)
 			continue
 		}
 		list.Themes = append(list.Themes, info)

@@ -21,7 +21,7 @@ func (a *API) summarize(r *http.Request, p *plugin.Plugin) (PluginSummary, *plug
 	summary.State, summary.Error = a.Instances.Status(user, p)
 	assessment, err := a.Store.Assess(r.Context(), setup.Scope{User: user, Plugin: p})
 	if err != nil {
-		a.Log.Error("could not assess a plugin", "plugin", p.ID, "error", err)
+		a.Log.ErrorContext(r.Context(), "could not assess a plugin", "plugin", p.ID, "error", err)
 		summary.Error = "Its saved credentials cannot be read. The host's log has the cause."
 	}
 	if tokenOf(r).Role == permission.Viewer {

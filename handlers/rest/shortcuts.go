@@ -24,7 +24,7 @@ func (a *API) ListShortcuts(w http.ResponseWriter, r *http.Request) {
 					err = json.Unmarshal(saved, &values)
 				}
 				if err != nil {
-					a.Log.Warn("a plugin's shortcuts are left out", "plugin", p.ID, "error", err)
+					a.Log.WarnContext(r.Context(), "a plugin's shortcuts are left out", "plugin", p.ID, "error", err)
 				}
 				valuesByPlugin[p.ID] = values
 			}

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"plughost/domain/permission"
+	"plughost/domain/plugin"
 )
 
 const tokensChanged = "tokens.changed"
@@ -76,6 +77,9 @@ func (a *API) CancelSignInLink(w http.ResponseWriter, r *http.Request, id ID) {
 func (a *API) SignIn(w http.ResponseWriter, r *http.Request) {
 	withBody(a, w, r, http.StatusCreated, func(body SignInRequest) (any, error) {
 		signedIn, err := a.Authority.SignIn(r.Context(), body.Code, body.Name)
+		if plugin.CodeOf(err) == plugin.CodeUnauthorized {
+			a.Refused(r, "unknown sign-in code")
+		}
 		if err != nil {
 			return nil, err
 		}

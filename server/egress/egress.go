@@ -34,6 +34,9 @@ var errPrivate = errors.New("its address is private, and plugins may reach only 
 
 // Client follows no redirect and reaches no private address. It honours HTTPS_PROXY and SSL_CERT_FILE.
 type Client struct {
+	// Observe, if set, hears how each request ended: "2xx" and so on, "refused" for a private address, or "error".
+	Observe func(outcome string)
+
 	userAgent string
 	guardian  *ssrf.Guardian
 	// transports are built on first use, because reading the system's certificates is slow.
@@ -98,6 +101,25 @@ func trustedRoots() (*x509.CertPool, error) {
 
 // RoundTrip implements http.RoundTripper.
 func (c *Client) RoundTrip(request *http.Request) (*http.Response, error) {
+	response, err := c.roundTrip(request)
+	if c.Observe != nil {
+		c.Observe(outcomeOf(response, err))
+	}
+	return response, err
+}
+
+func outcomeOf(response *http.Response, err error) string {
+	classes := [...]string{"1xx", "2xx", "3xx", "4xx", "5xx"}
+	switch {
+	case errors.Is(err, errPrivate):
+		return "refused"
+	case err != nil || response.StatusCode < 100 || response.StatusCode/100 > len(classes):
+		return "error"
+	}
+	return classes[response.StatusCode/100-1]
+}
+
+func (c *Client) roundTrip(request *http.Request) (*http.Response, error) {
 	transport, err := c.route(request)
 	if err != nil {
 		if request.Body != nil {

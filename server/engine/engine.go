@@ -102,7 +102,7 @@ func (e *Engine) Launch(ctx context.Context, l plugin.Launch) (plugin.Process, e
 		if !spare.diedSilently() {
 			return nil, err
 		}
-		e.log.Warn("the spare JavaScript worker had died", "reason", err)
+		e.log.WarnContext(ctx, "the spare JavaScript worker had died", "reason", err)
 	}
 	p, err := e.start()
 	if err != nil {

@@ -106,7 +106,7 @@ func (l *Launcher) start(ctx context.Context, spec Spec) (process *Process, err 
 	}
 	tidy := func() {
 		if err := storage.Erase(own.temp); err != nil {
-			l.config.Log.Warn("could not erase a plugin's temporary files", "plugin", p.ID, "error", err)
+			l.config.Log.WarnContext(ctx, "could not erase a plugin's temporary files", "plugin", p.ID, "error", err)
 		}
 		// A process that was still writing may have defeated the sweep of its uninstall.
 		l.Sweep()

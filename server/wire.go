@@ -28,6 +28,7 @@ import (
 	"plughost/server/datadir"
 	"plughost/server/egress"
 	"plughost/server/engine"
+	"plughost/server/masterkey"
 	"plughost/server/native"
 	"plughost/server/oauth"
 	"plughost/storage"
@@ -75,14 +76,11 @@ func (h *Host) wire(ctx context.Context, dir datadir.Dir, publicURL *url.URL, li
 	s, config, locale := &h.services, h.config, h.config.locale()
 	changes, hub := &event.Changes{}, &event.Hub{}
 
-	db, err := storage.Open(ctx, dir.Path(datadir.Database))
+	db, err := masterkey.For(dir, config.VaultKey).Open(ctx)
 	if err != nil {
 		return err
 	}
 	h.closers = append(h.closers, db.Close)
-	if err := unlockVault(ctx, db, dir, config.VaultKey); err != nil {
-		return err
-	}
 	audit := storage.NewAuditLog(db, log, hub.AuditChanged)
 	h.onClose(audit.Flush)
 

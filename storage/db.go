@@ -8,10 +8,8 @@ import (
 	"time"
 
 	"github.com/jmoiron/sqlx"
-	"github.com/pressly/goose/v3"
 
 	"plughost/domain/plugin"
-	"plughost/migrations"
 )
 
 const maxReaders = 4
@@ -27,7 +25,7 @@ type DB struct {
 	audited func(plugin.UserID)
 }
 
-// Open opens or creates the SQLite database at path and migrates it. Unlock must follow.
+// Open opens or creates the SQLite database at path and migrates it. Inspect must have accepted it, and Unlock must follow.
 func Open(ctx context.Context, path string) (*DB, error) {
 	if err := createPrivate(path); err != nil {
 		return nil, err
@@ -44,22 +42,6 @@ func Open(ctx context.Context, path string) (*DB, error) {
 		return nil, errors.Join(fmt.Errorf("open %s: %w", path, err), db.Close())
 	}
 	return db, nil
-}
-
-func (db *DB) migrate(ctx context.Context) error {
-	provider, err := goose.NewProvider(goose.DialectSQLite3, db.writer.DB, migrations.Files)
-	if err != nil {
-		return err
-	}
-	stored, known, err := provider.GetVersions(ctx)
-	if err != nil {
-		return err
-	}
-	if stored > known {
-		return fmt.Errorf("a newer plughost wrote this database (format %d; this one reads up to %d)", stored, known)
-	}
-	_, err = provider.Up(ctx)
-	return err
 }
 
 // Close closes the database.

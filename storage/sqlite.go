@@ -7,9 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"net/url"
 	"os"
-	"path/filepath"
 
 	"github.com/jmoiron/sqlx"
 	"github.com/mattn/go-sqlite3"
@@ -45,7 +43,7 @@ func (connector) Driver() driver.Driver {
 
 // openPool returns a pool of at most size connections to the database at path. It connects on first use.
 func openPool(path, options string, size int) *sqlx.DB {
-	dsn := "file:" + (&url.URL{Path: filepath.ToSlash(path)}).EscapedPath() + "?" + connectionOptions + "&" + options
+	dsn := fileURI(path) + "?" + connectionOptions + "&" + options
 	pool := sqlx.NewDb(sql.OpenDB(connector(dsn)), "sqlite3")
 	pool.SetMaxOpenConns(size)
 	return pool

@@ -26,36 +26,36 @@ type vault struct {
 	aead cipher.AEAD
 }
 
-// Sealed reports whether the database already has a master key.
-func (db *DB) Sealed(ctx context.Context) (sealed bool, err error) {
-	err = db.reader.GetContext(ctx, &sealed, `SELECT vault_check IS NOT NULL FROM host`)
-	return sealed, err
-}
-
-// Unlock checks the master key against the database or, for a new one, adopts it.
-func (db *DB) Unlock(ctx context.Context, key []byte) error {
+func newVault(key []byte) (*vault, error) {
 	if len(key) != VaultKeySize {
-		return fmt.Errorf("the vault key has %d bytes, not %d", len(key), VaultKeySize)
+		return nil, fmt.Errorf("the vault key has %d bytes, not %d", len(key), VaultKeySize)
 	}
 	block, err := aes.NewCipher(key)
 	if err != nil {
-		return err
+		return nil, err
 	}
 	aead, err := cipher.NewGCMWithRandomNonce(block)
-	if err != nil {
+	return &vault{aead}, err
+}
+
+func (v *vault) verify(check []byte) error {
+	if v.open(check, new(bool), "check") != nil {
+		return ErrWrongKey
+	}
+	return nil
+}
+
+// Unlock checks the master key against the database or, for a new one, adopts it.
+func (db *DB) Unlock(ctx context.Context, key []byte) (err error) {
+	if db.vault, err = newVault(key); err != nil {
 		return err
 	}
-	db.vault = &vault{aead}
-
 	var check []byte
 	if err := db.reader.GetContext(ctx, &check, `SELECT vault_check FROM host`); err != nil {
 		return err
 	}
 	if check != nil {
-		if db.vault.open(check, new(bool), "check") != nil {
-			return ErrWrongKey
-		}
-		return nil
+		return db.vault.verify(check)
 	}
 	if check, err = db.vault.seal(true, "check"); err != nil {
 		return err
@@ -63,6 +63,7 @@ func (db *DB) Unlock(ctx context.Context, key []byte) error {
 	return db.exec(ctx, nil, `UPDATE host SET vault_check = ?`, check)
 }
 
+// seal encrypts a value for a column, which must be among sealedColumns.
 func (v *vault) seal(value any, purpose ...string) ([]byte, error) {
 	plaintext, err := json.Marshal(value)
 	if err != nil {

@@ -1,0 +1,115 @@
+package storage
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"net/url"
+	"os"
+	"path/filepath"
+
+	"github.com/jmoiron/sqlx"
+
+	"plughost/migrations"
+)
+
+// ErrNoDatabase means that no host has stored anything yet.
+var ErrNoDatabase = errors.New("there is no database yet")
+
+// Stored is a look at a database, of this format or an older one, that changes nothing of it. A host may be running.
+type Stored struct {
+	db    *DB
+	check []byte
+}
+
+// Inspect opens the database at path for a look, and refuses one that a newer version wrote.
+func Inspect(ctx context.Context, path string) (*Stored, error) {
+	if _, err := os.Stat(path); errors.Is(err, fs.ErrNotExist) {
+		return nil, ErrNoDatabase
+	}
+	// On closing, a connection that may write folds the WAL into the file, and one that may not leaves an empty WAL behind.
+	mode := "ro"
+	if _, err := os.Stat(path + "-wal"); err != nil {
+		mode = "rw"
+	}
+	reader, err := sqlx.Open("sqlite3", fileURI(path)+"?_busy_timeout=5000&mode="+mode)
+	if err != nil {
+		return nil, err
+	}
+	reader.SetMaxOpenConns(1)
+	s := &Stored{db: &DB{reader: reader}}
+	if err := s.readHead(ctx); err != nil {
+		return nil, errors.Join(fmt.Errorf("open %s: %w", path, explainDisk(err)), s.Close())
+	}
+	return s, nil
+}
+
+func fileURI(path string) string {
+	return "file:" + (&url.URL{Path: filepath.ToSlash(path)}).EscapedPath()
+}
+
+func (s *Stored) readHead(ctx context.Context) error {
+	var tables, format int
+	if err := s.db.reader.GetContext(ctx, &tables, `SELECT count(*) FROM sqlite_schema WHERE name = 'goose_db_version'`); err != nil {
+		return err
+	}
+	if tables > 0 {
+		if err := s.db.reader.GetContext(ctx, &format, `SELECT coalesce(max(version_id), 0) FROM goose_db_version`); err != nil {
+			return err
+		}
+	}
+	switch known := migrations.Latest(); {
+	case format == 0:
+		return ErrNoDatabase
+	case format > known:
+		return fmt.Errorf("a newer plughost wrote this database (format %d; this one reads up to %d); upgrade plughost", format, known)
+	}
+	return s.db.reader.GetContext(ctx, &s.check, `SELECT vault_check FROM host`)
+}
+
+// Close ends the look.
+func (s *Stored) Close() error { return s.db.reader.Close() }
+
+// Sealed reports whether the database has a master key.
+func (s *Stored) Sealed() bool { return s.check != nil }
+
+// Accepts returns ErrWrongKey unless the key is the database's, or the database has none.
+func (s *Stored) Accepts(key []byte) error {
+	v, err := newVault(key)
+	if err != nil || !s.Sealed() {
+		return err
+	}
+	return v.verify(s.check)
+}
+
+// Snapshot writes the database, as of one moment, to a new file. Writers do not wait for it.
+func (s *Stored) Snapshot(ctx context.Context, path string) error {
+	return snapshot(ctx, s.db.reader, path)
+}
+
+func snapshot(ctx context.Context, from *sqlx.DB, path string) error {
+	// SQLite would create the file readable by all.
+	if err := os.WriteFile(path, nil, 0o600); err != nil {
+		return err
+	}
+	_, err := from.ExecContext(ctx, `VACUUM INTO ?`, path)
+	return explainDisk(err)
+}
+
+// Holdings names what a database expects to find beside it.
+type Holdings struct{ Packages, Installations, Media []string }
+
+// Holdings reads them as they are now.
+func (s *Stored) Holdings(ctx context.Context) (held Holdings, err error) {
+	records, err := s.db.Plugins(ctx)
+	if err != nil {
+		return held, err
+	}
+	for _, record := range records {
+		held.Packages = append(held.Packages, record.Digests()...)
+		held.Installations = append(held.Installations, record.Installation)
+	}
+	err = s.db.reader.SelectContext(ctx, &held.Media, `SELECT DISTINCT hash FROM media`)
+	return held, err
+}

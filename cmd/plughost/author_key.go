@@ -15,7 +15,7 @@ import (
 )
 
 // publisherKeyFile lies in the data directory, which no plugin can reach.
-const publisherKeyFile = "publisher.key"
+const publisherKeyFile = datadir.PublisherKey
 
 // signingKey reads the key at the path, or the default one, and makes it first if there is none.
 func (p publisher) signingKey(path string) (ed25519.PrivateKey, error) {

@@ -1,0 +1,203 @@
+package backup
+
+import (
+	"archive/tar"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"filippo.io/age"
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+
+	"plughost/domain/files"
+	"plughost/server/datadir"
+	"plughost/server/masterkey"
+	"plughost/storage"
+)
+
+// Destination is a data directory to restore into.
+type Destination struct {
+	// Keeper gives the restored database a key of its own, in Place if that is set.
+	Keeper masterkey.Keeper
+	Place  masterkey.Place
+	// Note hears of each thing that the owner should know about the copy.
+	Note func(string)
+}
+
+func damaged(err error) error {
+	if errors.Is(err, context.Canceled) {
+		return err
+	}
+	return fmt.Errorf("the backup is cut short or damaged (%v)", err) //nolint:errorlint // an io.EOF in it must not pass for the end
+}
+
+// CheckEmpty refuses a directory that holds anything but this machine's configuration, and what a killed restore or a new disk has.
+func (d Destination) CheckEmpty() error {
+	entries, err := os.ReadDir(string(d.Keeper.Dir))
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil
+	}
+	harmless := []string{"lost+found", "config.toml"}
+	if _, err := os.Lstat(d.Keeper.Dir.Path(datadir.Lock)); err == nil {
+		harmless = append(harmless, datadir.Lock, datadir.Temp)
+	}
+	for _, entry := range entries {
+		if !slices.Contains(harmless, entry.Name()) {
+			return fmt.Errorf("%s is not empty (it holds %s); restore into a new directory with --data-dir, or move this one away", d.Keeper.Dir, entry.Name())
+		}
+	}
+	return err
+}
+
+// Restore fills the directory from a backup. If it fails, it leaves nothing behind.
+func (d Destination) Restore(ctx context.Context, backup io.Reader, identities ...age.Identity) (done masterkey.Rotation, err error) {
+	if err := d.CheckEmpty(); err != nil {
+		return done, err
+	}
+	plain, err := age.Decrypt(backup, identities...)
+	if _, locked := errors.AsType[*age.NoIdentityMatchError](err); locked {
+		return done, errors.New("the passphrase or identity does not open this backup")
+	} else if err != nil {
+		return done, fmt.Errorf("this is not a backup, or a damaged one: %w", err)
+	}
+	plain = interruptible{ctx, plain}
+	archive := tar.NewReader(plain)
+	about, err := readManifest(archive)
+	if err != nil {
+		return done, err
+	}
+	key, err := masterkey.Parse(about.Key, "the backup's key")
+	if err != nil {
+		return done, err
+	}
+
+	dir, made := d.Keeper.Dir, missingFolders(string(d.Keeper.Dir))
+	release, err := dir.Claim(ctx)
+	if err != nil {
+		return done, err
+	}
+	// A host may have come and gone since the first look.
+	if err := d.CheckEmpty(); err != nil {
+		return done, errors.Join(err, release())
+	}
+	defer func() {
+		err = errors.Join(err, storage.Erase(dir.Path(datadir.Temp)), release())
+		if err != nil {
+			for _, leftover := range append([]string{dir.Path(datadir.Lock)}, made...) {
+				_ = os.Remove(leftover)
+			}
+		}
+	}()
+
+	staged := d.Keeper
+	staged.Dir = datadir.Dir(dir.Path(datadir.Temp))
+	if err := d.unpack(archive, about, staged.Dir); err != nil {
+		return done, err
+	}
+	// Only its last chunk tells age that the file is whole.
+	if _, err := io.Copy(io.Discard, plain); err != nil {
+		return done, damaged(err)
+	}
+	if err := d.arrive(ctx, staged.Dir, key); err != nil {
+		return done, err
+	}
+	if done, err = staged.Adopt(ctx, key, d.Place); err != nil {
+		return done, err
+	}
+	if done.Key.Place == masterkey.InFile {
+		done.Key.Where = dir.Path(datadir.VaultKey)
+	}
+	return done, moveIn(staged.Dir, dir)
+}
+
+func readManifest(archive *tar.Reader) (about manifest, err error) {
+	header, err := archive.Next()
+	if err != nil {
+		return about, damaged(err)
+	}
+	if header.Name != manifestName || header.Size > maxManifestBytes {
+		return about, errors.New("this file is not a backup of plughost")
+	}
+	text, err := io.ReadAll(archive)
+	if err != nil {
+		return about, damaged(err)
+	}
+	// The decoder's error may quote the key.
+	unreadable := json.Unmarshal(text, &about, jsontext.AllowInvalidUTF8(true)) != nil
+	switch {
+	case about.Format > archiveFormat:
+		return about, fmt.Errorf("a newer plughost wrote this backup (format %d; this one reads up to %d); upgrade plughost", about.Format, archiveFormat)
+	case unreadable || about.Format < 1:
+		return about, errors.New("the backup's manifest is damaged")
+	}
+	return about, nil
+}
+
+// missingFolders returns the folder and its parents as far as they do not exist, innermost first.
+func missingFolders(folder string) (missing []string) {
+	for ; folder != filepath.Dir(folder); folder = filepath.Dir(folder) {
+		if _, err := os.Lstat(folder); !errors.Is(err, fs.ErrNotExist) {
+			break
+		}
+		missing = append(missing, folder)
+	}
+	return missing
+}
+
+func (d Destination) unpack(archive *tar.Reader, about manifest, staged datadir.Dir) error {
+	root, err := os.OpenRoot(string(staged))
+	if err != nil {
+		return err
+	}
+	defer root.Close()
+	u := &unpacker{root: root, from: about.DataDir, to: files.RealPath(string(d.Keeper.Dir)), note: d.Note}
+	return u.unpackAll(archive)
+}
+
+// arrive checks and migrates the database, and tells what of the other machine does not hold here.
+func (d Destination) arrive(ctx context.Context, staged datadir.Dir, key []byte) error {
+	_, err := masterkey.Keeper{Dir: staged, Given: masterkey.Encode(key)}.Find(ctx)
+	switch {
+	case errors.Is(err, storage.ErrNoDatabase):
+		return errors.New("the backup holds no database")
+	case errors.Is(err, storage.ErrWrongKey):
+		return errors.New("the backup's key does not open its database")
+	case err != nil:
+		return err
+	}
+	db, err := storage.Open(ctx, staged.Path(datadir.Database))
+	if err != nil {
+		return err
+	}
+	moved, err := db.Arrive(ctx)
+	for _, id := range moved.Watched {
+		d.Note(fmt.Sprintf("%s no longer follows its folder. Install it with --dev again for that.", id))
+	}
+	for _, path := range moved.Paths {
+		if _, err := os.Stat(path); err != nil {
+			d.Note(fmt.Sprintf("A grant or a setting names %q, which is not on this machine.", path))
+		}
+	}
+	return errors.Join(err, db.Close())
+}
+
+// moveIn moves the key first and the database last, and takes all back if one fails.
+func moveIn(staged, dir datadir.Dir) error {
+	entries := slices.Concat([]string{datadir.VaultKey, datadir.PublisherKey}, areas, []string{datadir.Database})
+	for i, entry := range entries {
+		if err := os.Rename(staged.Path(entry), dir.Path(entry)); err != nil && !errors.Is(err, fs.ErrNotExist) {
+			for _, moved := range entries[:i] {
+				err = errors.Join(err, storage.Erase(dir.Path(moved)))
+			}
+			return err
+		}
+	}
+	storage.SyncDir(string(dir))
+	return nil
+}

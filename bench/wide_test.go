@@ -49,7 +49,7 @@ func BenchmarkWide(b *testing.B) {
 		run  func(*wide)
 	}{
 		{"reads", (*wide).reads}, {"writes", (*wide).writes}, {"credentials", (*wide).credentials}, {"installs", (*wide).installs},
-		{"MCP", (*wide).mcp}, {"payloads", (*wide).payloads}, {"CLI", (*wide).commandLine}, {"start", (*wide).afterStart},
+		{"MCP", (*wide).mcp}, {"payloads", (*wide).payloads}, {"CLI", (*wide).commandLine}, {"backups", (*wide).backups}, {"start", (*wide).afterStart},
 	}
 	medians := map[string][2]float64{}
 	for column, scale := range []int{1, 10} {

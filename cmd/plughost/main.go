@@ -70,7 +70,7 @@ func rootCommand() *cobra.Command {
 	)
 	root.AddCommand(slices.Concat(
 		observeCommands(t), nativeCommands(t), devCommands(t), paletteCommands(t), settingsCommands(t),
-		importCommands(t), clientCommands(t), serverCommands(t), marketCommands(t), rollbackCommands(t),
+		importCommands(t), clientCommands(t), serverCommands(t), marketCommands(t), rollbackCommands(t), dataCommands(t),
 	)...)
 	return root
 }

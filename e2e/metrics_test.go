@@ -54,6 +54,7 @@ func TestMetricsFollowACallThroughSignInAndRefresh(t *testing.T) {
 		`plughost_calls_total{outcome="ok",plugin="p"}`:    2,
 		`plughost_call_duration_seconds_count{plugin="p"}`: 2,
 		`plughost_call_wait_seconds_count{plugin="p"}`:     1,
+		`plughost_oauth_refreshes_total{outcome="ok"}`:     1,
 		`plughost_egress_requests_total{outcome="2xx"}`:    float64(len(h.Net.Requests(authHost)) + len(h.Net.Requests(apiHost)) - browserVisits(h.Host)),
 		"plughost_audit_backlog_entries":                   0,
 	})

@@ -37,13 +37,13 @@ func (h *Host) routes(dir datadir.Dir) (http.Handler, error) {
 	h.routeProfiles(sameOrigin)
 	streams := events.New(s.edge, s.board)
 	h.onClose(streams.Close)
-	sameOrigin.Method(http.MethodGet, "/v1/events", h.metrics.CountSockets(streams))
+	sameOrigin.Method(http.MethodGet, "/v1/events", s.metrics.CountSockets(streams))
 	api := &rest.API{
 		Contributions: s.contributions, Palette: s.palette, Broker: s.broker, Native: s.native, Dev: s.dev, Logs: s.logs, Audit: s.audit,
 		Grants: s.grants, Files: s.files, Media: s.media, Models: s.models, UI: s.ui, Sites: s.sites, Importer: h.newImporter(), Market: s.market,
 		Edge: s.edge, Gate: s.gate, Registry: s.registry, Instances: s.instances, Store: s.store, Accounts: s.accounts,
 		Coordinator: s.coordinator, Board: s.board, Examples: examples.Files, TempDir: dir.Path(datadir.Temp), Version: h.config.Version,
-		Downloader: h.newDownloader(), Reach: h.reach(), Events: s.hub, Ready: h.ready, Metrics: h.metrics.Handler(),
+		Downloader: h.newDownloader(), Reach: h.reach(), Events: s.hub, Ready: h.ready, Metrics: s.metrics.Handler(),
 	}
 	api.Mount(sameOrigin)
 	return s.edge.Trace(s.sites.Route(router)), console.Mount(sameOrigin, web.Files(), s.sites.FrameSources())

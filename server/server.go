@@ -16,7 +16,6 @@ import (
 	"plughost/domain/plugin"
 	"plughost/server/datadir"
 	"plughost/server/logging"
-	"plughost/server/metrics"
 )
 
 const (
@@ -37,7 +36,6 @@ type Host struct {
 	failed   chan error
 	stopping atomic.Bool
 	probeLog *slog.Logger
-	metrics  *metrics.Metrics
 	// closers run in reverse order.
 	closers []func() error
 }

@@ -28,7 +28,9 @@ import (
 	"plughost/server/datadir"
 	"plughost/server/egress"
 	"plughost/server/engine"
+	"plughost/server/logging"
 	"plughost/server/masterkey"
+	"plughost/server/metrics"
 	"plughost/server/native"
 	"plughost/server/oauth"
 	"plughost/storage"
@@ -42,6 +44,7 @@ type services struct {
 	dir           datadir.Dir
 	db            *storage.DB
 	log           *slog.Logger
+	metrics       *metrics.Metrics
 	changes       *event.Changes
 	hub           *event.Hub
 	outside       *egress.Client
@@ -81,7 +84,9 @@ func (h *Host) wire(ctx context.Context, dir datadir.Dir, publicURL *url.URL, li
 		return err
 	}
 	h.closers = append(h.closers, db.Close)
+	h.wireMetrics()
 	audit := storage.NewAuditLog(db, log, hub.AuditChanged)
+	audit.Observe = s.metrics.Observe
 	h.onClose(audit.Flush)
 
 	authority, err := permission.Load(ctx, db, changes)
@@ -95,7 +100,7 @@ func (h *Host) wire(ctx context.Context, dir datadir.Dir, publicURL *url.URL, li
 		return err
 	}
 	s.dir, s.db, s.log, s.changes, s.hub, s.audit, s.calls = dir, db, log, changes, hub, audit, &broker.Calls{}
-	s.edge = &edge.Edge{Authority: authority, PublicURL: publicURL, Log: log}
+	s.edge = &edge.Edge{Authority: authority, PublicURL: publicURL, Log: log, AuthLog: logging.Sparing(log), OnRefused: s.metrics.AuthFailed}
 
 	scripts, err := engine.New(config.Scripts, log)
 	if err != nil {
@@ -121,7 +126,7 @@ func (h *Host) wire(ctx context.Context, dir datadir.Dir, publicURL *url.URL, li
 		return err
 	}
 	outside := egress.New("plughost/" + config.Version)
-	s.outside = outside
+	s.outside, outside.Observe = outside, s.metrics.Egress
 	if err := h.wireFiles(ctx); err != nil {
 		return err
 	}
@@ -134,7 +139,7 @@ func (h *Host) wire(ctx context.Context, dir datadir.Dir, publicURL *url.URL, li
 	s.board = interaction.NewBoard(hub, changes)
 	s.store = setup.NewStore(db, s.registry, s.models, changes)
 	s.store.Machine = setup.Machine{Home: s.files.Machine.Home, CheckGrants: s.native.CheckGrants}
-	s.accounts = setup.NewAccounts(s.store, db, oauth.NewProvider(outside), redirects, log)
+	s.accounts = setup.NewAccounts(s.store, db, s.metrics.CountRefreshes(oauth.NewProvider(outside)), redirects, log)
 	if err := h.wireDiscovery(); err != nil {
 		return err
 	}

@@ -12,7 +12,6 @@ import (
 )
 
 func (h *Host) wireFiles(ctx context.Context) error {
-	h.wireMetrics()
 	s := &h.services
 	blobs, err := storage.OpenMedia(ctx, s.db, s.dir.Path(datadir.Media), media.Capacity)
 	if err != nil {

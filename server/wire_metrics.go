@@ -1,14 +1,11 @@
 package server
 
-import (
-	"plughost/server/logging"
-	"plughost/server/metrics"
-)
+import "plughost/server/metrics"
 
 // wireMetrics comes before what it measures, which is asked only once the host serves.
 func (h *Host) wireMetrics() {
 	s := &h.services
-	h.metrics = metrics.New(h.config.Version, metrics.Sources{
+	s.metrics = metrics.New(h.config.Version, metrics.Sources{
 		Installed: func(id string) bool {
 			_, err := s.registry.Get(id)
 			return err == nil
@@ -19,6 +16,4 @@ func (h *Host) wireMetrics() {
 		AuditBacklog: func() int { return s.audit.Backlog() },
 		AuditLost:    func() int { return s.audit.Lost() },
 	})
-	s.audit.Observe, s.outside.Observe = h.metrics.Observe, h.metrics.Egress
-	s.edge.AuthLog, s.edge.OnRefused = logging.Sparing(s.log), h.metrics.AuthFailed
 }

@@ -132,7 +132,7 @@ func (s *Service) mark(ctx context.Context, user plugin.UserID, used Provider, r
 		return p, nil
 	})
 	if err != nil {
-		s.Log.Error("could not record a provider's verdict on its key", "provider", used.ID, "error", err)
+		s.Log.ErrorContext(ctx, "could not record a provider's verdict on its key", "provider", used.ID, "error", err)
 	}
 }
 

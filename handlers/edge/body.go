@@ -3,6 +3,7 @@ package edge
 import (
 	"bytes"
 	"errors"
+	"io"
 	"net/http"
 	"os"
 	"strconv"
@@ -69,6 +70,10 @@ func ReadText(w http.ResponseWriter, r *http.Request, limit int64) (*bytes.Buffe
 		return nil, err
 	}
 	body := Buffer()
+	if r.ContentLength > maxPooled {
+		// Announcing a large body costs the host nothing until it begins to arrive. An error here comes again below.
+		_, _ = io.CopyN(body, r.Body, 1)
+	}
 	body.Grow(int(max(r.ContentLength, 0)) + bytes.MinRead)
 	if _, err := body.ReadFrom(r.Body); err != nil {
 		if _, tooLarge := errors.AsType[*http.MaxBytesError](err); tooLarge {

@@ -64,6 +64,9 @@ func (c *Cleared) inspectAttachments(ctx context.Context, references []string) e
 func (c *Cleared) findAttachment(ctx context.Context, reference string) (*attachment, error) {
 	if strings.HasPrefix(reference, media.URLPrefix) {
 		blob, err := c.service.Media.Find(ctx, c.holder.User, nil, reference)
+		if err == nil {
+			err = c.service.Media.CheckCeiling(ctx, c.caller.Token, blob)
+		}
 		if errors.Is(err, media.ErrNotFound) {
 			err = invalid("%v", err)
 		}

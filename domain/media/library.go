@@ -71,6 +71,8 @@ type Store interface {
 	AddReader(ctx context.Context, user plugin.UserID, hash string, reader Reader) error
 	// Find returns the blob with that installation's claim to it, or ErrNotFound.
 	Find(ctx context.Context, user plugin.UserID, installation, hash string) (Blob, Claim, error)
+	// Holders returns the ids of the plugins with a claim to the blob.
+	Holders(ctx context.Context, user plugin.UserID, hash string) ([]string, error)
 	// Content returns ErrNotFound if the blob has given way meanwhile.
 	Content(blob Blob) (io.ReadSeekCloser, error)
 	// Delete forgets the user's blob, with every claim to it, in one transaction with the audit entry.

@@ -98,6 +98,10 @@ func (s *Service) Draw(ctx context.Context, from Requester, m Model, request Ima
 	return image, err
 }
 
+func unreadableSource(index int) error {
+	return invalid("Source image %d is not stored media that the caller may read.", index+1)
+}
+
 func (s *Service) openSources(ctx context.Context, from Requester, references []string) (sources []Source, err error) {
 	for i, reference := range references {
 		blob, content, err := s.Media.Open(ctx, from.User, from.Plugin, reference)
@@ -106,7 +110,7 @@ func (s *Service) openSources(ctx context.Context, from Requester, references []
 		}
 		switch {
 		case plugin.CodeOf(err) == plugin.CodeNotFound:
-			err = invalid("Source image %d is not stored media that the caller may read.", i+1)
+			err = unreadableSource(i)
 		case err == nil && (!slices.Contains(ImageTypes, blob.MediaType) || blob.Size > maxSourceBytes):
 			err = invalid("Source image %d must be a PNG, JPEG, WebP or GIF of at most %d MB.", i+1, maxSourceBytes/1_000_000)
 		}

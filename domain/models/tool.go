@@ -11,6 +11,7 @@ import (
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
+	"plughost/domain/media"
 	"plughost/domain/permission"
 	"plughost/domain/plugin"
 )
@@ -82,7 +83,7 @@ func (s *Service) UseTool(ctx context.Context, caller permission.Caller, in Tool
 		case !started && in.Action == "poll":
 			return v.prepared(), nil
 		case !started:
-			if err := s.submit(ctx, from, v, in.Body); err != nil {
+			if err := s.submit(ctx, caller.Token, from, v, in.Body); err != nil {
 				return nil, err
 			}
 		}
@@ -140,7 +141,7 @@ func (v *invocation) prepared() *ToolResult {
 }
 
 // submit starts the request. What it refuses was not sent, and leaves the invocation unspent.
-func (s *Service) submit(ctx context.Context, from Requester, v *invocation, body jsontext.Value) error {
+func (s *Service) submit(ctx context.Context, token *permission.Token, from Requester, v *invocation, body jsontext.Value) error {
 	request, err := readBody(body)
 	if err != nil {
 		return err
@@ -157,6 +158,13 @@ func (s *Service) submit(ctx context.Context, from Requester, v *invocation, bod
 		return err
 	}
 	closeAll(sources)
+	for i, source := range sources {
+		if err := s.Media.CheckCeiling(ctx, token, source.Blob); errors.Is(err, media.ErrNotFound) {
+			return unreadableSource(i)
+		} else if err != nil {
+			return err
+		}
+	}
 	return s.invocations.start(v, func(ctx context.Context) (Image, error) {
 		ctx = plugin.WithActor(ctx, from.TokenID)
 		audit := plugin.Audited(ctx, from.User, "media", "", m.String())

@@ -14,6 +14,10 @@ func (a *API) GetMedia(w http.ResponseWriter, r *http.Request, name string) {
 		return
 	}
 	defer content.Close()
+	if err := a.Media.CheckCeiling(r.Context(), tokenOf(r), blob); err != nil {
+		a.Fail(w, err)
+		return
+	}
 	pages.ServeBlob(w, r, blob, content)
 }
 

@@ -14,6 +14,7 @@ import (
 	"time"
 
 	"plughost/domain/plugin"
+	"plughost/server/sandbox"
 	"plughost/server/engine/wire"
 )
 
@@ -71,6 +72,8 @@ func New(limits Limits, log *slog.Logger) (*Engine, error) {
 	if err != nil {
 		return nil, fmt.Errorf("find the program to run workers: %w", err)
 	}
+	// The spare is the first process that a host starts, so this serves native programs too.
+	sandbox.WithholdDescriptors()
 	e := &Engine{
 		limits:      limits,
 		log:         log,

@@ -19,15 +19,23 @@ func spellings(value string) []string {
 	forms := []string{
 		value, html.EscapeString(value),
 		strings.ToLower(value), // as in the host name of a redirect
-		inQuery, url.PathEscape(value), strings.ReplaceAll(inQuery, "%2F", "/"), strings.ReplaceAll(inQuery, "+", "%20"),
+		inQuery, strings.ReplaceAll(inQuery, "%2F", "/"), strings.ReplaceAll(inQuery, "+", "%20"),
 		lowerEscapes(inQuery), url.QueryEscape(inQuery),
 	}
-	for _, inJSON := range jsonSpellings(value) {
+	for _, inJSON := range slices.Concat(jsonSpellings(value), jsonSpellingsInPath(value)) {
 		// PHP escapes slashes, and JSON is often sent as a string within more of it.
 		slashed := strings.ReplaceAll(inJSON, "/", `\/`)
 		forms = append(forms, inJSON, slashed, jsonEscaped(inJSON), jsonEscaped(slashed))
 	}
 	return forms
+}
+
+// jsonSpellingsInPath are for a URL within JSON: a path keeps some characters, such as &, that JSON may escape.
+func jsonSpellingsInPath(value string) []string {
+	if inPath := url.PathEscape(value); inPath != value {
+		return jsonSpellings(inPath)
+	}
+	return nil
 }
 
 func jsonSpellings(value string) []string {

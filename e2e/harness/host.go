@@ -133,6 +133,7 @@ func (h *Host) Piped(stdin string, args ...string) Output {
 	if err := command.Run(); command.ProcessState == nil {
 		h.t.Fatal(err)
 	}
+	h.Note(stdout.String(), stderr.String())
 	return Output{stdout.String(), stderr.String(), command.ProcessState.ExitCode()}
 }
 

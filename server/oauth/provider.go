@@ -191,7 +191,7 @@ func basicCredentials(client setup.Client) string {
 // quotes a reply's body, which may hold tokens.
 func explain(err error, sent []string) *setup.AuthError {
 	if unreachable, ok := errors.AsType[*url.Error](err); ok {
-		return &setup.AuthError{Code: interaction.AuthNetwork, Message: "The provider could not be reached: " + unreachable.Err.Error()}
+		return &setup.AuthError{Code: interaction.AuthNetwork, Message: "The provider could not be reached: " + setup.Redact(unreachable.Err.Error(), sent...)}
 	}
 	refusal, ok := errors.AsType[*oauth2.RetrieveError](err)
 	if !ok {

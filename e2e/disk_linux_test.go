@@ -94,7 +94,9 @@ func TestAFullDiskIsNamedAndLosesNothing(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			d := begin(t)
 			old, next := probe("k", key("token")).With(M{"fs": true}), probe("k", key("token")).With(M{"fs": true, "version": "2.0.0"})
-			write := func(content string) harness.Reply { return d.Call("k", "send", fsWrite("data", "note", content)["args"]) }
+			write := func(content string) harness.Reply {
+				return d.Call("k", "send", fsWrite("data", "note", content)["args"])
+			}
 			expectIntact := func() {
 				d.Get("/v1/plugins/k").Expect(t, "version", "1.0.0", "enabled", "true")
 				d.Get("/v1/plugins/k/kv").Expect(t, "kept", "true")

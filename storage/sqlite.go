@@ -78,9 +78,10 @@ func explainDisk(err error) error {
 		return err
 	}
 	fault := plugin.DiskFault(&fs.PathError{Err: failure.SystemErrno})
-	if failure.Code == sqlite3.ErrFull {
+	switch failure.Code {
+	case sqlite3.ErrFull:
 		fault = plugin.ErrDiskFull
-	} else if failure.Code == sqlite3.ErrReadonly {
+	case sqlite3.ErrReadonly:
 		fault = plugin.ErrDiskReadOnly
 	}
 	if fault == nil {

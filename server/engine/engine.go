@@ -14,8 +14,8 @@ import (
 	"time"
 
 	"plughost/domain/plugin"
-	"plughost/server/sandbox"
 	"plughost/server/engine/wire"
+	"plughost/server/sandbox"
 )
 
 const (

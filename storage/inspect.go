@@ -8,6 +8,7 @@ import (
 	"net/url"
 	"os"
 	"path/filepath"
+	"strings"
 
 	"github.com/jmoiron/sqlx"
 
@@ -81,6 +82,15 @@ func (s *Stored) Accepts(key []byte) error {
 		return err
 	}
 	return v.verify(s.check)
+}
+
+// Verify reads the whole database, and returns the first damage that it meets.
+func (s *Stored) Verify(ctx context.Context) error {
+	var verdict string
+	if err := s.db.reader.GetContext(ctx, &verdict, `PRAGMA quick_check(1)`); err != nil || verdict == "ok" {
+		return err
+	}
+	return errors.New(strings.Join(strings.Fields(verdict), " "))
 }
 
 // Snapshot writes the database, as of one moment, to a new file. Writers do not wait for it.

@@ -11,14 +11,11 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/go-json-experiment/json"
 	"github.com/spf13/cobra"
 
 	"plughost/domain/files"
 	"plughost/domain/plugin"
 	"plughost/handlers/rest"
-	"plughost/server/datadir"
-	"plughost/server/native"
 )
 
 func nativeCommands(t *target) []*cobra.Command {
@@ -160,64 +157,4 @@ func dirsCommand(t *target) *cobra.Command {
 	}
 	command.Flags().BoolVar(&asJSON, "json", false, "print JSON")
 	return command
-}
-
-func doctorCommand(t *target) *cobra.Command {
-	var asJSON bool
-	var node string
-	command := &cobra.Command{
-		Use: "doctor", Short: "Try out how plugins are confined on this machine, and look for Node.js", Args: cobra.NoArgs,
-		RunE: func(command *cobra.Command, _ []string) error {
-			report, err := t.examine(command.Context(), node)
-			if err != nil {
-				return err
-			}
-			if asJSON {
-				encoded, err := json.Marshal(report, lenient)
-				if err != nil {
-					return err
-				}
-				printJSON(encoded)
-			} else {
-				printFindings(report.Findings)
-			}
-			if slices.ContainsFunc(report.Findings, func(f rest.Finding) bool { return !f.Ok }) {
-				return errReported
-			}
-			return nil
-		},
-	}
-	command.Flags().BoolVar(&asJSON, "json", false, "print JSON")
-	command.Flags().StringVar(&node, "node", os.Getenv(variableOf("node")), "path of Node.js, for when no host is running (PLUGHOST_NODE)")
-	return command
-}
-
-// examine asks the host if there is one, since its account, PATH and plugins are those that count.
-func (t *target) examine(ctx context.Context, node string) (report rest.FindingList, err error) {
-	c, err := t.connect()
-	if errors.Is(err, datadir.ErrNotRunning) {
-		absent := plugin.Finding{Name: "Host", OK: true, Detail: "None is running, so this shell was examined, and no installed plugin.", Fix: "To include them, start it with `plughost serve`."}
-		return rest.ListFindings(append(native.New(native.Config{Node: node}).Examine(ctx, nil), absent)), nil
-	}
-	if err == nil {
-		err = c.do(ctx, http.MethodGet, "/v1/confinement", nil, &report)
-	}
-	return report, err
-}
-
-func printFindings(findings []rest.Finding) {
-	var rows [][]string
-	for _, f := range findings {
-		verdict := "ok"
-		if !f.Ok {
-			verdict = "FAULT"
-		} else if f.Fix != "" {
-			verdict = "note"
-		}
-		rows = append(rows, []string{verdict, f.Name, f.Detail})
-		if f.Fix != "" {
-			rows = append(rows, []string{"", "", "Fix: " + f.Fix})
-		}
-	}
-	printTable(rows)
 }

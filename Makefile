@@ -6,7 +6,7 @@ GENERATED := handlers/rest/api.gen.go web/src/api/schema.gen.ts web/dist domain/
 # Property tests take the same inputs on every run; set another seed to explore.
 export RAPID_SEED ?= 1
 
-.PHONY: build test test-go test-browser lint generate check-generated cross dist test-dist bench bench-calls bench-host bench-wide conformance conformance-server conformance-client
+.PHONY: build test test-go test-browser lint generate check-generated cross soak soak-limits soak-crashes soak-mixed fuzz dist test-dist bench bench-calls bench-host bench-wide conformance conformance-server conformance-client
 
 build:
 	go build -o bin/plughost ./cmd/plughost
@@ -17,7 +17,7 @@ test: test-go test-browser
 # the parsers that every test's host runs as it starts. GOFLAGS also reaches the tests' own build of the binary.
 UNRACED := modernc.org go.yaml.in github.com/santhosh-tekuri github.com/pressly
 test-go: $(OAPI)
-	OAPI_CODEGEN=$(OAPI) GOFLAGS="$(GOFLAGS) $(UNRACED:%=-gcflags=%/...=-race=false)" go test -race -parallel 4 ./...
+	OAPI_CODEGEN=$(OAPI) GOFLAGS="$(GOFLAGS) $(UNRACED:%=-gcflags=%/...=-race=false)" go test -race -parallel 4 -timeout 20m ./...
 
 test-browser: build
 	@if command -v npm >/dev/null; then \
@@ -45,6 +45,31 @@ check-generated: generate
 cross:
 	CGO_ENABLED=0 GOOS=darwin GOARCH=arm64 go build -o /dev/null ./cmd/plughost
 	CGO_ENABLED=0 GOOS=windows GOARCH=amd64 go build -o /dev/null ./cmd/plughost
+
+# The long forms of tests that `make test` runs briefly. The race detector's own memory would not fit the cap on memory.
+soak: soak-limits soak-crashes soak-mixed
+
+soak-limits:
+	go test ./e2e -count=1 -run 'InputPastALimit|Starve'
+
+soak-crashes:
+	PLUGHOST_CRASH_ROUNDS=500 go test ./e2e -count=1 -v -timeout 30m -run TestAKilledHostKeeps
+
+soak-mixed:
+	go test ./e2e -count=1 -v -timeout 40m -run '^TestSoak$$' -soak 20m
+
+# Every fuzz target in turn. Only this module is instrumented, so the rest comes from the build cache.
+# An input that fails is saved in its package's testdata/fuzz, where `make test` replays it.
+FUZZTIME ?= 30s
+fuzz:
+	@set -e; for package in $$(git grep -l --untracked '^func Fuzz' -- '*_test.go' | xargs -n 1 dirname | sort -u); do \
+		go test -c -o $(TOOLS)/fuzz.test '-gcflags=plughost/...=-d=libfuzzer' ./$$package; \
+		for target in $$(cd $$package && $(TOOLS)/fuzz.test -test.list '^Fuzz'); do \
+			echo "$$package $$target"; \
+			(cd $$package && $(TOOLS)/fuzz.test -test.run '^$$' -test.fuzz "^$$target\$$" -test.fuzztime $(FUZZTIME) \
+				-test.fuzzminimizetime 100x -test.fuzzcachedir $(TOOLS)/corpus/$$package); \
+		done; \
+	done
 
 # One binary for this system, and an archive of it. On Linux it is static, so it runs on any distribution.
 VERSION ?= $(shell git describe --tags --always --dirty)

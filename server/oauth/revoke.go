@@ -34,7 +34,7 @@ func (p *Provider) Revoke(ctx context.Context, grant setup.Grant, tokens setup.T
 	}
 	response, err := p.client(grant.Found).Do(request)
 	if err != nil {
-		return explain(err, nil)
+		return explain(err, []string{form.Get("token"), basicCredentials(grant.Client), grant.Client.Secret})
 	}
 	defer response.Body.Close()
 	if response.StatusCode >= http.StatusMultipleChoices {

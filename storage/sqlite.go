@@ -54,10 +54,9 @@ func openPool(path, options string, size int) *sqlx.DB {
 func createPrivate(path string) error {
 	file, err := os.OpenFile(path, os.O_CREATE|os.O_EXCL|os.O_WRONLY, 0o600)
 	if errors.Is(err, fs.ErrExist) {
-		// SQLite would leave a log of that mode too, which would still refuse writes once the owner had mended this file.
-		if info, err := os.Stat(path); err == nil && info.Mode().Perm()&0o200 == 0 {
-			return fmt.Errorf("open %s: %w", path, plugin.ErrDiskReadOnly)
-		}
+		// A look at a write-protected database leaves these with its mode, and they would go on refusing writes once
+		// the owner had mended it. If they are absent or not ours to change, SQLite says what matters.
+		_, _ = os.Chmod(path+"-wal", 0o600), os.Chmod(path+"-shm", 0o600)
 		return nil
 	}
 	if err != nil {

@@ -116,7 +116,10 @@ func TestStalledClientsGiveWayWhenTooMuchIsUnsent(t *testing.T) {
 	send(get)
 	for giveUp := time.After(patience); ; {
 		select {
-		case <-failed:
+		case err := <-failed:
+			if !errors.Is(err, net.ErrClosed) {
+				t.Fatal(err)
+			}
 			return
 		case <-giveUp:
 			t.Fatal("the stalled client was kept")

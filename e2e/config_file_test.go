@@ -6,6 +6,7 @@ import (
 	"regexp"
 	"strings"
 	"testing"
+	"time"
 
 	"golang.org/x/text/encoding/unicode"
 
@@ -102,4 +103,21 @@ func TestEveryKeyIsDocumentedAndTheExampleLoads(t *testing.T) {
 	t.Cleanup(h.Stop)
 	h.Serve()
 	h.Get("/v1/host").Expect(t, "url", "https://plughost.example.com")
+}
+
+func TestTheConfigurationAndTheTLSKeyAreKeptFromPlugins(t *testing.T) {
+	h, certFile, keyFile := startWithTLS(t, time.Now().Add(time.Hour))
+	h.Install(probe("p"))
+	folder := filepath.Dir(keyFile)
+	session := h.NewSession(M{"surface": "headless", "workdir": folder, "permissionMode": "auto"})
+	attach := func(path string) harness.Reply {
+		return h.Do("POST", "/v1/calls", M{"ghost_id": "p", "tool": "echo", "attachments": []string{path}, "session_id": session})
+	}
+	// With the same content, only the file's role tells them apart.
+	for _, path := range []string{certFile, keyFile, filepath.Join(folder, "host.toml")} {
+		putSetting(t, path, gifOf("a"))
+	}
+	attach(certFile).Expect(t, "ok", "true")
+	attach(keyFile).Fails(t, 400, "ATTACHMENT_INVALID")
+	attach(filepath.Join(folder, "host.toml")).Fails(t, 400, "ATTACHMENT_INVALID")
 }

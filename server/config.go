@@ -7,6 +7,7 @@ import (
 	"net"
 	"net/netip"
 	"net/url"
+	"path/filepath"
 	"strings"
 	"time"
 
@@ -20,6 +21,8 @@ import (
 
 // Config is everything that can be set about a host.
 type Config struct {
+	// File is the configuration file that was read, if there was one.
+	File    string
 	DataDir string
 	Addr    string
 	// PublicURL is where browsers and clients reach the host, if that is not Addr.
@@ -103,6 +106,16 @@ func (c Config) Validate() error {
 
 // ServesTLS reports whether Addr takes HTTPS.
 func (c Config) ServesTLS() bool { return c.TLS != tlscert.Files{} }
+
+// hostFiles are kept from plugins: one chooses programs that the host runs, and the other is a secret.
+func (c Config) hostFiles() (paths []string) {
+	for _, path := range []string{c.File, c.TLS.Key} {
+		if absolute, err := filepath.Abs(path); path != "" && err == nil {
+			paths = append(paths, absolute)
+		}
+	}
+	return paths
+}
 
 func (c Config) scheme() string {
 	if c.ServesTLS() {

@@ -37,7 +37,7 @@ func (h *Host) wireFiles(ctx context.Context) error {
 	home, _ := os.UserHomeDir()
 	configDir, _ := os.UserConfigDir()
 	s.files = &files.Service{
-		Machine:   files.Machine{Home: home, ConfigDir: configDir, DataDir: string(s.dir)},
+		Machine:   files.Machine{Home: home, ConfigDir: configDir, DataDir: string(s.dir), HostFiles: h.config.hostFiles()},
 		Authority: s.edge.Authority, Grants: s.grants, Media: s.media, Data: data,
 	}
 	return nil

@@ -31,7 +31,7 @@ func TestDeviceURLs(t *testing.T) {
 		// A container's own addresses are of no use outside it.
 		{"0.0.0.0:7466", "http://localhost:8080", nil},
 	} {
-		public, err := parsePublicURL(cmp.Or(test.publicURL, localURL(netip.MustParseAddrPort(test.addr))))
+		public, err := parsePublicURL(cmp.Or(test.publicURL, localURL("http", netip.MustParseAddrPort(test.addr))))
 		if err != nil {
 			t.Fatal(err)
 		}

@@ -66,7 +66,7 @@ func (s *hostSettings) load(t *target) (config server.Config, file string, err e
 		return s.config, file, fmt.Errorf("--script-heap is in MiB, and must be at least %d", minHeapMiB)
 	}
 	config = s.config
-	config.DataDir, config.Version, config.Scripts.Heap = t.dataDir, version(), s.heapMiB<<20
+	config.File, config.DataDir, config.Version, config.Scripts.Heap = file, t.dataDir, version(), s.heapMiB<<20
 	// Not a flag, since any user of the machine can read a command line.
 	config.VaultKey = os.Getenv("PLUGHOST_VAULT_KEY")
 	return config, file, config.Validate()

@@ -9,7 +9,7 @@ import (
 
 // OffLimits returns the real paths, whether or not they exist, that native code is never given.
 func (m Machine) OffLimits() []string {
-	places := slices.Concat([]string{m.DataDir}, systemPlaces)
+	places := slices.Concat([]string{m.DataDir}, m.HostFiles, systemPlaces)
 	home := RealPath(m.Home)
 	for _, name := range credentialPlaces {
 		if home != "" {

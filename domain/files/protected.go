@@ -48,6 +48,8 @@ type Machine struct {
 	Home      string
 	ConfigDir string
 	DataDir   string
+	// HostFiles are the host's configuration and keys, which may be outside DataDir.
+	HostFiles []string
 }
 
 // guard is the protected places as they are at one moment. Knowing them by identity as well as by
@@ -59,7 +61,7 @@ type guard struct {
 
 func (m Machine) guard() *guard {
 	g := &guard{home: RealPath(m.Home), dataDir: RealPath(m.DataDir)}
-	paths := append([]string{m.DataDir}, systemPlaces...)
+	paths := slices.Concat([]string{m.DataDir}, m.HostFiles, systemPlaces)
 	for _, name := range credentialPlaces {
 		paths = append(paths, filepath.Join(m.Home, name))
 		if setting, ok := strings.CutPrefix(name, ".config/"); ok && m.ConfigDir != filepath.Join(m.Home, ".config") {

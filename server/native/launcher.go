@@ -25,6 +25,8 @@ type Config struct {
 	Dir  datadir.Dir
 	Data *storage.NativeData
 	Log  *slog.Logger
+	// HostFiles are described by files.Machine.
+	HostFiles []string
 }
 
 // Launcher starts confined processes. Its methods may run concurrently.
@@ -42,7 +44,7 @@ func New(config Config) *Launcher {
 	// A service's account may have neither.
 	home, _ := os.UserHomeDir()
 	configDir, _ := os.UserConfigDir()
-	machine := files.Machine{Home: home, ConfigDir: configDir, DataDir: string(config.Dir)}
+	machine := files.Machine{Home: home, ConfigDir: configDir, DataDir: string(config.Dir), HostFiles: config.HostFiles}
 	return &Launcher{config: config, machine: machine, landlock: sandbox.Available()}
 }
 

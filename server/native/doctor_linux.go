@@ -46,7 +46,7 @@ func (l *Launcher) probeWalls(ctx context.Context) []plugin.Finding {
 		findings = append(findings, plugin.Finding{Name: name, OK: true, Detail: detail, Fix: fix})
 	}
 	if gaps = slices.DeleteFunc(gaps, func(gap string) bool { return stopped[gap] }); err == nil && len(gaps) > 0 {
-		note("Native code's limits", "Not stopped: "+strings.Join(gaps, "; ")+". Processor time, disk space and the number of processes have no limit.",
+		note("Native code's limits", "Not stopped: "+strings.Join(gaps, "; ")+". Processor time and disk space have no limit.",
 			"Run the host under an account of its own, with a cgroup's limits (systemd's CPUQuota and TasksMax).")
 	}
 	if !l.landlock.ScopesSignals() {

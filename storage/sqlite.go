@@ -29,17 +29,20 @@ const (
 // connector opens connections with the settings that the driver has no option for. Each holds for one connection only.
 type connector string
 
-func (dsn connector) Connect(context.Context) (driver.Conn, error) {
-	return dsn.Driver().Open(string(dsn))
+func (dsn connector) Connect(ctx context.Context) (driver.Conn, error) {
+	conn, err := dsn.Driver().Open(string(dsn))
+	if err != nil {
+		return nil, err
+	}
+	// Without fullfsync, macOS leaves a commit in the drive's cache.
+	pragmas := fmt.Sprintf("PRAGMA fullfsync = ON; PRAGMA journal_size_limit = %d", maxIdleWAL)
+	if _, err := conn.(driver.ExecerContext).ExecContext(ctx, pragmas, nil); err != nil {
+		return nil, errors.Join(err, conn.Close())
+	}
+	return conn, nil
 }
 
-func (connector) Driver() driver.Driver {
-	return &sqlite3.SQLiteDriver{ConnectHook: func(conn *sqlite3.SQLiteConn) error {
-		// Without fullfsync, macOS leaves a commit in the drive's cache.
-		_, err := conn.Exec(fmt.Sprintf("PRAGMA fullfsync = ON; PRAGMA journal_size_limit = %d", maxIdleWAL), nil)
-		return err
-	}}
-}
+func (connector) Driver() driver.Driver { return &sqlite3.SQLiteDriver{} }
 
 // openPool returns a pool of at most size connections to the database at path. It connects on first use.
 func openPool(path, options string, size int) *sqlx.DB {
@@ -68,25 +71,6 @@ func createPrivate(path string) error {
 // checkWritable changes nothing. SQLite opens a write-protected file for reading, and says so only at the first write.
 func (db *DB) checkWritable(ctx context.Context) error {
 	return db.exec(ctx, nil, `UPDATE host SET revision = revision WHERE 1 = 0`)
-}
-
-// explainDisk puts a cause that the owner can mend before SQLite's words for it, such as "disk I/O error".
-func explainDisk(err error) error {
-	failure, ok := errors.AsType[sqlite3.Error](err)
-	if !ok {
-		return err
-	}
-	fault := plugin.DiskFault(&fs.PathError{Err: failure.SystemErrno})
-	switch failure.Code {
-	case sqlite3.ErrFull:
-		fault = plugin.ErrDiskFull
-	case sqlite3.ErrReadonly:
-		fault = plugin.ErrDiskReadOnly
-	}
-	if fault == nil {
-		return err
-	}
-	return fmt.Errorf("%w (%w)", fault, err)
 }
 
 // scrubLog empties the write-ahead log, whose older frames still hold what a commit has deleted.

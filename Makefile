@@ -14,8 +14,8 @@ build:
 test: test-go test-browser
 
 # The race detector is kept out of QuickJS, which runs on one thread and which it would slow tenfold, and out of
-# the parsers that every test's host runs as it starts. GOFLAGS also reaches the tests' own build of the binary.
-UNRACED := modernc.org go.yaml.in github.com/santhosh-tekuri github.com/pressly
+# scrypt and the parsers that every test's host runs as it starts. GOFLAGS also reaches the tests' own build of the binary.
+UNRACED := modernc.org go.yaml.in github.com/santhosh-tekuri github.com/pressly golang.org/x/crypto filippo.io
 test-go: $(OAPI)
 	OAPI_CODEGEN=$(OAPI) GOFLAGS="$(GOFLAGS) $(UNRACED:%=-gcflags=%/...=-race=false)" go test -race -parallel 4 -timeout 20m ./...
 

@@ -15,13 +15,13 @@ import (
 
 // reach is stated here, apart from openapi.yaml, so that opening a route there by mistake fails.
 var reach = map[string][]string{
-	"anyone": {"getHealth", "getOpenAPI", "signIn", "oauthCallback", "oauthClientMetadata"},
+	"anyone": {"getHealth", "getReadiness", "getOpenAPI", "signIn", "oauthCallback", "oauthClientMetadata"},
 	"agent": {
 		"callTool", "listAgentPlugins", "getAgentPlugin", "getHost",
 		"listSessions", "createSession", "getSession", "updateSession", "deleteSession",
 		"searchTools", "readManual", "getRoster", "listSkills", "readSkill", "useMedia", "getMedia",
 	},
-	"viewer": {"listPlugins", "getPluginIcon", "listInteractions", "streamEvents", "getHost", "signOut"},
+	"viewer": {"listPlugins", "getPluginIcon", "listInteractions", "streamEvents", "getHost", "signOut", "getMetrics"},
 	"card":   {"listInteractions", "streamEvents", "getHost", "resolveInteraction", "submitInteractionSecret", "pasteCallback"},
 }
 

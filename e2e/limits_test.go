@@ -132,6 +132,11 @@ func TestInputPastALimitIsRefusedAndTheHostGoesOn(t *testing.T) {
 			fmt.Fprintf(c, "%x\r\n%s\r\n0\r\n\r\n", 256<<10+1, strings.Repeat(" ", 256<<10+1))
 			return c.reply()
 		}, 413, "256 KiB"},
+		{"an upload that ends early", func(t *testing.T, _ *harness.Client) harness.Reply {
+			c := dialRaw(t, h).head("POST /v1/packages", h.Token, "Content-Length: 2")
+			harness.Must(t, c.Conn.(*net.TCPConn).CloseWrite())
+			return c.reply()
+		}, 400, "cut off"},
 		{"headers", func(t *testing.T, agent *harness.Client) harness.Reply {
 			return dialRaw(t, h).head("GET /healthz", agent.Token, "Cookie: "+strings.Repeat("x", 140<<10)).reply()
 		}, 431, "Too Large"},

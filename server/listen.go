@@ -51,9 +51,10 @@ func (h *Host) open(address string) (net.Listener, error) {
 
 // serveOn answers on the sockets until the server shuts down.
 func (h *Host) serveOn(s sockets) {
-	listeners := []net.Listener{connlimit.Guard(h.http, s.plain)}
+	guarded := connlimit.Guard(h.http)
+	listeners := []net.Listener{guarded(s.plain)}
 	if s.secure != nil {
-		listeners = append(listeners, tls.NewListener(connlimit.Guard(h.http, s.secure), s.tls))
+		listeners = append(listeners, tls.NewListener(guarded(s.secure), s.tls))
 	}
 	h.failed = make(chan error, len(listeners))
 	for _, listener := range listeners {

@@ -8,7 +8,6 @@ import (
 	"os"
 	"strconv"
 	"sync"
-	"time"
 	"unicode/utf8"
 
 	"github.com/go-json-experiment/json"
@@ -22,10 +21,6 @@ const (
 	MaxCallBytes = 16 << 20
 	// maxPooled keeps one huge message from pinning its memory.
 	maxPooled = 1 << 20
-	// A body of over largeBody has this long to arrive, and more for its size, in place of the server's own timeout.
-	largeBody   = 256 << 10
-	bodyGrace   = 30 * time.Second
-	slowestRate = 256 << 10 // bytes a second
 )
 
 // ContentTypeJSON is a header value that is shared, and so never edited.
@@ -48,25 +43,48 @@ func errTooLarge(limit int64) *plugin.Error {
 	return plugin.Errorf(plugin.CodeTooLarge, "The request is larger than the limit of %d KiB.", limit>>10)
 }
 
-// Limit refuses a body that announces more than limit bytes, and cuts off one that turns out to.
-func Limit(w http.ResponseWriter, r *http.Request, limit int64) error {
+// limitBody refuses a body that announces more than limit bytes, and cuts off one that turns out to.
+func limitBody(w http.ResponseWriter, r *http.Request, limit int64) error {
 	if r.ContentLength > limit {
 		return errTooLarge(limit)
-	}
-	expected := r.ContentLength
-	if expected < 0 {
-		expected = limit
-	}
-	if expected > largeBody {
-		_ = http.NewResponseController(w).SetReadDeadline(time.Now().Add(bodyGrace + time.Duration(expected/slowestRate)*time.Second))
 	}
 	r.Body = http.MaxBytesReader(w, r.Body, limit)
 	return nil
 }
 
+// bodyFault words an error from reading a body, which is never the host's own.
+func bodyFault(err error) *plugin.Error {
+	if tooLarge, is := errors.AsType[*http.MaxBytesError](err); is {
+		return errTooLarge(tooLarge.Limit)
+	}
+	if refusal, is := errors.AsType[*plugin.Error](err); is {
+		return refusal
+	}
+	if errors.Is(err, os.ErrDeadlineExceeded) {
+		return plugin.Errorf(plugin.CodeInvalidRequest, "The request's body took too long to arrive.")
+	}
+	return plugin.Errorf(plugin.CodeInvalidRequest, "The request's body was cut off.")
+}
+
+// Upload returns a body of at most limit bytes, to be copied elsewhere. Its errors are told apart from the destination's.
+func Upload(w http.ResponseWriter, r *http.Request, limit int64) (io.Reader, error) {
+	err := limitBody(w, r, limit)
+	return upload{r.Body}, err
+}
+
+type upload struct{ body io.Reader }
+
+func (u upload) Read(p []byte) (int, error) {
+	n, err := u.body.Read(p)
+	if err != nil && !errors.Is(err, io.EOF) {
+		err = bodyFault(err)
+	}
+	return n, err
+}
+
 // ReadText reads a UTF-8 body, without its byte order mark, into a buffer for Recycle.
 func ReadText(w http.ResponseWriter, r *http.Request, limit int64) (*bytes.Buffer, error) {
-	if err := Limit(w, r, limit); err != nil {
+	if err := limitBody(w, r, limit); err != nil {
 		return nil, err
 	}
 	body := Buffer()
@@ -76,16 +94,7 @@ func ReadText(w http.ResponseWriter, r *http.Request, limit int64) (*bytes.Buffe
 	}
 	body.Grow(int(max(r.ContentLength, 0)) + bytes.MinRead)
 	if _, err := body.ReadFrom(r.Body); err != nil {
-		if _, tooLarge := errors.AsType[*http.MaxBytesError](err); tooLarge {
-			return nil, errTooLarge(limit)
-		}
-		if refusal, refused := errors.AsType[*plugin.Error](err); refused {
-			return nil, refusal
-		}
-		if errors.Is(err, os.ErrDeadlineExceeded) {
-			return nil, plugin.Errorf(plugin.CodeInvalidRequest, "The request's body took too long to arrive.")
-		}
-		return nil, plugin.Errorf(plugin.CodeInvalidRequest, "The request's body was cut off.")
+		return nil, bodyFault(err)
 	}
 	if !utf8.Valid(body.Bytes()) {
 		return nil, plugin.Errorf(plugin.CodeInvalidRequest, "The request's body is not UTF-8.")

@@ -78,9 +78,6 @@ func Describe(ctx context.Context, log *slog.Logger, err error) *Failure {
 	if stale, ok := errors.AsType[*interaction.StaleError](err); ok {
 		return &Failure{Error: plugin.Error{Code: plugin.CodeStaleRevision, Message: stale.Error()}, Interaction: &stale.Card}
 	}
-	if tooLarge, ok := errors.AsType[*http.MaxBytesError](err); ok {
-		return &Failure{Error: *errTooLarge(tooLarge.Limit)}
-	}
 	if errors.Is(err, context.Canceled) {
 		return &Failure{Error: plugin.Error{Code: plugin.CodeCancelled, Message: "The request was withdrawn."}}
 	}

@@ -42,9 +42,8 @@ func accepted(r *http.Request) *acceptedRequest {
 func (a *API) enforceContract(next http.Handler) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		request := &acceptedRequest{}
-		err := a.accept(w, r, request)
-		defer request.admission.Leave()
-		if err != nil {
+		defer func() { request.admission.Leave() }()
+		if err := a.accept(w, r, request); err != nil {
 			a.Fail(w, err)
 			return
 		}

@@ -64,7 +64,8 @@ func (a *API) InstallPackage(w http.ResponseWriter, r *http.Request, params Inst
 		if !slices.Contains([]Approval{"", plugin.ApprovalAllow, plugin.ApprovalAsk}, params.Approval) {
 			return nil, plugin.Errorf(plugin.CodeInvalidRequest, "approval must be allow or ask.")
 		}
-		if err := edge.Limit(w, r, format.MaxArchiveBytes); err != nil {
+		body, err := edge.Upload(w, r, format.MaxArchiveBytes)
+		if err != nil {
 			return nil, err
 		}
 		upload, err := os.CreateTemp(a.TempDir, "upload-")
@@ -73,7 +74,7 @@ func (a *API) InstallPackage(w http.ResponseWriter, r *http.Request, params Inst
 		}
 		defer os.Remove(upload.Name())
 		defer upload.Close()
-		size, err := io.Copy(upload, r.Body)
+		size, err := io.Copy(upload, body)
 		if err != nil {
 			return nil, err
 		}

@@ -9,29 +9,41 @@ import (
 )
 
 const (
-	// piece is what a client must take within the stall timeout: under 9 KiB a second.
+	// piece is what a client must send or take within the stall timeout: under 9 KiB a second.
 	piece = 256 << 10
 	// briefStall replaces the stall timeout while more than maxUnsent waits.
 	briefStall = time.Second
 )
 
-// conn ends when its client stops reading. It has a timer of its own because write deadlines are the handlers' to set.
+// conn ends when its client stalls. It has a timer of its own because write deadlines are the handlers' to set.
 // Like net/http, it writes from one goroutine at a time.
 type conn struct {
 	net.Conn
-	owner *listener
-	// Each is a listener.now, or zero.
+	owner *pool
+	// Each is a pool.now, or zero.
 	idleSince, receivingSince, writingSince atomic.Int64
+	// received counts the bytes since receivingSince.
+	received atomic.Int64
 	// watched is set while the timer runs, so that a busy connection sets it once in a stall timeout and an idle one never.
 	watched atomic.Bool
 	timer   *time.Timer
 }
 
-func newConn(inner net.Conn, owner *listener) *conn {
+func newConn(inner net.Conn, owner *pool) *conn {
 	c := &conn{Conn: inner, owner: owner}
 	c.timer = time.AfterFunc(time.Hour, c.check)
 	c.timer.Stop()
 	return c
+}
+
+// Read gives a request that is still arriving a new stall timeout for each piece of it.
+func (c *conn) Read(p []byte) (int, error) {
+	n, err := c.Conn.Read(p)
+	if c.receivingSince.Load() != 0 && c.received.Add(int64(n)) >= piece {
+		c.receivingSince.Store(0)
+		_ = c.SetReadDeadline(time.Now().Add(c.owner.stall))
+	}
+	return n, err
 }
 
 func (c *conn) Write(p []byte) (written int, err error) {
@@ -80,6 +92,7 @@ func (c *conn) SetReadDeadline(deadline time.Time) error {
 		c.receivingSince.Store(0)
 	} else if c.receivingSince.Load() == 0 {
 		c.receivingSince.Store(c.owner.now())
+		c.received.Store(0)
 	}
 	return c.Conn.SetReadDeadline(deadline)
 }

@@ -19,7 +19,7 @@ const (
 	maxConnections = 30_000
 	// maxHeaderBytes is far above the cookies that a browser gathers for localhost.
 	maxHeaderBytes = 128 << 10
-	// stallTimeout is how long a request may take to arrive, unless its handler allows more, and a client to take a piece of a reply.
+	// stallTimeout is how long a client may take over a piece of a request or of a reply.
 	stallTimeout = 30 * time.Second
 	// maxUnsent is how much of large replies may wait for clients before those that have stalled lose their grace.
 	maxUnsent = 512 << 20
@@ -27,8 +27,8 @@ const (
 	shedShare = 16
 )
 
-type listener struct {
-	net.Listener
+// pool is the connections of one server, on all of its listeners.
+type pool struct {
 	began     time.Time
 	stall     time.Duration
 	maxUnsent int64
@@ -39,45 +39,50 @@ type listener struct {
 	conns map[*conn]struct{}
 }
 
-// Guard sets the server's limits and returns the listener to serve on, under TLS if there is any.
-// It keeps the ConnState that the server has by then.
-func Guard(server *http.Server, inner net.Listener) net.Listener {
-	return guard(server, &listener{Listener: inner, stall: stallTimeout, maxUnsent: maxUnsent, capacity: capacity})
+type listener struct {
+	net.Listener
+	*pool
+}
+
+// Guard sets the server's limits, and keeps the ConnState that it has by then.
+// Each of its listeners must pass through the result, under TLS if there is any.
+func Guard(server *http.Server) func(net.Listener) net.Listener {
+	return guard(server, &pool{stall: stallTimeout, maxUnsent: maxUnsent, capacity: capacity})
 }
 
 // capacity leaves a quarter of the descriptors to the database, plugins and outgoing requests.
 func capacity() int { return int(min(maxConnections, descriptorLimit()/4*3)) }
 
-func guard(server *http.Server, l *listener) *listener {
-	l.began, l.conns = time.Now(), map[*conn]struct{}{}
+func guard(server *http.Server, p *pool) func(net.Listener) net.Listener {
+	p.began, p.conns = time.Now(), map[*conn]struct{}{}
 	// net/http lifts this deadline once the body has been read, so a call may wait for longer.
-	server.ReadTimeout, server.MaxHeaderBytes = l.stall, maxHeaderBytes
+	server.ReadTimeout, server.MaxHeaderBytes = p.stall, maxHeaderBytes
 	next := server.ConnState
 	server.ConnState = func(c net.Conn, state http.ConnState) {
-		l.note(c, state)
+		p.note(c, state)
 		if next != nil {
 			next(c, state)
 		}
 	}
-	return l
+	return func(inner net.Listener) net.Listener { return listener{inner, p} }
 }
 
 // now is never zero, which stands for "not".
-func (l *listener) now() int64 { return int64(time.Since(l.began)) + 1 }
+func (p *pool) now() int64 { return int64(time.Since(p.began)) + 1 }
 
-func (l *listener) note(c net.Conn, state http.ConnState) {
+func (p *pool) note(c net.Conn, state http.ConnState) {
 	if secure, is := c.(*tls.Conn); is {
 		c = secure.NetConn()
 	}
 	if own, is := c.(*conn); is && (state == http.StateNew || state == http.StateIdle) {
-		own.idleSince.Store(l.now())
+		own.idleSince.Store(p.now())
 	} else if is {
 		own.idleSince.Store(0)
 	}
 }
 
 // Accept makes room at the cost of connections that have no whole request, and hangs up on a newcomer only if all are busy.
-func (l *listener) Accept() (net.Conn, error) {
+func (l listener) Accept() (net.Conn, error) {
 	for {
 		inner, err := l.Listener.Accept()
 		if err != nil {
@@ -91,7 +96,7 @@ func (l *listener) Accept() (net.Conn, error) {
 			_ = inner.Close()
 			continue
 		}
-		c := newConn(inner, l)
+		c := newConn(inner, l.pool)
 		l.mu.Lock()
 		l.conns[c] = struct{}{}
 		l.mu.Unlock()
@@ -99,32 +104,32 @@ func (l *listener) Accept() (net.Conn, error) {
 	}
 }
 
-func (l *listener) count() int {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	return len(l.conns)
+func (p *pool) count() int {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	return len(p.conns)
 }
 
-func (l *listener) all() []*conn {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	return slices.Collect(maps.Keys(l.conns))
+func (p *pool) all() []*conn {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	return slices.Collect(maps.Keys(p.conns))
 }
 
-func (l *listener) forget(c *conn) {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	delete(l.conns, c)
+func (p *pool) forget(c *conn) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	delete(p.conns, c)
 }
 
 // shedIdle closes those that have been without a whole request for the longest.
-func (l *listener) shedIdle(most int) {
+func (p *pool) shedIdle(most int) {
 	type idler struct {
 		conn  *conn
 		since int64
 	}
 	var idle []idler
-	for _, c := range l.all() {
+	for _, c := range p.all() {
 		if since := c.unusedSince(); since != 0 {
 			idle = append(idle, idler{c, since})
 		}
@@ -138,8 +143,8 @@ func (l *listener) shedIdle(most int) {
 }
 
 // shedStalled closes those whose client has taken nothing for a moment.
-func (l *listener) shedStalled() {
-	for _, c := range l.all() {
+func (p *pool) shedStalled() {
+	for _, c := range p.all() {
 		if c.blockedFor() > briefStall {
 			_ = c.Close()
 		}

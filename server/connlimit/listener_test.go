@@ -18,21 +18,29 @@ const (
 )
 
 // serve returns a function that connects and sends the text.
-func serve(t *testing.T, l *listener, handler http.HandlerFunc) func(text string) net.Conn {
+func serve(t *testing.T, l *pool, handler http.HandlerFunc) func(text string) net.Conn {
 	t.Parallel()
-	var err error
-	if l.Listener, err = net.Listen("tcp", "127.0.0.1:0"); err != nil {
-		t.Fatal(err)
-	}
 	if l.capacity == nil {
 		l.capacity = capacity
 	}
 	server := &http.Server{Handler: handler, ReadHeaderTimeout: never}
-	guard(server, l)
-	go func() { _ = server.Serve(l) }()
+	guarded := guard(server, l)
 	t.Cleanup(func() { _ = server.Close() })
+	listen := func() string {
+		inner, err := net.Listen("tcp", "127.0.0.1:0")
+		if err != nil {
+			t.Fatal(err)
+		}
+		go func() { _ = server.Serve(guarded(inner)) }()
+		return inner.Addr().String()
+	}
+	usual, other := listen(), listen()
 	return func(text string) net.Conn {
-		c, err := net.Dial("tcp", l.Addr().String())
+		address := usual
+		if text == getElsewhere {
+			address = other
+		}
+		c, err := net.Dial("tcp", address)
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -43,7 +51,11 @@ func serve(t *testing.T, l *listener, handler http.HandlerFunc) func(text string
 	}
 }
 
-const get = "GET / HTTP/1.1\r\nHost: a\r\n\r\n"
+const (
+	get = "GET / HTTP/1.1\r\nHost: a\r\n\r\n"
+	// getElsewhere goes to a second listener of the same server.
+	getElsewhere = "GET / HTTP/1.1\r\nHost: b\r\n\r\n"
+)
 
 func await[T any](t *testing.T, from <-chan T) (value T) {
 	t.Helper()
@@ -73,7 +85,7 @@ func flood(failed chan<- error) http.HandlerFunc {
 
 func TestABodyThatStallsIsGivenUp(t *testing.T) {
 	failed := make(chan error, 1)
-	send := serve(t, &listener{stall: 10 * time.Millisecond}, func(_ http.ResponseWriter, r *http.Request) {
+	send := serve(t, &pool{stall: 10 * time.Millisecond}, func(_ http.ResponseWriter, r *http.Request) {
 		_, err := io.ReadAll(r.Body)
 		failed <- err
 	})
@@ -83,10 +95,43 @@ func TestABodyThatStallsIsGivenUp(t *testing.T) {
 	}
 }
 
+// endless has always more to read, and counts the deadlines that it is given.
+type endless struct {
+	net.Conn
+	deadlines int
+}
+
+func (e *endless) Read(p []byte) (int, error) { return len(p), nil }
+
+func (e *endless) SetReadDeadline(time.Time) error {
+	e.deadlines++
+	return nil
+}
+
+func TestOnlyAWholePieceOfARequestEarnsMoreTime(t *testing.T) {
+	inner := &endless{}
+	c := newConn(inner, &pool{stall: never, began: time.Now()})
+	expect := func(bytes, renewals int) {
+		t.Helper()
+		inner.deadlines = 0
+		if _, _ = c.Read(make([]byte, bytes)); inner.deadlines != renewals {
+			t.Errorf("%d bytes more set %d deadlines, want %d", bytes, inner.deadlines, renewals)
+		}
+	}
+	_ = c.SetReadDeadline(time.Now().Add(never))
+	for range 2 {
+		expect(piece-1, 0)
+		expect(1, 1)
+	}
+	// A request that is whole may wait for ever, as may a WebSocket.
+	_ = c.SetReadDeadline(time.Time{})
+	expect(piece, 0)
+}
+
 func TestARequestMayWaitForLongerThanAStall(t *testing.T) {
 	const stall = 10 * time.Millisecond
 	ended := make(chan error, 1)
-	send := serve(t, &listener{stall: stall}, func(_ http.ResponseWriter, r *http.Request) {
+	send := serve(t, &pool{stall: stall}, func(_ http.ResponseWriter, r *http.Request) {
 		<-time.After(10 * stall)
 		ended <- r.Context().Err()
 	})
@@ -97,7 +142,7 @@ func TestARequestMayWaitForLongerThanAStall(t *testing.T) {
 }
 
 func TestAClientThatStopsReadingIsDropped(t *testing.T) {
-	failed, l := make(chan error, 1), &listener{stall: 10 * time.Millisecond, maxUnsent: maxUnsent}
+	failed, l := make(chan error, 1), &pool{stall: 10 * time.Millisecond, maxUnsent: maxUnsent}
 	serve(t, l, flood(failed))(get)
 	if err := await(t, failed); !errors.Is(err, net.ErrClosed) || l.unsent.Load() != 0 {
 		t.Fatalf("%v, with %d bytes counted", err, l.unsent.Load())
@@ -106,7 +151,7 @@ func TestAClientThatStopsReadingIsDropped(t *testing.T) {
 
 func TestStalledClientsGiveWayWhenTooMuchIsUnsent(t *testing.T) {
 	failed := make(chan error, 1)
-	send := serve(t, &listener{stall: never, maxUnsent: 5 * piece}, func(w http.ResponseWriter, r *http.Request) {
+	send := serve(t, &pool{stall: never, maxUnsent: 5 * piece}, func(w http.ResponseWriter, r *http.Request) {
 		if r.Method == http.MethodGet {
 			flood(failed)(w, r)
 			return
@@ -132,7 +177,7 @@ func TestStalledClientsGiveWayWhenTooMuchIsUnsent(t *testing.T) {
 func TestOnlyConnectionsWithoutARequestGiveWay(t *testing.T) {
 	const room = 4
 	entered, release := make(chan struct{}, room), make(chan struct{})
-	send := serve(t, &listener{stall: never, capacity: func() int { return room }}, func(http.ResponseWriter, *http.Request) {
+	send := serve(t, &pool{stall: never, capacity: func() int { return room }}, func(http.ResponseWriter, *http.Request) {
 		entered <- struct{}{}
 		<-release
 	})
@@ -144,8 +189,10 @@ func TestOnlyConnectionsWithoutARequestGiveWay(t *testing.T) {
 		busy = append(busy, send(get))
 		await(t, entered)
 	}
-	if _, err := send(get).Read(make([]byte, 1)); err == nil || errors.Is(err, os.ErrDeadlineExceeded) {
-		t.Errorf("a connection past the limit got %v", err)
+	for _, request := range []string{get, getElsewhere} {
+		if _, err := send(request).Read(make([]byte, 1)); err == nil || errors.Is(err, os.ErrDeadlineExceeded) {
+			t.Errorf("%q, past the limit, got %v", request, err)
+		}
 	}
 	close(release)
 	for i, c := range busy {
@@ -158,7 +205,7 @@ func TestOnlyConnectionsWithoutARequestGiveWay(t *testing.T) {
 func TestRequestsThatNeverArriveWholeGiveWay(t *testing.T) {
 	const room = 4
 	entered := make(chan struct{}, 1)
-	send := serve(t, &listener{stall: never, capacity: func() int { return room }}, func(_ http.ResponseWriter, r *http.Request) {
+	send := serve(t, &pool{stall: never, capacity: func() int { return room }}, func(_ http.ResponseWriter, r *http.Request) {
 		entered <- struct{}{}
 		_, _ = io.ReadAll(r.Body)
 	})

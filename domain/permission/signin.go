@@ -78,6 +78,6 @@ func (a *Authority) SignIn(ctx context.Context, code, name string) (SignedIn, er
 	if !found || time.Now().After(s.Expires) {
 		return SignedIn{}, plugin.Errorf(plugin.CodeUnauthorized, "That sign-in link was used or has expired. Run `plughost open` for a new one.")
 	}
-	token, value, err := a.Issue(ctx, Token{User: s.user, Name: cmp.Or(strings.TrimSpace(name), "browser"), Role: s.role})
+	token, value, err := a.issue(ctx, Token{User: s.user, Name: cmp.Or(strings.TrimSpace(name), "browser"), Role: s.role}, true)
 	return SignedIn{Token: token, Value: value, OfferID: s.ID}, err
 }

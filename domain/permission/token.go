@@ -17,7 +17,8 @@ import (
 const (
 	// tokenPrefix lets people and secret scanners recognise a token.
 	tokenPrefix = "ph_"
-	// maxTokens is for one user, each of whose clients and signed-in browsers has one.
+	// maxTokens is for one user, each of whose clients and signed-in browsers has one. Each role has as many,
+	// so that an embedding page which signs in at every load cannot keep the owner out.
 	maxTokens = 1000
 )
 
@@ -87,6 +88,10 @@ func (a *Authority) Authenticate(value string) (*Token, error) {
 
 // Issue stores a token with the User, Name, Role and Ceiling of t, and returns it with its value.
 func (a *Authority) Issue(ctx context.Context, t Token) (*Token, string, error) {
+	return a.issue(ctx, t, false)
+}
+
+func (a *Authority) issue(ctx context.Context, t Token, signingIn bool) (*Token, string, error) {
 	if t.Role != Agent {
 		if len(t.Ceiling.Plugins) > 0 || t.Ceiling.PlanOnly {
 			return nil, "", plugin.Errorf(plugin.CodeInvalidRequest, "Only an agent token can have a ceiling.")
@@ -99,8 +104,8 @@ func (a *Authority) Issue(ctx context.Context, t Token) (*Token, string, error) 
 
 	a.writing.Lock()
 	defer a.writing.Unlock()
-	if !t.CommandLine && len(a.Tokens(t.User)) >= maxTokens {
-		return nil, "", plugin.Errorf(plugin.CodeLimitExceeded, "There are %d tokens, which is the limit. Revoke one with `plughost token revoke`.", maxTokens)
+	if err := a.makeRoomFor(ctx, &t, signingIn); err != nil {
+		return nil, "", err
 	}
 	if err := a.repo.CreateToken(ctx, &t, plugin.Audited(ctx, t.User, "token.create", "", t.ID)); err != nil {
 		return nil, "", err
@@ -109,6 +114,20 @@ func (a *Authority) Issue(ctx context.Context, t Token) (*Token, string, error) 
 	defer a.mu.Unlock()
 	a.admit(&t)
 	return &t, value, nil
+}
+
+// makeRoomFor needs a.writing. Browsers seldom sign out, so at the limit a sign-in replaces its oldest namesake that is not connected.
+func (a *Authority) makeRoomFor(ctx context.Context, t *Token, signingIn bool) error {
+	peers := slices.DeleteFunc(a.Tokens(t.User), func(other *Token) bool { return other.Role != t.Role || other.CommandLine })
+	if t.CommandLine || len(peers) < maxTokens {
+		return nil
+	}
+	for _, old := range peers {
+		if signingIn && old.Name == t.Name && old.load.open[Following].Load() == 0 {
+			return a.remove(ctx, old)
+		}
+	}
+	return plugin.Errorf(plugin.CodeLimitExceeded, "There are %d %s tokens, which is the limit. Revoke one with `plughost token revoke`.", maxTokens, t.Role)
 }
 
 func (a *Authority) admit(t *Token) {
@@ -149,6 +168,11 @@ func (a *Authority) Revoke(ctx context.Context, user plugin.UserID, id string) e
 func (a *Authority) revoke(ctx context.Context, t *Token) error {
 	a.writing.Lock()
 	defer a.writing.Unlock()
+	return a.remove(ctx, t)
+}
+
+// remove needs a.writing.
+func (a *Authority) remove(ctx context.Context, t *Token) error {
 	if err := a.repo.DeleteToken(ctx, t.ID, plugin.Audited(ctx, t.User, "token.revoke", "", t.ID)); err != nil {
 		return err
 	}

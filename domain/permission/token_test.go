@@ -3,13 +3,41 @@ package permission
 import (
 	"context"
 	"testing"
+	"time"
 
+	"plughost/domain/event"
 	"plughost/domain/plugin"
 )
 
 type acceptsTokens struct{ Repository }
 
 func (acceptsTokens) CreateToken(context.Context, *Token, plugin.AuditEntry) error { return nil }
+
+func (acceptsTokens) DeleteToken(context.Context, string, plugin.AuditEntry) error { return nil }
+
+func TestSignInsAtTheLimitReplaceTheirOldestIdleNamesake(t *testing.T) {
+	a := &Authority{repo: acceptsTokens{}, changes: &event.Changes{}, tokens: map[Hash]*Token{}, signIns: map[Hash]signIn{}}
+	var held []*Token
+	for i := range maxTokens {
+		held = append(held, &Token{User: "ada", Role: Card, Name: "browser", Hash: Hash{byte(i), byte(i >> 8)}, CreatedAt: time.Unix(int64(i), 0)})
+		a.admit(held[i])
+	}
+	held[0].Name = "kept by an app"
+	_ = held[1].Enter(Following)
+	for _, role := range []Role{Card, Owner} {
+		if _, err := a.SignIn(t.Context(), a.NewSignInCode("ada", role), ""); err != nil {
+			t.Errorf("as %s: %v", role, err)
+		}
+	}
+	if _, _, err := a.Issue(t.Context(), Token{User: "ada", Role: Card, Name: "browser"}); plugin.CodeOf(err) != plugin.CodeLimitExceeded {
+		t.Errorf("a token made by hand: %v", err)
+	}
+	for i, token := range held {
+		if gone := a.tokens[token.Hash] == nil; gone != (i == 2) {
+			t.Errorf("token %d is gone: %t", i, gone)
+		}
+	}
+}
 
 func TestAUserHasOnlySoManyTokens(t *testing.T) {
 	a := &Authority{repo: acceptsTokens{}, tokens: map[Hash]*Token{}}

@@ -183,6 +183,9 @@ func TestOpenStartsTheHost(t *testing.T) {
 	h := start(t)
 	h.Stop()
 	h.Env = []string{"PLUGHOST_ADDR=nonsense"}
+	// Longer than what is quoted of a failed start.
+	earlier := strings.Repeat("why the last host died\n", 200)
+	log := putSetting(t, filepath.Join(h.Dir, "host.log"), earlier)
 	expectFailure(t, h.CLI("open"), "did not start", "nonsense")
 
 	h.Env = []string{"PLUGHOST_ADDR=" + strings.TrimPrefix(h.URL, "http://")}
@@ -198,5 +201,6 @@ func TestOpenStartsTheHost(t *testing.T) {
 		harness.Must(t, released.Close())
 	}()
 	expectOutput(t, opened, h.URL+"/#signin=")
+	harness.Contains(t, awaitText(t, log, "started"), earlier)
 	h.Get("/v1/plugins")
 }

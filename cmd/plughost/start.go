@@ -89,9 +89,14 @@ func (t *target) spawnHost(dir datadir.Dir) (pid int, exited <-chan error, err e
 	if err != nil {
 		return 0, nil, err
 	}
-	log, err := os.OpenFile(dir.Path(datadir.Log), os.O_CREATE|os.O_TRUNC|os.O_RDWR|os.O_APPEND, 0o600)
+	// What is there stays: it may say why the last host died.
+	log, err := os.OpenFile(dir.Path(datadir.Log), os.O_CREATE|os.O_RDWR|os.O_APPEND, 0o600)
 	if err != nil {
 		return 0, nil, err
+	}
+	earlier, err := log.Seek(0, io.SeekEnd)
+	if err != nil {
+		return 0, nil, errors.Join(err, log.Close())
 	}
 	serve := exec.Command(self, append([]string{"serve", "--data-dir", string(dir)}, config...)...)
 	serve.Dir, serve.Stdout, serve.Stderr, serve.SysProcAttr = string(dir), log, log, detached()
@@ -104,7 +109,7 @@ func (t *target) spawnHost(dir datadir.Dir) (pid int, exited <-chan error, err e
 	go func() {
 		defer log.Close()
 		_ = serve.Wait() // its log says why
-		output, _ := io.ReadAll(io.NewSectionReader(log, 0, 4096))
+		output, _ := io.ReadAll(io.NewSectionReader(log, earlier, 4096))
 		failed <- fmt.Errorf("the host did not start: %s", strings.TrimPrefix(strings.TrimSpace(string(output)), "plughost: "))
 	}()
 	return serve.Process.Pid, failed, nil

@@ -43,6 +43,7 @@ func TestAFaultyConfigurationIsRefusedByFileAndLine(t *testing.T) {
 		"# Mine\r\n\r\nidle_timout = '5m'\r\nlocale = 7\r\n": {`mine.toml:3: unknown key "idle_timout"; the nearest is "idle-timeout"`, "mine.toml:4: locale must be text"},
 		"idle-timeout = 300":            {"mine.toml:1: idle-timeout must be a duration"},
 		"idle-timeout = '-5m'":          {"mine.toml:1: idle-timeout must be a duration"},
+		"hook-timeout = 0":              {"hook-timeout must be a positive duration"},
 		"script-heap = '64'":            {"mine.toml:1: script-heap must be a whole number"},
 		"addr = ['a']":                  {"mine.toml:1: addr must be text"},
 		"log.level = 'debug'":           {`mine.toml:1: unknown key "log.level"; the nearest is "log-level"`},

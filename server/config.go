@@ -77,8 +77,18 @@ func DefaultConfig() Config {
 
 // Validate returns the first fault that can be found without starting a host.
 func (c Config) Validate() error {
-	if min(c.SetupTimeout, c.IdleTimeout, c.Scripts.Load, c.Scripts.Turn, c.HookTimeout, c.HandlerTimeout, c.RestartBackoff, c.ServerStartTimeout) <= 0 || min(c.MCPHold, c.CallTimeout, c.ShutdownGrace, c.ShutdownDelay) < 0 {
-		return errors.New("a timeout must be a positive duration, such as 30s")
+	for _, setting := range []struct {
+		name         string
+		value, least time.Duration
+	}{
+		{"setup-timeout", c.SetupTimeout, 1}, {"idle-timeout", c.IdleTimeout, 1}, {"hook-timeout", c.HookTimeout, 1},
+		{"script-load-timeout", c.Scripts.Load, 1}, {"script-busy-timeout", c.Scripts.Turn, 1}, {"handler-timeout", c.HandlerTimeout, 1},
+		{"restart-backoff", c.RestartBackoff, 1}, {"server-start-timeout", c.ServerStartTimeout, 1},
+		{"mcp-hold", c.MCPHold, 0}, {"call-timeout", c.CallTimeout, 0}, {"shutdown-grace", c.ShutdownGrace, 0}, {"shutdown-delay", c.ShutdownDelay, 0},
+	} {
+		if setting.value < setting.least {
+			return fmt.Errorf("--%s must be a positive duration, such as 30s", setting.name)
+		}
 	}
 	if c.UpdateInterval < 0 {
 		return errors.New("the update interval must be a duration such as 6h, or 0 for no automatic checks")

@@ -19,6 +19,7 @@ import (
 	"time"
 
 	"code.dny.dev/ssrf"
+	"golang.org/x/net/http2"
 
 	"plughost/domain/broker"
 	"plughost/domain/plugin"
@@ -63,6 +64,9 @@ func New(userAgent string) *Client {
 			t := http.DefaultTransport.(*http.Transport).Clone()
 			t.Proxy, t.DialContext, t.MaxIdleConnsPerHost = proxy, dialer.DialContext, maxIdlePerHost
 			t.TLSClientConfig = &tls.Config{RootCAs: roots, MinVersion: tls.VersionTLS12}
+			// The HTTP/2 within Go 1.26 repeats a request whose stream was reset with PROTOCOL_ERROR, though the
+			// server may have acted. This one repeats only what the server says that it never began.
+			_ = http2.ConfigureTransport(t) //nolint:staticcheck // its successor picks Go's own; it fails only if called twice
 			return t
 		}
 		return &transports{
@@ -131,9 +135,12 @@ func (c *Client) roundTrip(request *http.Request) (*http.Response, error) {
 	if request.Header.Get("User-Agent") == "" {
 		request.Header.Set("User-Agent", c.userAgent)
 	}
-	if request.Method == http.MethodPost || request.Method == http.MethodPatch {
-		// With it, HTTP/2 repeats a request whose stream was reset with PROTOCOL_ERROR, though the server may have acted.
-		request.GetBody = nil
+	// net/http repeats a POST that has one of these, though the service may ignore it. It knows them only by this spelling.
+	for _, name := range []string{"Idempotency-Key", "X-Idempotency-Key"} {
+		if values, has := request.Header[name]; has {
+			delete(request.Header, name)
+			request.Header[strings.ToLower(name)] = values
+		}
 	}
 	response, err := transport.RoundTrip(request)
 	if errors.Is(err, ssrf.ErrProhibitedIP) {

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"log/slog"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/go-json-experiment/json"
@@ -98,6 +99,7 @@ type host struct {
 	workers    workerState
 	fetches    chan struct{}
 	largeReply chan struct{}
+	lastSent   atomic.Pointer[sentCredentials]
 	pacing     sync.Map // of capability name to *rate.Limiter
 }
 

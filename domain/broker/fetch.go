@@ -87,7 +87,7 @@ func (h *host) fetch(whole context.Context, params jsontext.Value, audit *plugin
 	if input.downloads() && response.Status/100 == 2 {
 		reply, err = exchange.download(ctx, response, &input, ticket)
 	} else {
-		reply, err = readText(response, h.newReplyText(whole, ctx), exchange.sent)
+		reply, err = readText(response, h.newReplyText(whole, ctx), exchange.redactor())
 	}
 	if err != nil {
 		return nil, exchange.explain(ctx, err)
@@ -221,12 +221,30 @@ func (e *exchange) judge(ctx context.Context, status int, injected []setup.Injec
 	return false, nil
 }
 
+// sentCredentials keeps a redactor for the next fetch, which mostly sends the same.
+type sentCredentials struct {
+	values   []string
+	redactor *setup.Redactor
+}
+
+func (e *exchange) redactor() *setup.Redactor {
+	if len(e.sent) == 0 {
+		return setup.NewRedactor()
+	}
+	last := e.lastSent.Load()
+	if last == nil || !slices.Equal(last.values, e.sent) {
+		last = &sentCredentials{e.sent, setup.NewRedactor(e.sent...)}
+		e.lastSent.Store(last)
+	}
+	return last.redactor
+}
+
 func (e *exchange) explain(ctx context.Context, err error) error {
 	if ctx.Err() != nil {
 		return context.Cause(ctx)
 	}
 	if coded, ok := errors.AsType[*plugin.Error](err); ok {
-		return plugin.Errorf(coded.Code, "%s", setup.Redact(coded.Message, e.sent...))
+		return plugin.Errorf(coded.Code, "%s", e.redactor().Redact(coded.Message))
 	}
 	return err
 }

@@ -17,9 +17,7 @@ import (
 
 const (
 	// maxDownload is the format's limit on fetched media and files.
-	maxDownload = 256 << 20
-	// longestEscape is the most bytes that an encoding makes of one: JSON's \u0000.
-	longestEscape    = 6
+	maxDownload      = 256 << 20
 	unknownMediaType = "application/octet-stream"
 )
 
@@ -50,8 +48,8 @@ func (e *exchange) download(ctx context.Context, response *Response, in *fetchIn
 	if announced, _ := strconv.ParseInt(response.Header["content-length"], 10, 64); announced > maxDownload {
 		return nil, errDownloadTooLarge
 	}
-	content := media.Limit(newScreen(ctx, response.Body, e.sent), maxDownload, errDownloadTooLarge)
-	credentials := setup.NewRedactor(e.sent...)
+	credentials := e.redactor()
+	content := media.Limit(&screen{ctx: ctx, body: response.Body, credentials: credentials}, maxDownload, errDownloadTooLarge)
 	reply := &downloadReply{Status: response.Status, Headers: visibleHeaders(response, credentials)}
 	mediaType := mediaTypeOf(response, credentials)
 	if ticket == nil {
@@ -76,17 +74,8 @@ type screen struct {
 	ctx         context.Context
 	body        io.Reader
 	credentials *setup.Redactor
-	// tail is the last overlap bytes, in which a credential may have begun.
-	tail    string
-	overlap int
-}
-
-func newScreen(ctx context.Context, body io.Reader, credentials []string) *screen {
-	s := &screen{ctx: ctx, body: body, credentials: setup.NewRedactor(credentials...)}
-	for _, credential := range credentials {
-		s.overlap = max(s.overlap, len(credential)*longestEscape)
-	}
-	return s
+	// tail is the last bytes, in which a credential may have begun.
+	tail []byte
 }
 
 func (s *screen) Read(p []byte) (int, error) {
@@ -98,12 +87,12 @@ func (s *screen) Read(p []byte) (int, error) {
 	if err != nil && !errors.Is(err, io.EOF) {
 		return 0, plugin.Errorf(plugin.CodeNetwork, "The reply was cut off: %v", err)
 	}
-	if s.overlap > 0 {
-		window := s.tail + string(p[:n])
-		if s.credentials.Finds([]byte(window)) {
+	if !s.credentials.Empty() {
+		window := append(s.tail, p[:n]...)
+		if s.credentials.Finds(window) {
 			return 0, plugin.Errorf(plugin.CodePermissionDenied, "The download repeats a credential, so it was not kept.")
 		}
-		s.tail = window[max(0, len(window)-s.overlap):]
+		s.tail = append(window[:0], window[max(0, len(window)-s.credentials.Longest()):]...)
 	}
 	return n, err
 }

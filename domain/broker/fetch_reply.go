@@ -24,8 +24,7 @@ type fetchReply struct {
 	Truncated bool              `json:"truncated,omitzero"`
 }
 
-func readText(response *Response, body *replyText, sent []string) (*fetchReply, error) {
-	credentials := setup.NewRedactor(sent...)
+func readText(response *Response, body *replyText, credentials *setup.Redactor) (*fetchReply, error) {
 	if mediaType := mediaTypeOf(response, credentials); !isText(mediaType) {
 		return nil, plugin.Errorf(plugin.CodeUnsupported, "The reply (status %d) is %s, not text.", response.Status, setup.Clip(mediaType))
 	}

@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"context"
 	"errors"
-	"io"
 	"slices"
 	"strings"
 	"sync"
@@ -79,40 +78,9 @@ func (g *givenSecrets) redactLine(text string) string {
 	return strings.ToValidUTF8(text, "\uFFFD")
 }
 
-// redactJSON looks at each name, string and number by itself, so that escapes hide nothing and the
-// result is still JSON. Whatever holds no value is copied as it is.
 func (g *givenSecrets) redactJSON(value jsontext.Value) (jsontext.Value, error) {
-	secrets := g.redactor()
-	if secrets.Empty() || len(value) == 0 {
-		return value, nil
-	}
-	var redacted jsontext.Value
-	copied := 0
-	decoder := jsontext.NewDecoder(bytes.NewBuffer(value), jsontext.AllowInvalidUTF8(true))
-	for {
-		before := int(decoder.InputOffset())
-		token, err := decoder.ReadToken()
-		if errors.Is(err, io.EOF) {
-			break
-		}
-		if err != nil {
-			return nil, err
-		}
-		if kind := token.Kind(); kind != '"' && kind != '0' {
-			continue
-		}
-		text := token.String()
-		if clean := secrets.Redact(text); clean != text {
-			end := int(decoder.InputOffset())
-			start := end - len(bytes.TrimLeft(value[before:end], ",: \t\r\n"))
-			redacted, _ = jsontext.AppendQuote(append(redacted, value[copied:start]...), clean)
-			copied = end
-		}
-	}
-	if redacted == nil {
-		return value, nil
-	}
-	if redacted = append(redacted, value[copied:]...); !redacted.IsValid(jsontext.AllowInvalidUTF8(true)) {
+	redacted := g.redactor().RedactJSON(value)
+	if !bytes.Equal(redacted, value) && !redacted.IsValid(jsontext.AllowInvalidUTF8(true)) {
 		return nil, plugin.Errorf(CodeProtocolError, "The worker's message has properties whose names differ only in a credential.")
 	}
 	return redacted, nil

@@ -51,7 +51,7 @@ type form struct {
 // NewRedactor works out the forms once, for whoever has much text to search.
 func NewRedactor(credentials ...string) *Redactor {
 	r := &Redactor{}
-	for _, value := range withBasicPasswords(credentials) {
+	for _, value := range withBasicPasswords(withLines(credentials)) {
 		switch {
 		case slices.Contains(ordinaryValues, strings.ToLower(value)):
 		case len(value) >= minRedacted:
@@ -91,6 +91,14 @@ func bitOf(text []byte) uint32 {
 
 // Empty reports whether there is nothing to hide.
 func (r *Redactor) Empty() bool { return len(r.forms) == 0 }
+
+// Longest is the most bytes that a credential can take in a text.
+func (r *Redactor) Longest() int {
+	if r.Empty() {
+		return 0
+	}
+	return len(r.forms[0].text)
+}
 
 // Finds reports whether Redact would change text. It does not allocate.
 func (r *Redactor) Finds(text []byte) bool {

@@ -3,7 +3,6 @@ package setup
 import (
 	"encoding/base64"
 	"encoding/hex"
-	"html"
 	"net/url"
 	"slices"
 	"strings"
@@ -13,29 +12,71 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 )
 
+const lowerDigits, upperDigits = "0123456789abcdef", "0123456789ABCDEF"
+
+// keptInURLs is the punctuation, beyond "-._", that each common encoder leaves as it is.
+var keptInURLs = []string{
+	"",                  // PHP's urlencode
+	"~",                 // RFC 3986, Go's and Python's queries
+	"~/",                // Python's quote
+	"*",                 // URLSearchParams, Java
+	"!*()",              // .NET
+	"~!*'()",            // encodeURIComponent
+	"~$&+=:@",           // a segment of a path in Go
+	"~!*'();/?:@&=+$,#", // encodeURI
+}
+
+// htmlEscapes holds, for each common encoder, characters and what it writes for them beyond &, < and >.
+var htmlEscapes = [][]string{
+	{},
+	{`"`, "&#34;", "'", "&#39;"}, // Go, Jinja
+	{`"`, "&#34;", "'", "&#39;", "+", "&#43;"}, // Go's templates
+	{`"`, "&quot;"},
+	{`"`, "&quot;", "'", "&#39;"},                                // Express, Rails
+	{`"`, "&quot;", "'", "&#x27;"},                               // Python, React
+	{`"`, "&quot;", "'", "&#039;"},                               // PHP
+	{`"`, "&quot;", "'", "&apos;"},                               // XML
+	{`"`, "&quot;", "'", "&#x27;", "/", "&#x2F;"},                // OWASP
+	{`"`, "&quot;", "'", "&#x27;", "=", "&#x3D;", "`", "&#x60;"}, // Handlebars
+}
+
 // spellings are the ways in which JSON, URLs and HTML write a value.
 func spellings(value string) []string {
-	inQuery := url.QueryEscape(value)
-	forms := []string{
-		value, html.EscapeString(value),
-		strings.ToLower(value), // as in the host name of a redirect
-		inQuery, strings.ReplaceAll(inQuery, "%2F", "/"), strings.ReplaceAll(inQuery, "+", "%20"),
-		lowerEscapes(inQuery), url.QueryEscape(inQuery),
+	forms := []string{value, strings.ToLower(value)} // as in the host name of a redirect
+	quotable := []string{value}
+	if strings.ContainsFunc(value, func(r rune) bool { return !isUnreserved(r) }) {
+		for _, kept := range keptInURLs {
+			upper, lower := percentEscaped(value, kept, upperDigits), percentEscaped(value, kept, lowerDigits)
+			inForm := strings.ReplaceAll(upper, "%20", "+")
+			forms = append(forms, upper, lower, inForm, strings.ReplaceAll(lower, "%20", "+"), url.QueryEscape(inForm))
+		}
+		for _, pairs := range htmlEscapes {
+			escaped := strings.NewReplacer(append([]string{"&", "&amp;", "<", "&lt;", ">", "&gt;"}, pairs...)...).Replace(value)
+			forms = append(forms, escaped)
+		}
+		// A URL is often within JSON, and a path keeps some characters, such as &, that JSON may escape.
+		quotable = slices.Compact(append(quotable, url.PathEscape(value)))
 	}
-	for _, inJSON := range slices.Concat(jsonSpellings(value), jsonSpellingsInPath(value)) {
-		// PHP escapes slashes, and JSON is often sent as a string within more of it.
-		slashed := strings.ReplaceAll(inJSON, "/", `\/`)
-		forms = append(forms, inJSON, slashed, jsonEscaped(inJSON), jsonEscaped(slashed))
+	for _, text := range quotable {
+		for _, inJSON := range jsonSpellings(text) {
+			// PHP escapes slashes, and JSON is often sent as a string within more of it.
+			slashed := strings.ReplaceAll(inJSON, "/", `\/`)
+			forms = append(forms, inJSON, slashed, jsonEscaped(inJSON), jsonEscaped(slashed))
+		}
 	}
 	return forms
 }
 
-// jsonSpellingsInPath are for a URL within JSON: a path keeps some characters, such as &, that JSON may escape.
-func jsonSpellingsInPath(value string) []string {
-	if inPath := url.PathEscape(value); inPath != value {
-		return jsonSpellings(inPath)
+func percentEscaped(value, kept, digits string) string {
+	var text []byte
+	for _, c := range []byte(value) {
+		if isUnreserved(rune(c)) || strings.IndexByte(kept, c) >= 0 {
+			text = append(text, c)
+		} else {
+			text = append(text, '%', digits[c>>4], digits[c&15])
+		}
 	}
-	return nil
+	return string(text)
 }
 
 func jsonSpellings(value string) []string {
@@ -49,7 +90,7 @@ func jsonSpellings(value string) []string {
 		func(rune) bool { return true },
 	} {
 		if strings.ContainsFunc(value, escapes) {
-			forms = append(forms, unicodeEscaped(value, "0123456789abcdef", escapes), unicodeEscaped(value, "0123456789ABCDEF", escapes))
+			forms = append(forms, unicodeEscaped(value, lowerDigits, escapes), unicodeEscaped(value, upperDigits, escapes))
 		}
 	}
 	return forms
@@ -72,15 +113,6 @@ func unicodeEscaped(value, digits string, escapes func(rune) bool) string {
 		}
 	}
 	return string(text)
-}
-
-// lowerEscapes turns %2F into %2f.
-func lowerEscapes(inQuery string) string {
-	parts := strings.Split(inQuery, "%")
-	for i, part := range parts[1:] {
-		parts[i+1] = strings.ToLower(part[:2]) + part[2:]
-	}
-	return strings.Join(parts, "%")
 }
 
 // encodings are a value in hex and base64. Within a longer text, such as Basic authentication's
@@ -116,6 +148,22 @@ func withBasicPasswords(values []string) []string {
 	}
 	return all
 }
+
+// withLines adds each line of a value such as a private key, since a log has one at a time.
+func withLines(values []string) []string {
+	all := slices.Clip(values)
+	for _, value := range values {
+		for line := range strings.SplitSeq(value, "\n") {
+			if line = strings.TrimSpace(line); line != value {
+				all = append(all, line)
+			}
+		}
+	}
+	return all
+}
+
+// isUnreserved reports whether URLs and HTML always write a character as it is.
+func isUnreserved(r rune) bool { return isAlphanumeric(r) || r == '-' || r == '.' || r == '_' }
 
 func isAlphanumeric(r rune) bool {
 	return r <= unicode.MaxASCII && (unicode.IsLetter(r) || unicode.IsDigit(r))

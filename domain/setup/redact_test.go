@@ -32,6 +32,32 @@ func TestRedactFindsAKeyWithinAnEncodedText(t *testing.T) {
 	})
 }
 
+func TestRedactKnowsWhatCommonEncodersWrite(t *testing.T) {
+	r := NewRedactor(`Q~a b!*'("@/=+<&`, "-----BEGIN KEY-----\r\nMIIEvQIBADAN\r\n-----END KEY-----")
+	for encoder, echo := range map[string]string{
+		"encodeURIComponent": `Q~a%20b!*'(%22%40%2F%3D%2B%3C%26`,
+		"encodeURI":          `Q~a%20b!*'(%22@/=+%3C&`,
+		"URLSearchParams":    `Q%7Ea+b%21*%27%28%22%40%2F%3D%2B%3C%26`,
+		"urlencode":          `Q%7Ea+b%21%2A%27%28%22%40%2F%3D%2B%3C%26`,
+		"quote":              `Q~a%20b%21%2A%27%28%22%40/%3D%2B%3C%26`,
+		"UrlEncode":          `Q%7ea+b!*%27(%22%40%2f%3d%2b%3c%26`,
+		"html.escape":        `Q~a b!*&#x27;(&quot;@/=+&lt;&amp;`,
+		"htmlspecialchars":   `Q~a b!*&#039;(&quot;@/=+&lt;&amp;`,
+		"html/template":      `Q~a b!*&#39;(&#34;@/=&#43;&lt;&amp;`,
+		"one line of a log":  "MIIEvQIBADAN",
+	} {
+		if got := r.Redact(echo); got != redacted {
+			t.Errorf("%s: %s", encoder, got)
+		}
+	}
+}
+
+func TestRedactJSONSeesAURLBehindEscapedSlashes(t *testing.T) {
+	if got := NewRedactor("abc/def+ghi").RedactJSON([]byte(`{"next":"\/a?k=abc\/def%2Bghi"}`)); string(got) != `{"next":"/a?k=[redacted]"}` {
+		t.Errorf("got %s", got)
+	}
+}
+
 func TestTheSieveAgreesWithAPlainSearch(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		key := rapid.StringMatching(`[ab]{8,50}`).Draw(t, "key")

@@ -218,7 +218,7 @@ func (p *Provider) Identify(ctx context.Context, identityURL, accessToken string
 		return nil, err
 	}
 	request.Header.Set("Authorization", "Bearer "+accessToken)
-	_, profile, err := p.send(request)
+	_, profile, err := p.send(request, accessToken)
 	return profile, err
 }
 
@@ -236,10 +236,10 @@ func (p *Provider) Trade(ctx context.Context, endpoint, contentType, body string
 	return reply, err
 }
 
-func (p *Provider) send(request *http.Request) (status int, reply []byte, err error) {
+func (p *Provider) send(request *http.Request, sent ...string) (status int, reply []byte, err error) {
 	response, err := p.client(nil).Do(request)
 	if err != nil {
-		return 0, nil, explain(err, nil)
+		return 0, nil, explain(err, sent)
 	}
 	defer response.Body.Close()
 	if response.StatusCode >= http.StatusMultipleChoices {

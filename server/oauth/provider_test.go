@@ -97,6 +97,20 @@ func TestARefusalRepeatsNothingThatWasSent(t *testing.T) {
 	}
 }
 
+// garbling fails as net/http does for a reply that is not HTTP: by quoting it.
+type garbling struct{}
+
+func (garbling) RoundTrip(request *http.Request) (*http.Response, error) {
+	return nil, fmt.Errorf("malformed HTTP response %q", request.Header.Get("Authorization"))
+}
+
+func TestAGarbledProfileRepeatsNoToken(t *testing.T) {
+	_, err := NewProvider(garbling{}).Identify(t.Context(), "https://login.example/me", "the-access-token")
+	if said := fmt.Sprint(err); !strings.Contains(said, "Bearer [redacted]") {
+		t.Error(said)
+	}
+}
+
 func TestAGrantIsSentOnceWhateverTheAnswer(t *testing.T) {
 	for _, status := range []int{302, 307, 308, 400, 401, 500} {
 		sent := 0

@@ -54,6 +54,13 @@ func TestModesAndDatesChangeOnlyWhereAProgramMayWrite(t *testing.T) {
 	wantText(t, w.shell(`chown 12345 "$1" 2>/dev/null || echo refused; touch -d @7 ~/a && cp -p ~/a ~/b && stat -c %Y ~/b`, writable[0]), "refused\n7")
 }
 
+func TestOrdinaryToolsKeepModesAndDates(t *testing.T) {
+	t.Parallel()
+	wantText(t, newWorld(t).shell(`set -e; cd; mkdir a out; echo x >a/f; ln -s f a/link; chmod 751 a/f; touch -d @7 a/f; touch /dev/null
+		tar cf a.tar a; tar xpf a.tar -C out; cp -a a b; install -p -m 751 a/f c; gzip -k c; sed -i s/x/y/ a/f
+		stat -c '%a %Y' out/a/f b/f c c.gz; stat -c %a a/f`), strings.Repeat("751 7\n", 4)+"751")
+}
+
 func TestAProgramCannotSlowAnother(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t)

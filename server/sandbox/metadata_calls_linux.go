@@ -73,6 +73,9 @@ func (c caller) touch(file target, position int, unit int64) error {
 			setInteger(&time.Nsec, fraction*unit)
 			times = append(times, time)
 		}
+	} else {
+		// Whoever may write a file may date it now, and scripts touch a log that is set to this one.
+		c.writable = append(slices.Clip(c.writable), os.DevNull)
 	}
 	return c.change(file, func(path string) error { return unix.UtimesNanoAt(unix.AT_FDCWD, path, times, 0) })
 }

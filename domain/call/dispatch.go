@@ -81,7 +81,7 @@ func (c *passage) callWhileAlive(ctx context.Context, instance *registry.Instanc
 			report("")
 		}
 	}
-	result, err := instance.Call(bounded, call)
+	result, err := plugin.Contained(func() (jsontext.Value, error) { return instance.Call(bounded, call) })
 	if errors.Is(err, errDeadline) {
 		err = plugin.Errorf(runtime.TimeoutCode, "%s did not answer within %s.", p.Manifest.Name, time.Since(began).Round(100*time.Millisecond))
 	}

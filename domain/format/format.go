@@ -70,7 +70,7 @@ func Read(fsys fs.FS, locale string) (*plugin.Manifest, error) {
 	if err != nil {
 		return nil, err
 	}
-	return r.read(fsys, locale)
+	return plugin.Contained(func() (*plugin.Manifest, error) { return r.read(fsys, locale) })
 }
 
 // Check validates all of a package before it is installed, and returns the manifest that Read would.
@@ -79,7 +79,11 @@ func Check(pkg *Package, locale string) (*plugin.Manifest, plugin.Signature, err
 	if err != nil {
 		return nil, plugin.Signature{}, err
 	}
-	m, signature, err := r.check(pkg, locale)
+	var signature plugin.Signature
+	m, err := plugin.Contained(func() (m *plugin.Manifest, err error) {
+		m, signature, err = r.check(pkg, locale)
+		return m, err
+	})
 	if err != nil {
 		return nil, plugin.Signature{}, err
 	}

@@ -106,6 +106,10 @@ func (i *Instance) relist(ctx context.Context) (differs bool, err error) {
 	case <-ctx.Done():
 		return false, context.Cause(ctx)
 	}
+	return plugin.Contained(func() (bool, error) { return i.learnTools(ctx) })
+}
+
+func (i *Instance) learnTools(ctx context.Context) (differs bool, err error) {
 	listing := contribution.Listing{Greeting: i.process.(plugin.Connection).Greeting()}
 	if listing.Tools, err = i.toolPages(ctx, listing.Greeting); err != nil {
 		return false, err

@@ -180,7 +180,8 @@ func (h *Host) Stop() {
 	process := h.process.Process
 	stuck := time.AfterFunc(Patience, func() { _ = process.Signal(syscall.SIGQUIT) })
 	defer stuck.Stop()
-	if err := h.process.Wait(); err != nil || strings.Contains(h.Log(), "DATA RACE") || strings.Contains(h.Log(), "http: panic") {
+	if err := h.process.Wait(); err != nil || strings.Contains(h.Log(), "DATA RACE") || strings.Contains(h.Log(), "http: panic") ||
+		strings.Contains(h.Log(), "contained a panic") {
 		h.t.Errorf("the host did not exit cleanly: %v", err)
 	}
 	h.process = nil

@@ -79,7 +79,7 @@ func (s *Sites) readInvocations(ctx context.Context, conn *websocket.Conn, v vis
 			defer unanswered.Release(weight)
 			var value jsontext.Value
 			if err == nil {
-				value, err = dispatch(ctx, instance, call)
+				value, err = plugin.Contained(func() (jsontext.Value, error) { return dispatch(ctx, instance, call) })
 				instance.Release()
 			}
 			close(ran)

@@ -65,7 +65,9 @@ func newProcess(child *child, limits Limits, log *slog.Logger) *process {
 func (p *process) run() {
 	p.goroutines.Go(p.write)
 	p.goroutines.Go(p.watch)
-	p.read()
+	if fault := plugin.Contain(p.read); fault != nil {
+		p.kill(fault.Reason)
+	}
 
 	p.child.kill()
 	p.exit = p.explain(<-p.child.exited)

@@ -90,7 +90,11 @@ func (p *process) acceptRequest(request wire.Frame) error {
 		}
 		ctx, handedOver := context.WithCancel(p.ctx)
 		defer handedOver()
-		reply := p.serve(ctx, *host, request)
+		var reply wire.Frame
+		if fault := plugin.Contain(func() { reply = p.serve(ctx, *host, request) }); fault != nil {
+			p.kill(fault.Reason)
+			return
+		}
 		p.requests.release(len(request.Body))
 		p.outbox.put(reply, nil, p.ctx.Done())
 	})

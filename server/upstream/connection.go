@@ -71,9 +71,17 @@ func (c *connection) spawn(task func()) bool {
 	defer c.mu.Unlock()
 	alive := c.life.Err() == nil
 	if alive {
-		c.tasks.Go(task)
+		c.tasks.Go(func() { c.contain(task) })
 	}
 	return alive
+}
+
+// contain ends the connection if work panics.
+func (c *connection) contain(work func()) {
+	if fault := plugin.Contain(work); fault != nil {
+		c.end(fault)
+		c.wire.close()
+	}
 }
 
 func (c *connection) Greeting() plugin.Greeting { return c.agreed.Load().greeting }

@@ -63,8 +63,8 @@ func attend(c *connection, child *native.Process) *stdio {
 	})
 	c.spawn(func() {
 		var stderr sync.WaitGroup
-		stderr.Go(s.readStderr)
-		s.read(child.Stdout)
+		stderr.Go(func() { c.contain(s.readStderr) })
+		c.contain(func() { s.read(child.Stdout) })
 		child.Stop()
 		stderr.Wait()
 		c.end(&plugin.ExitError{Reason: child.Wait().Reason + s.stderr.sentence()})

@@ -60,7 +60,8 @@ func (s *streamable) send(ctx context.Context, x *exchange, frame *jsonrpc.Frame
 	if x.method == methodInitialize {
 		x.agreed.session = response.Header.Get("Mcp-Session-Id")
 	}
-	rest, err := s.read(bounded, x, response)
+	var rest io.ReadCloser
+	s.c.contain(func() { rest, err = s.read(bounded, x, response) })
 	if rest == nil || !detach() || !s.c.spawn(func() { drain(rest, end) }) {
 		end()
 	}

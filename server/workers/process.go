@@ -1,6 +1,7 @@
 package workers
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"io"
@@ -40,6 +41,7 @@ type process struct {
 	gone    chan struct{}
 	exit    *plugin.ExitError
 	tooLong bool
+	fault   atomic.Pointer[plugin.ExitError]
 }
 
 // attend serves the child's pipes until it has ended.
@@ -50,12 +52,20 @@ func attend(child *native.Process, status io.ReadCloser, spec broker.WorkerSpec)
 	}
 	p.lastOutput.Store(new(time.Now()))
 	var pipes sync.WaitGroup
+	read := func(pipe func()) {
+		pipes.Go(func() {
+			if fault := plugin.Contain(pipe); fault != nil {
+				p.fault.Store(fault)
+				child.Kill()
+			}
+		})
+	}
 	// A worker that has lost either half of the connection is of no more use.
 	pipes.Go(func() {
 		_ = p.conn.Write(child.Stdin)
 		child.Stop()
 	})
-	pipes.Go(func() {
+	read(func() {
 		err := p.conn.Read(noting{child.Stdout, p}, maxMessage, jsonrpc.Handler{
 			Notified: spec.Notified,
 			Junk:     func(line []byte) { spec.Stdout(string(line[:min(len(line), maxPrinted)])) },
@@ -64,7 +74,7 @@ func attend(child *native.Process, status io.ReadCloser, spec broker.WorkerSpec)
 		child.Stop()
 		_, _ = io.Copy(io.Discard, child.Stdout) // The pipe closes when it has been read to its end.
 	})
-	pipes.Go(func() {
+	read(func() {
 		for line := range jsonrpc.Lines(noting{child.Stderr, p}, maxPrinted) {
 			spec.Stderr(string(line))
 		}
@@ -80,7 +90,7 @@ func attend(child *native.Process, status io.ReadCloser, spec broker.WorkerSpec)
 	go func() {
 		defer close(p.gone)
 		pipes.Wait()
-		p.exit = child.Wait()
+		p.exit = cmp.Or(p.fault.Load(), child.Wait())
 	}()
 	return p
 }

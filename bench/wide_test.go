@@ -22,6 +22,9 @@ var untimed = map[string]string{
 	"plughost mcp":        "it does not end; BenchmarkBridge times its start and its calls",
 	"plughost plugin dev": "it does not end; each of its reloads is a POST /v1/dev-plugins",
 	"plughost token":      "it only prints its help",
+	"plughost key":        "it only prints its help",
+	"plughost market":     "it only prints its help",
+	"plughost plugin":     "it only prints its help",
 }
 
 // wide is a host that is full of things, and the times taken on it.

@@ -72,7 +72,18 @@ func rootCommand() *cobra.Command {
 		observeCommands(t), nativeCommands(t), devCommands(t), paletteCommands(t), settingsCommands(t),
 		importCommands(t), clientCommands(t), serverCommands(t), marketCommands(t), rollbackCommands(t), dataCommands(t),
 	)...)
+	refuseUnknownSubcommands(root)
 	return root
+}
+
+// refuseUnknownSubcommands keeps a script's `key rotat` from printing help and passing for a success.
+func refuseUnknownSubcommands(parent *cobra.Command) {
+	for _, command := range parent.Commands() {
+		if !command.Runnable() {
+			command.Args, command.RunE = cobra.NoArgs, func(command *cobra.Command, _ []string) error { return command.Help() }
+		}
+		refuseUnknownSubcommands(command)
+	}
 }
 
 func variableOf(flag string) string {

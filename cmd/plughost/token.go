@@ -15,9 +15,7 @@ import (
 )
 
 func tokenCommand(t *target) *cobra.Command {
-	command := &cobra.Command{Use: "token", Short: "Create, list and revoke tokens", Args: cobra.NoArgs, RunE: func(command *cobra.Command, _ []string) error {
-		return command.Help()
-	}}
+	command := &cobra.Command{Use: "token", Short: "Create, list and revoke tokens"}
 	command.AddCommand(tokenCreateCommand(t), tokenListCommand(t), &cobra.Command{
 		Use: "revoke ID", Short: "Revoke a token and end its sessions", Args: cobra.ExactArgs(1),
 		RunE: t.run(func(ctx context.Context, c *client, args []string) error {

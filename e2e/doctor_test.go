@@ -51,4 +51,10 @@ func TestDoctorNamesEachFaultWithItsFix(t *testing.T) {
 	copy(database[len(database)-page:], bytes.Repeat([]byte{0xff}, page))
 	harness.Must(t, os.WriteFile(in("plughost.db"), database, 0o600))
 	examine("Database", true, "plughost restore")
+	harness.Must(t, os.Remove(in("plughost.db")))
+	examine("Database", true, "put the database back")
+
+	harness.Must(t, os.RemoveAll(h.Dir))
+	h.Env = []string{"PLUGHOST_VAULT_KEY=short"}
+	examine("Vault key", true, "32 bytes")
 }

@@ -81,6 +81,22 @@ func TestARefusedStartChangesNoByte(t *testing.T) {
 	db.MustExec(`PRAGMA journal_mode = WAL`)
 	harness.Must(t, db.Close())
 	expectRefused("newer plughost")
+
+	// A new database would name none of the plugins' files, and so have them erased.
+	harness.Must(t, os.Truncate(database, 0))
+	expectRefused("put the database back")
+	harness.Must(t, os.Remove(database))
+	expectRefused("put the database back")
+}
+
+func TestAFolderOfOtherFilesIsNotTakenForANewDataDirectory(t *testing.T) {
+	h := harness.Unstarted(t)
+	for _, folder := range []string{"tmp", "media", "packages", "plugin-data", "native-data"} {
+		mine := filepath.Join(h.Dir, folder, "mine")
+		harness.Must(t, os.MkdirAll(mine, 0o700))
+		expectFailure(t, h.CLI("open", "--print"), "would erase the files in "+filepath.Dir(mine))
+		harness.Must(t, os.Remove(mine))
+	}
 }
 
 func TestRotationKeepsEveryCredentialAndNothingOfTheOldKey(t *testing.T) {
@@ -89,6 +105,7 @@ func TestRotationKeepsEveryCredentialAndNothingOfTheOldKey(t *testing.T) {
 	h.Install(probe("later", signIn("account", nil)))
 	underWay := h.OK("POST", "/v1/plugins/later/oauth/account/connect", nil).Text("openUrl")
 	expectFailure(t, h.CLI("key", "rotate"), "the host is running")
+	expectFailure(t, h.CLI("key", "rotat"), "unknown command")
 	h.Kill()
 	oldKey := strings.TrimSpace(string(readFile(t, h.Dir, "vault.key")))
 	old := append(sealedValuesOf(t, h), oldKey)

@@ -21,12 +21,8 @@ type Moved struct {
 // Arrive checks a database that came from elsewhere, and drops what holds only where it was: sign-ins under way,
 // and watched folders, from which code would be loaded unreviewed whoever owns that path here.
 func (db *DB) Arrive(ctx context.Context) (moved Moved, err error) {
-	var verdict string
-	if err := db.reader.GetContext(ctx, &verdict, `PRAGMA quick_check(1)`); err != nil {
-		return moved, err
-	}
-	if verdict != "ok" {
-		return moved, fmt.Errorf("the database is damaged: %s", verdict)
+	if err := (&Stored{db: db}).Verify(ctx); err != nil {
+		return moved, fmt.Errorf("check the database: %w", err)
 	}
 	records, err := db.Plugins(ctx)
 	if err != nil {

@@ -49,7 +49,7 @@ func backupCommand(t *target) *cobra.Command {
 			}
 			key, err := keeper.Find(ctx)
 			if errors.Is(err, storage.ErrNoDatabase) {
-				return fmt.Errorf("there is nothing to back up: no host has run in %s", keeper.Dir)
+				return fmt.Errorf("there is nothing to back up: %s has no database", keeper.Dir)
 			} else if err != nil {
 				return err
 			}

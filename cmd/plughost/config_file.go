@@ -19,10 +19,11 @@ import (
 	"github.com/spf13/pflag"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
+
+	"plughost/server/datadir"
 )
 
 const (
-	configName = "config.toml"
 	// maxConfigBytes is ten times a file that has every key with a comment.
 	maxConfigBytes = 64 << 10
 	// maxKeyChars is past every real key, and bounds the search for the nearest.
@@ -37,7 +38,7 @@ var notInFile = map[string]string{
 
 // configFile returns the absolute path of the file in force, or "". Only one that was not named may be missing.
 func (t *target) configFile() (string, error) {
-	path := cmp.Or(t.config, filepath.Join(t.dataDir, configName))
+	path := cmp.Or(t.config, filepath.Join(t.dataDir, datadir.Config))
 	if _, err := os.Lstat(path); t.config == "" && (t.dataDir == "" || errors.Is(err, fs.ErrNotExist)) {
 		return "", nil
 	}

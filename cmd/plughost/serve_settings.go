@@ -9,6 +9,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"plughost/server"
+	"plughost/server/masterkey"
 )
 
 const minHeapMiB = 8
@@ -68,6 +69,6 @@ func (s *hostSettings) load(t *target) (config server.Config, file string, err e
 	config = s.config
 	config.File, config.DataDir, config.Version, config.Scripts.Heap = file, t.dataDir, version(), s.heapMiB<<20
 	// Not a flag, since any user of the machine can read a command line.
-	config.VaultKey = os.Getenv("PLUGHOST_VAULT_KEY")
+	config.VaultKey = os.Getenv(masterkey.Variable)
 	return config, file, config.Validate()
 }

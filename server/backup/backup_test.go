@@ -114,6 +114,54 @@ func TestAPackageThatIsLostIsToldOfAndStopsNoBackup(t *testing.T) {
 	}
 }
 
+func TestFoldersNestedAsDeepAsABackupGoesAreRestored(t *testing.T) {
+	w, into := newWorld(t), t.TempDir()
+	w.install("first")
+	deep := "native-data/i/u/data"
+	for len(deep) < maxNameBytes-4 {
+		deep += "/" + strings.Repeat("d", min(200, maxNameBytes-4-len(deep)))
+	}
+	from, err := os.OpenRoot(string(w.Dir))
+	must(t, err)
+	defer from.Close()
+	must(t, from.MkdirAll(deep, 0o700))
+	must(t, from.WriteFile(deep+"/f", nil, 0o600))
+	must(t, w.restore(w.backUp(func() {}), into, w.identity))
+	to, err := os.OpenRoot(into)
+	must(t, err)
+	defer to.Close()
+	_, err = to.Stat(deep + "/f")
+	must(t, err)
+}
+
+func TestANameThatTheFileSystemCannotHoldIsLeftOutWithAllBelowIt(t *testing.T) {
+	const data = "native-data/i/u/data"
+	into, outside, long := t.TempDir(), t.TempDir(), data+"/"+strings.Repeat("n", 300)
+	var file bytes.Buffer
+	archive := tar.NewWriter(&file)
+	// A name that comes twice stands for two that differ in case.
+	for _, name := range []string{
+		"native-data/i/", "native-data/i/u/", data + "/", data + "/twin", data + "/twin",
+		long + "/", long + "/below/", long + "/below/f", data + "/link", data + "/link/", data + "/link/f", data + "/last",
+	} {
+		header := &tar.Header{Name: strings.TrimSuffix(name, "/")}
+		if header.Name != name {
+			header.Typeflag = tar.TypeDir
+		} else if name == data+"/link" {
+			header.Typeflag, header.Linkname = tar.TypeSymlink, outside
+		}
+		must(t, archive.WriteHeader(header))
+	}
+	must(t, archive.Close())
+	var notes []string
+	d := Destination{Keeper: masterkey.Keeper{Dir: datadir.Dir(into)}, Note: func(note string) { notes = append(notes, note) }}
+	must(t, d.unpack(tar.NewReader(&file), manifest{DataDir: into}, d.Keeper.Dir))
+	kept, _ := os.ReadDir(filepath.Join(into, data))
+	if escaped, _ := os.ReadDir(outside); len(kept) != 3 || len(notes) != 3 || len(escaped) > 0 {
+		t.Fatalf("kept %v, noted %q, and wrote %v through the link", kept, notes, escaped)
+	}
+}
+
 func TestAFailedBackupLeavesTheEarlierOne(t *testing.T) {
 	w, target := newWorld(t), filepath.Join(t.TempDir(), "backup")
 	must(t, os.WriteFile(target, []byte("earlier"), 0o600))
@@ -163,6 +211,10 @@ func TestABadBackupIsRefusedAndLeavesNothing(t *testing.T) {
 	}
 	refuse(append(slices.Clone(good), 0), w.identity, "damaged")
 	refuse(nil, w.identity, "not a backup")
+	key := masterkey.Encode(w.Key)
+	if err := w.restore([]byte(key+"\n"), parent, w.identity); err == nil || strings.Contains(err.Error(), key[:8]) {
+		t.Fatalf("for a key file, got %v", err)
+	}
 
 	locked, err := age.NewScryptRecipient("the right passphrase")
 	must(t, err)

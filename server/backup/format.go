@@ -32,7 +32,7 @@ type manifest struct {
 }
 
 // areas hold the units.
-var areas = []string{datadir.Packages, datadir.Media, datadir.PluginData, datadir.NativeData}
+var areas = datadir.Areas
 
 // nativeFolder returns what follows native-data/INSTALLATION/USER/ in a name, such as home/.npm, or "".
 func nativeFolder(name string) string {

@@ -8,7 +8,6 @@ import (
 	"io"
 	"io/fs"
 	"os"
-	"path/filepath"
 	"slices"
 
 	"filippo.io/age"
@@ -37,13 +36,24 @@ func damaged(err error) error {
 	return fmt.Errorf("the backup is cut short or damaged (%v)", err) //nolint:errorlint // an io.EOF in it must not pass for the end
 }
 
+// unopened leaves out age's words, which quote the file: it may be a key that was named by mistake.
+func unopened(err error) error {
+	if _, locked := errors.AsType[*age.NoIdentityMatchError](err); locked {
+		return errors.New("the passphrase or identity does not open this backup")
+	}
+	if unreadable, ok := errors.AsType[*fs.PathError](err); ok {
+		return unreadable
+	}
+	return errors.New("this is not a backup, or a damaged one")
+}
+
 // CheckEmpty refuses a directory that holds anything but this machine's configuration, and what a killed restore or a new disk has.
 func (d Destination) CheckEmpty() error {
 	entries, err := os.ReadDir(string(d.Keeper.Dir))
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil
 	}
-	harmless := []string{"lost+found", "config.toml"}
+	harmless := []string{"lost+found", datadir.Config}
 	if _, err := os.Lstat(d.Keeper.Dir.Path(datadir.Lock)); err == nil {
 		harmless = append(harmless, datadir.Lock, datadir.Temp)
 	}
@@ -61,10 +71,8 @@ func (d Destination) Restore(ctx context.Context, backup io.Reader, identities .
 		return done, err
 	}
 	plain, err := age.Decrypt(backup, identities...)
-	if _, locked := errors.AsType[*age.NoIdentityMatchError](err); locked {
-		return done, errors.New("the passphrase or identity does not open this backup")
-	} else if err != nil {
-		return done, fmt.Errorf("this is not a backup, or a damaged one: %w", err)
+	if err != nil {
+		return done, unopened(err)
 	}
 	plain = interruptible{ctx, plain}
 	archive := tar.NewReader(plain)
@@ -77,7 +85,7 @@ func (d Destination) Restore(ctx context.Context, backup io.Reader, identities .
 		return done, err
 	}
 
-	dir, made := d.Keeper.Dir, missingFolders(string(d.Keeper.Dir))
+	dir, made := d.Keeper.Dir, d.Keeper.Dir.MissingFolders()
 	release, err := dir.Claim(ctx)
 	if err != nil {
 		return done, err
@@ -137,17 +145,6 @@ func readManifest(archive *tar.Reader) (about manifest, err error) {
 		return about, errors.New("the backup's manifest is damaged")
 	}
 	return about, nil
-}
-
-// missingFolders returns the folder and its parents as far as they do not exist, innermost first.
-func missingFolders(folder string) (missing []string) {
-	for ; folder != filepath.Dir(folder); folder = filepath.Dir(folder) {
-		if _, err := os.Lstat(folder); !errors.Is(err, fs.ErrNotExist) {
-			break
-		}
-		missing = append(missing, folder)
-	}
-	return missing
 }
 
 func (d Destination) unpack(archive *tar.Reader, about manifest, staged datadir.Dir) error {

@@ -10,13 +10,13 @@ import (
 	"path"
 	"path/filepath"
 	"slices"
+	"syscall"
 	"time"
 
 	"golang.org/x/sync/errgroup"
 
 	"plughost/domain/files"
 	"plughost/server/datadir"
-	"plughost/storage"
 )
 
 // syncers wait for the disk at once, so that thousands of small files share their waits.
@@ -28,7 +28,7 @@ type unpacker struct {
 	// from and to are the data directory that was backed up, and the one that will be.
 	from, to string
 	note     func(string)
-	// folders holds those that the current unit has made. Nothing is written elsewhere, and so nothing through a link.
+	// folders holds those of the current unit, and whether each was made. Nothing is written elsewhere, and so nothing through a link.
 	folders map[string]bool
 	syncs   errgroup.Group
 }
@@ -52,25 +52,61 @@ func (u *unpacker) unpackAll(archive *tar.Reader) (err error) {
 		if err := u.admit(header); err != nil {
 			return err
 		}
-		if err := u.unpack(header, archive); err != nil {
+		if err := u.unpackOrLeaveOut(header, archive); err != nil {
 			return err
 		}
 	}
-	return filepath.WalkDir(u.root.Name(), func(folder string, entry fs.DirEntry, err error) error {
-		if err == nil && entry.IsDir() {
-			u.syncs.Go(func() error {
-				storage.SyncDir(folder)
-				return nil
-			})
+	u.syncFolders()
+	for _, area := range areas {
+		u.syncFolder(area)
+	}
+	return nil
+}
+
+// syncFolders ends the current unit.
+func (u *unpacker) syncFolders() {
+	for folder, made := range u.folders {
+		if made {
+			u.syncFolder(folder)
 		}
-		return err
+	}
+	u.folders = map[string]bool{}
+}
+
+// syncFolder goes through the root, since native code can nest folders deeper than an absolute path may be long.
+func (u *unpacker) syncFolder(name string) {
+	u.syncs.Go(func() error {
+		if folder, err := u.root.Open(name); err == nil {
+			_, _ = folder.Sync(), folder.Close() // Windows cannot sync one
+		}
+		return nil
 	})
+}
+
+// unpackOrLeaveOut passes over a name of native code's that this file system cannot hold, such as two that differ only
+// in case. One plugin's files must not cost the owner every credential.
+func (u *unpacker) unpackOrLeaveOut(header *tar.Header, content io.Reader) (err error) {
+	name := header.Name
+	made, listed := u.folders[path.Dir(name)]
+	if leftOut := listed && !made; !leftOut {
+		err = u.unpack(header, content)
+		made = err == nil
+	}
+	if header.Typeflag == tar.TypeDir {
+		u.folders[name] = made
+	}
+	if nativeFolder(name) != "" && (errors.Is(err, fs.ErrExist) || errors.Is(err, syscall.ENAMETOOLONG) || errors.Is(err, syscall.EILSEQ)) {
+		u.note(fmt.Sprintf("Left out %q, since this file system cannot hold its name.", name))
+		return nil
+	}
+	return err
 }
 
 // admit refuses an entry that no backup would hold.
 func (u *unpacker) admit(header *tar.Header) error {
 	name, kind := header.Name, header.Typeflag
 	plain := filepath.IsLocal(name) && path.Clean(name) == name && filepath.ToSlash(name) == name
+	_, inUnit := u.folders[path.Dir(name)]
 	switch {
 	case !plain, kind != tar.TypeReg && kind != tar.TypeDir && (kind != tar.TypeSymlink || !mayBeLink(name)):
 	case name == datadir.Database || name == datadir.PublisherKey:
@@ -78,12 +114,12 @@ func (u *unpacker) admit(header *tar.Header) error {
 			return nil
 		}
 	case slices.Contains(areas, path.Dir(name)):
-		u.folders = map[string]bool{}
+		u.syncFolders()
 		if _, err := u.root.Lstat(name); err != nil {
 			return nil
 		}
 		return errors.Join(u.syncs.Wait(), u.root.RemoveAll(name))
-	case u.folders[path.Dir(name)]:
+	case inUnit:
 		return nil
 	}
 	return fmt.Errorf("the backup holds %.200q, which has no place in a data directory", name)
@@ -93,7 +129,6 @@ func (u *unpacker) unpack(header *tar.Header, content io.Reader) error {
 	name := header.Name
 	switch header.Typeflag {
 	case tar.TypeDir:
-		u.folders[name] = true
 		return u.root.Mkdir(name, 0o700)
 	case tar.TypeSymlink:
 		target := header.Linkname

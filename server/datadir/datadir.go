@@ -33,8 +33,11 @@ const (
 	Log        = "host.log"
 	PublicURL  = "public.url"
 	address    = "host.url"
-	lock       = "host.lock"
+	Lock       = "host.lock"
+	Config     = "config.toml"
 	turnLock   = "clients.lock"
+	// PublisherKey holds an author's signing key, where no plugin can reach it.
+	PublisherKey = "publisher.key"
 )
 
 // lockPatience outlasts a client's glance at the lock.
@@ -88,18 +91,21 @@ func (d Dir) Claim(ctx context.Context) (release func() error, err error) {
 	if err := d.Create(); err != nil {
 		return nil, err
 	}
+	if !d.has(Database) {
+		if err := d.CheckNew(); err != nil {
+			return nil, err
+		}
+		// A new directory must outlast a power cut, like the writes that will be acknowledged in it.
+		storage.SyncDir(filepath.Dir(string(d)))
+	}
 	ctx, cancel := context.WithTimeout(ctx, lockPatience)
 	defer cancel()
-	held := flock.New(d.Path(lock))
+	held := flock.New(d.Path(Lock))
 	if _, err := held.TryLockContext(ctx, lockPatience/10); errors.Is(err, context.DeadlineExceeded) {
 		url, _ := d.Read(address)
 		return nil, fmt.Errorf("another plughost is already serving %s (%s); stop it, or give this one its own --data-dir", d, url)
 	} else if err != nil {
 		return nil, fmt.Errorf("lock the data directory: %w", err)
-	}
-	// A new directory must outlast a power cut, like the writes that will be acknowledged in it.
-	if _, err := os.Stat(d.Path(Database)); err != nil {
-		storage.SyncDir(filepath.Dir(string(d)))
 	}
 	// What a killed host left behind.
 	err = errors.Join(os.RemoveAll(d.Path(address)), storage.Erase(d.Path(Temp)), os.Mkdir(d.Path(Temp), 0o700))
@@ -131,9 +137,13 @@ func (d Dir) FindHost() (string, error) {
 
 // Claimed reports whether a host has the directory. It may still be starting, or already stopping.
 func (d Dir) Claimed() (bool, error) {
-	probe := flock.New(d.Path(lock))
+	// Only Claim makes the lock's file, which marks the directory as a host's.
+	probe := flock.New(d.Path(Lock), flock.SetFlag(os.O_RDONLY))
 	defer probe.Close()
 	free, err := probe.TryRLock()
+	if errors.Is(err, fs.ErrNotExist) {
+		free, err = true, nil
+	}
 	if free {
 		// A killed host's address must not look current while the next one starts. Claim tries again.
 		_ = os.Remove(d.Path(address))

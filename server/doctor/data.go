@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"runtime"
@@ -21,13 +20,16 @@ const leastRoom = 8 << 20
 
 // Data examines a data directory, and changes nothing in it.
 func Data(ctx context.Context, dir datadir.Dir, running bool) []plugin.Finding {
-	if _, err := os.Stat(string(dir)); errors.Is(err, fs.ErrNotExist) {
-		return []plugin.Finding{plugin.Sound("Data directory", fmt.Sprintf("The first start will make %s.", dir))}
+	if len(dir.MissingFolders()) > 0 {
+		return []plugin.Finding{unmade(dir), vaultKey(ctx, dir, running)}
 	}
 	findings := []plugin.Finding{directory(dir)}
 	stored, err := storage.Inspect(ctx, dir.Path(datadir.Database))
 	if errors.Is(err, storage.ErrNoDatabase) {
-		return findings
+		if err := dir.CheckNew(); err != nil {
+			return append(findings, plugin.Fault("Database", err.Error()+".", "Keep the directory as it is. To start afresh, move it away."))
+		}
+		return append(findings, vaultKey(ctx, dir, running))
 	}
 	if err == nil {
 		err = errors.Join(stored.Verify(ctx), stored.Close())
@@ -38,9 +40,19 @@ func Data(ctx context.Context, dir datadir.Dir, running bool) []plugin.Finding {
 	return append(findings, plugin.Sound("Database", "It is whole."), vaultKey(ctx, dir, running))
 }
 
+// unmade tries the folder in which the first start would have to make the directory.
+func unmade(dir datadir.Dir) plugin.Finding {
+	const name = "Data directory"
+	missing := dir.MissingFolders()
+	if err := tryWriting(filepath.Dir(missing[len(missing)-1])); err != nil {
+		return plugin.Fault(name, fmt.Sprintf("%s cannot be made: %v", dir, err), "Make it for this account, or choose another with --data-dir.")
+	}
+	return plugin.Sound(name, fmt.Sprintf("The first start will make %s.", dir))
+}
+
 func directory(dir datadir.Dir) plugin.Finding {
 	const name = "Data directory"
-	if err := tryWriting(dir); err != nil {
+	if err := tryWriting(string(dir)); err != nil {
 		return plugin.Fault(name, fmt.Sprintf("%d MiB cannot be written: %v", leastRoom>>20, err), "Free some space, or give this account the right to write "+string(dir)+".")
 	}
 	if open := readableByOthers(dir); len(open) > 0 {
@@ -49,8 +61,8 @@ func directory(dir datadir.Dir) plugin.Finding {
 	return plugin.Sound(name, string(dir))
 }
 
-func tryWriting(dir datadir.Dir) error {
-	file, err := os.CreateTemp(string(dir), "doctor")
+func tryWriting(folder string) error {
+	file, err := os.CreateTemp(folder, "plughost-doctor")
 	if err != nil {
 		return err
 	}
@@ -81,11 +93,11 @@ func vaultKey(ctx context.Context, dir datadir.Dir, running bool) plugin.Finding
 	case errors.Is(err, storage.ErrNoDatabase):
 		return plugin.Sound(name, "The next start will choose one.")
 	case err == nil:
-		return plugin.Sound(name, "The one in "+where+" opens the database.")
+		return plugin.Sound(name, "The one in "+where+" fits.")
 	case running:
 		return plugin.Note(name, "The running host has it, but this shell does not: "+err.Error()+".",
 			"If the host takes it from "+masterkey.Variable+", all is well. Otherwise put it back before the host stops.")
 	default:
-		return plugin.Fault(name, err.Error()+".", "Put the key back. Without it the credentials are lost, but for a backup, which holds its own key.")
+		return plugin.Fault(name, err.Error()+".", "Correct the key, or put it back. Without it any saved credentials are lost, but for a backup, which holds its own key.")
 	}
 }

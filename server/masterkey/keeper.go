@@ -33,14 +33,29 @@ func (k Keeper) defaultPlace() Place {
 	return InFile
 }
 
-// Check says where the key is, and returns an error with its fix unless the key opens the database.
-// It changes nothing, and a host may be running. Before the first start the error is storage.ErrNoDatabase.
+// Check says where the key is, and returns the error with which Open would refuse it. It changes nothing, and a host
+// may be running. If Open would make a key, the error is storage.ErrNoDatabase.
 func (k Keeper) Check(ctx context.Context) (where string, err error) {
-	key, err := k.Find(ctx)
+	key, err := k.findOrFirst(ctx)
 	return key.Where, err
 }
 
-// Find is Check for a caller that needs the key.
+// findOrFirst is Find, but that a new database takes the key that its owner has put ready.
+func (k Keeper) findOrFirst(ctx context.Context) (Key, error) {
+	key, err := k.Find(ctx)
+	if !errors.Is(err, storage.ErrNoDatabase) {
+		return key, err
+	}
+	if err := k.Dir.CheckNew(); err != nil {
+		return key, err
+	}
+	if key, err = k.current(); errors.Is(err, fs.ErrNotExist) {
+		err = storage.ErrNoDatabase
+	}
+	return key, err
+}
+
+// Find returns the key that opens the database, or an error with its fix. Before the first start that is storage.ErrNoDatabase.
 func (k Keeper) Find(ctx context.Context) (Key, error) {
 	key, unusable := k.current()
 	stored, err := storage.Inspect(ctx, k.Dir.Path(datadir.Database))
@@ -79,11 +94,9 @@ func (k Keeper) current() (Key, error) {
 // Open returns the database, migrated and unlocked, to the caller that has claimed the directory. It changes nothing
 // until the key is known to fit. A key is made only for a new database: for another it would orphan every credential.
 func (k Keeper) Open(ctx context.Context) (*storage.DB, error) {
-	key, err := k.Find(ctx)
+	key, err := k.findOrFirst(ctx)
 	if errors.Is(err, storage.ErrNoDatabase) {
-		if key, err = k.current(); errors.Is(err, fs.ErrNotExist) {
-			key, err = k.create(datadir.VaultKey, k.defaultPlace())
-		}
+		key, err = k.create(datadir.VaultKey, k.defaultPlace())
 	}
 	if err != nil {
 		return nil, err

@@ -161,7 +161,9 @@ func (c *Client) DoContext(ctx context.Context, method, path string, body any) R
 	text, err := io.ReadAll(response.Body)
 	if _, benchmark := c.host.t.(*testing.B); !benchmark {
 		_, _ = fmt.Fprintln(&c.host.seen, response.Header, string(text))
-		c.validate(response, text)
+		if err == nil { // A host that is killed may have sent a part.
+			c.validate(response, text)
+		}
 	}
 	return Reply{JSON: Parse(string(text)), Body: string(text), Status: response.StatusCode, Header: response.Header, Err: err}
 }

@@ -91,7 +91,7 @@ func TestARefusedStartChangesNoByte(t *testing.T) {
 
 func TestAFolderOfOtherFilesIsNotTakenForANewDataDirectory(t *testing.T) {
 	h := harness.Unstarted(t)
-	for _, folder := range []string{"tmp", "media", "packages", "plugin-data", "native-data"} {
+	for _, folder := range []string{"tmp", "trash", "catalogues", "market-snapshots", "media", "packages", "plugin-data", "native-data"} {
 		mine := filepath.Join(h.Dir, folder, "mine")
 		harness.Must(t, os.MkdirAll(mine, 0o700))
 		expectFailure(t, h.CLI("open", "--print"), "would erase the files in "+filepath.Dir(mine))

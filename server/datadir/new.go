@@ -20,9 +20,11 @@ func (d Dir) CheckNew() error {
 				"or use another --data-dir and restore a backup there if you have one", d.Path(Database), d.Path(area))
 		}
 	}
-	// With the lock beside them, they are what a killed first start or restore left.
-	if d.hasFiles(Temp) && !d.has(Lock) {
-		return fmt.Errorf("%s is not a data directory, and a start would erase the files in %s; give --data-dir a folder of its own", d, d.Path(Temp))
+	// With the lock beside them, these are a host's, and none holds what a user would miss.
+	for _, area := range []string{Temp, Trash, Catalogues, Snapshots} {
+		if d.hasFiles(area) && !d.has(Lock) {
+			return fmt.Errorf("%s is not a data directory, and a start would erase the files in %s; give --data-dir a folder of its own", d, d.Path(area))
+		}
 	}
 	return nil
 }

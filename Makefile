@@ -6,7 +6,7 @@ GENERATED := handlers/rest/api.gen.go web/src/api/schema.gen.ts web/dist domain/
 # Property tests take the same inputs on every run; set another seed to explore.
 export RAPID_SEED ?= 1
 
-.PHONY: build test test-go test-browser lint generate check-generated cross soak soak-limits soak-crashes soak-mixed fuzz dist test-dist bench bench-calls bench-host bench-wide conformance conformance-server conformance-client
+.PHONY: build test test-go test-race test-browser lint generate check-generated cross soak soak-limits soak-crashes soak-mixed fuzz dist test-dist bench bench-calls bench-host bench-wide conformance conformance-server conformance-client
 
 build:
 	go build -o bin/plughost ./cmd/plughost
@@ -16,8 +16,17 @@ test: test-go test-browser
 # The race detector is kept out of QuickJS, which runs on one thread and which it would slow tenfold, and out of
 # scrypt and the parsers that every test's host runs as it starts. GOFLAGS also reaches the tests' own build of the binary.
 UNRACED := modernc.org go.yaml.in github.com/santhosh-tekuri github.com/pressly golang.org/x/crypto filippo.io
+GO_TEST = OAPI_CODEGEN=$(OAPI) go test -parallel 4 -timeout 30m
+RACE = GOFLAGS="$(GOFLAGS) $(UNRACED:%=-gcflags=%/...=-race=false)" $(GO_TEST) -race
+# A host under the detector takes several times as long. So of the end-to-end tests, `make test` has it watch those in which much happens at once.
+CONCURRENT := Soak|SIGTERM|P0|Matrix|While|Starve|Flood|InputPastALimit|KilledHost|ByEveryWay|RunsOnce|RunOnce
 test-go: $(OAPI)
-	OAPI_CODEGEN=$(OAPI) GOFLAGS="$(GOFLAGS) $(UNRACED:%=-gcflags=%/...=-race=false)" go test -race -parallel 4 -timeout 20m ./...
+	$(RACE) $$(go list ./... | grep -vx plughost/e2e)
+	$(RACE) ./e2e -run '$(CONCURRENT)'
+	$(GO_TEST) ./e2e -skip '$(CONCURRENT)'
+
+test-race: $(OAPI)
+	$(RACE) ./...
 
 test-browser: build
 	@if command -v npm >/dev/null; then \

@@ -40,15 +40,15 @@ linters:
           deny:
             - {pkg: plughost/domain, desc: a domain package imports only from the layers above its own}
         domain-layer-2:
-          files: ["**/domain/event/**", "**/domain/manual/**", "**/domain/bus/**", "**/domain/search/**", "**/domain/stylesheet/**", "!$test"]
+          files: ["**/domain/cluster/**", "**/domain/event/**", "**/domain/manual/**", "**/domain/bus/**", "**/domain/search/**", "**/domain/stylesheet/**", "!$test"]
           list-mode: lax
-          allow: [plughost/domain/plugin]
+          allow: [plughost/domain/plugin, plughost/domain/cluster]
           deny:
             - {pkg: plughost/domain, desc: a domain package imports only from the layers above its own}
         domain-layer-3:
           files: ["**/domain/format/**", "**/domain/interaction/**", "!$test"]
           list-mode: lax
-          allow: [plughost/domain/plugin, plughost/domain/event, plughost/domain/manual, plughost/domain/format/]
+          allow: [plughost/domain/plugin, plughost/domain/cluster, plughost/domain/event, plughost/domain/manual, plughost/domain/format/]
           deny:
             - {pkg: plughost/domain, desc: a domain package imports only from the layers above its own}
         domain-layer-4:

@@ -29,6 +29,13 @@ type Config struct {
 	PublicURL string
 	// PagesDomain is a domain whose subdomains all lead to the host, for plugins' pages. Empty means localhost.
 	PagesDomain string
+	// DatabaseURL names a PostgreSQL database, and makes the host one node of any number. It may hold a password.
+	DatabaseURL string
+	// SharedDir is the volume on which every node finds plugins' own data.
+	SharedDir string
+	// NodeAddr is where the other nodes reach this one. Empty means any port of the address from which it reaches the database.
+	NodeAddr string
+	OIDC     OIDC
 	// Node is the path of Node.js. Empty means the one on PATH.
 	Node string
 	// ServerPath is where an MCP server's command is sought, and where it seeks its own. Empty means PATH.
@@ -64,6 +71,14 @@ type Config struct {
 	Scripts engine.Limits
 	Version string
 }
+
+// OIDC names the provider through which a team signs in.
+type OIDC struct {
+	Issuer string
+}
+
+// Team reports whether people other than the owner can sign in.
+func (c Config) Team() bool { return c.OIDC.Issuer != "" }
 
 // DefaultConfig holds the defaults of everything but DataDir.
 func DefaultConfig() Config {

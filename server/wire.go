@@ -10,6 +10,7 @@ import (
 
 	"plughost/domain/broker"
 	"plughost/domain/call"
+	"plughost/domain/cluster"
 	"plughost/domain/contribution"
 	"plughost/domain/event"
 	"plughost/domain/files"
@@ -43,6 +44,7 @@ const startSettles = 500 * time.Millisecond
 type services struct {
 	dir           datadir.Dir
 	db            *storage.DB
+	link          cluster.Link // nil on a personal install
 	log           *slog.Logger
 	metrics       *metrics.Metrics
 	changes       *event.Changes

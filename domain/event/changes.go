@@ -36,6 +36,8 @@ const (
 	Start         Reason = "start"
 	Stop          Reason = "stop"
 	Crash         Reason = "crash"
+	// MemberRemoved tells whatever holds something of the user's to end it and forget it.
+	MemberRemoved Reason = "member_removed"
 )
 
 // Change says that a write was committed. It only ever means "look again".

@@ -36,10 +36,8 @@ func TestEveryCurlExampleInTheDocsWorks(t *testing.T) {
 	t.Parallel()
 	needsProgram(t, "curl")
 	needsProgram(t, "jq")
-	pages, err := filepath.Glob("../docs/*.md")
-	harness.Must(t, err)
 	found := 0
-	for _, page := range append(pages, "../README.md") {
+	for _, page := range manualPages(t) {
 		examples := curlExamplesOf(t, page)
 		if found += len(examples); len(examples) > 0 {
 			t.Run(filepath.Base(page), func(t *testing.T) { runCurlExamples(t, examples) })

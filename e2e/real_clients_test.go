@@ -2,8 +2,6 @@ package e2e
 
 import (
 	"context"
-	"fmt"
-	"os"
 	"os/exec"
 	"path/filepath"
 	"strings"
@@ -19,12 +17,12 @@ type realClients struct {
 	modules string
 }
 
+func realModules(t *testing.T) string {
+	return realCheckout(t, "PLUGHOST_REAL_NPM", "the node_modules that docs/testing.md describes")
+}
+
 func startRealClients(t *testing.T) realClients {
-	modules := os.Getenv("PLUGHOST_REAL_NPM")
-	if modules == "" {
-		fmt.Fprintf(os.Stderr, "SKIPPED %s: set PLUGHOST_REAL_NPM to a node_modules with the clients; see docs/clients.md\n", t.Name())
-		t.Skip("PLUGHOST_REAL_NPM is not set")
-	}
+	modules := realModules(t)
 	h := start(t)
 	h.Install(probe("p"))
 	h.Env = []string{"CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC=1", "DISABLE_TELEMETRY=1", "DISABLE_ERROR_REPORTING=1", "DISABLE_AUTOUPDATER=1"}

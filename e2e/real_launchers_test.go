@@ -22,7 +22,7 @@ def main():
 
 // The npx half downloads a package, through the registry and certificates that the test itself has.
 func TestRealLaunchersWorkUnderTheDefaultProfile(t *testing.T) {
-	tools := realCheckout(t, "PLUGHOST_TEST_LAUNCHERS", "a bin folder with npx and uvx")
+	tools := realCheckout(t, "PLUGHOST_REAL_LAUNCHERS", "a bin folder with npx and uvx")
 	h := start(t)
 	h.Env = []string{"PATH=" + tools + string(os.PathListSeparator) + os.Getenv("PATH")}
 	for _, name := range []string{"HTTPS_PROXY", "SSL_CERT_FILE", "NODE_EXTRA_CA_CERTS"} {

@@ -11,7 +11,7 @@ import (
 
 // It downloads a package, through the npm registry and certificates that the test itself has.
 func TestRealNpmServerRunsFromARegistrysEntry(t *testing.T) {
-	tools := realCheckout(t, "PLUGHOST_TEST_LAUNCHERS", "a bin folder with npx and uvx")
+	tools := realCheckout(t, "PLUGHOST_REAL_LAUNCHERS", "a bin folder with npx and uvx")
 	h := start(t)
 	addRegistry(t, h, M{"name": listedName, "version": "1.0.0", "packages": []M{{
 		"registryType": "npm", "identifier": "@modelcontextprotocol/server-memory", "version": "2025.4.25", "transport": M{"type": "stdio"},

@@ -16,7 +16,7 @@ func realCheckout(t *testing.T, variable, repository string) string {
 	t.Helper()
 	folder := os.Getenv(variable)
 	if folder == "" {
-		fmt.Fprintf(os.Stderr, "SKIPPED %s: set %s to a checkout of %s\n", t.Name(), variable, repository)
+		fmt.Fprintf(os.Stderr, "SKIPPED %s: set %s to the folder of %s\n", t.Name(), variable, repository)
 		t.Skip(variable + " is not set")
 	}
 	return folder

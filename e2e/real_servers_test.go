@@ -23,10 +23,8 @@ await client.close();
 `
 
 func TestTheReferenceServersAreImportedConfinedAndCalled(t *testing.T) {
-	npm := realCheckout(t, "PLUGHOST_REAL_SERVERS",
-		"a project with @modelcontextprotocol/{sdk,inspector,server-everything,server-filesystem,server-memory} installed, and put Node 22 on PATH")
+	modules := realModules(t)
 	h := start(t)
-	modules := filepath.Join(npm, "node_modules")
 	note, private := clientConfig(t, h, "notes/a.txt", "noted"), clientConfig(t, h, "private/a.txt", "hidden")
 	memory := filepath.Join(filepath.Dir(clientConfig(t, h, "kept/README", "")), "memory.jsonl")
 	printed := importFile(t, h, 0, clientConfig(t, h, "claude_desktop_config.json", M{"mcpServers": M{
@@ -40,7 +38,7 @@ func TestTheReferenceServersAreImportedConfinedAndCalled(t *testing.T) {
 	run := func(program string, args ...string) harness.JSON {
 		t.Helper()
 		command := exec.Command(program, args...)
-		command.Dir, command.Env, command.Stderr = npm, []string{"HOME=" + t.TempDir(), "PATH=" + os.Getenv("PATH")}, t.Output()
+		command.Dir, command.Env, command.Stderr = filepath.Dir(modules), []string{"HOME=" + t.TempDir(), "PATH=" + os.Getenv("PATH")}, t.Output()
 		output, err := command.Output()
 		harness.Must(t, err)
 		return harness.Parse(string(output))

@@ -1,7 +1,6 @@
 package e2e
 
 import (
-	"fmt"
 	"os"
 	"path/filepath"
 	"testing"
@@ -29,11 +28,7 @@ func (h workerHost) installCutOff(checkout, id string) {
 }
 
 func TestTheOfficialPluginsWorkersAnswerWithoutANetwork(t *testing.T) {
-	checkout := os.Getenv("PLUGHOST_REAL_GHOSTS")
-	if checkout == "" {
-		fmt.Fprintf(os.Stderr, "SKIPPED %s: set $PLUGHOST_REAL_GHOSTS to a checkout of makecindy/cindy-official-plugins\n", t.Name())
-		t.Skip("needs $PLUGHOST_REAL_GHOSTS")
-	}
+	checkout := realCheckout(t, "PLUGHOST_REAL_GHOSTS", "makecindy/cindy-official-plugins")
 	h := startWithWorkers(t, nil)
 	// A worker of the test's own shows first that the setting holds on this machine.
 	connect := newTether(t).script() + `await require("node:events").once(socket, "connect");`

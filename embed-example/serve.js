@@ -4,7 +4,7 @@ import { readFile } from "node:fs/promises";
 import { createServer } from "node:http";
 
 const { PLUGHOST_URL = "http://127.0.0.1:7466", AGENT_TOKEN, CARD_LINK, PORT = "7480" } = process.env;
-if (!AGENT_TOKEN || !CARD_LINK) throw new Error("Set AGENT_TOKEN and CARD_LINK, as docs/embedding.md shows.");
+if (!AGENT_TOKEN || !CARD_LINK) throw new Error("Set AGENT_TOKEN and CARD_LINK, as docs/reference/embedding.md shows.");
 
 /** Far above any message that a person types. */
 const longestMessage = 64 * 1024;

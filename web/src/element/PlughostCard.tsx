@@ -12,7 +12,7 @@ const linkAttribute = "sign-in-link";
 /** What a header and a subprotocol can carry. The browser's own error for anything else would quote the token. */
 const tokenSyntax = /^[\w-]+$/;
 
-/** `<plughost-card>`: shows its children, or the waiting card in their place. docs/embedding.md is its reference. */
+/** `<plughost-card>`: shows its children, or the waiting card in their place. docs/reference/embedding.md is its reference. */
 export class PlughostCard extends HTMLElement {
   static observedAttributes = ["session", linkAttribute];
 

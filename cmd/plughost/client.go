@@ -33,25 +33,35 @@ type refusal struct {
 
 func (r *refusal) Error() string { return r.failure.Message }
 
-// connect finds the host and the token to use with it.
-func (t *target) connect() (*client, error) {
-	c := &client{url: strings.TrimRight(t.url, "/"), token: strings.TrimSpace(os.Getenv("PLUGHOST_TOKEN"))}
-	if c.url != "" {
-		if c.token == "" {
-			return nil, errors.New("--url needs a token in PLUGHOST_TOKEN")
-		}
-		return c, nil
+// locate finds the host.
+func (t *target) locate() (*client, error) {
+	if t.url != "" {
+		return &client{url: strings.TrimRight(t.url, "/")}, nil
 	}
 	dir, err := datadir.At(t.dataDir)
 	if err != nil {
 		return nil, err
 	}
-	if c.url, err = dir.FindHost(); errors.Is(err, datadir.ErrNotRunning) {
-		return nil, fmt.Errorf("%w for %s; start one with `plughost serve` or `plughost open`", err, dir)
+	url, err := dir.FindHost()
+	if errors.Is(err, datadir.ErrNotRunning) {
+		err = fmt.Errorf("%w for %s; start one with `plughost serve` or `plughost open`", err, dir)
 	}
-	if err == nil && c.token == "" {
-		c.token, err = dir.Read(datadir.OwnerToken)
+	return &client{url: url}, err
+}
+
+// connect finds the host and the token to use with it.
+func (t *target) connect() (*client, error) {
+	c, err := t.locate()
+	if err != nil {
+		return nil, err
 	}
+	if c.token = strings.TrimSpace(os.Getenv("PLUGHOST_TOKEN")); c.token != "" {
+		return c, nil
+	}
+	if t.url != "" {
+		return nil, errors.New("--url needs a token in PLUGHOST_TOKEN")
+	}
+	c.token, err = datadir.Dir(t.dataDir).Read(datadir.OwnerToken)
 	return c, err
 }
 

@@ -4,12 +4,9 @@ import (
 	"context"
 	"fmt"
 	"net/http"
-	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
-
-	"plughost/server/datadir"
 )
 
 // healthTimeout outlasts the host's own wait for its database.
@@ -19,15 +16,9 @@ func healthCommand(t *target) *cobra.Command {
 	return &cobra.Command{
 		Use: "health", Short: "Exit with 0 if the host is ready for calls; needs no token", Args: cobra.NoArgs,
 		RunE: func(command *cobra.Command, _ []string) error {
-			c := &client{url: strings.TrimRight(t.url, "/")}
-			if c.url == "" {
-				dir, err := datadir.At(t.dataDir)
-				if err != nil {
-					return err
-				}
-				if c.url, err = dir.FindHost(); err != nil {
-					return fmt.Errorf("%s: %w", dir, err)
-				}
+			c, err := t.locate()
+			if err != nil {
+				return err
 			}
 			ctx, cancel := context.WithTimeoutCause(command.Context(), healthTimeout, fmt.Errorf("no answer within %s", healthTimeout))
 			defer cancel()

@@ -9,7 +9,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 
-	"plughost/server/mcphttp"
+	"plughost/handlers/mcphttp"
 )
 
 // encoding/json ignores case and takes the last of two keys, as a proxy in front or a server behind may.

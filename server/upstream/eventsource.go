@@ -8,8 +8,8 @@ import (
 	"strings"
 	"sync/atomic"
 
+	"plughost/handlers/mcphttp"
 	"plughost/server/jsonrpc"
-	"plughost/server/mcphttp"
 )
 
 // eventSource is the transport of 2024-11-05. A session is one stream, which brings every answer.

@@ -6,7 +6,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 	"github.com/tidwall/gjson"
 
-	"plughost/server/mcphttp"
+	"plughost/handlers/mcphttp"
 )
 
 // mirror repeats in headers what the newest revision wants proxies to see.

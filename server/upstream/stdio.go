@@ -9,8 +9,8 @@ import (
 	"sync"
 
 	"plughost/domain/plugin"
+	"plughost/handlers/mcphttp"
 	"plughost/server/jsonrpc"
-	"plughost/server/mcphttp"
 	"plughost/server/native"
 )
 

@@ -11,8 +11,8 @@ import (
 	"time"
 
 	"plughost/domain/plugin"
+	"plughost/handlers/mcphttp"
 	"plughost/server/jsonrpc"
-	"plughost/server/mcphttp"
 )
 
 const (

@@ -13,7 +13,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"plughost/handlers/edge"
-	"plughost/server/mcphttp"
+	"plughost/handlers/mcphttp"
 )
 
 const (

@@ -9,7 +9,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
-	"plughost/server/mcphttp"
+	"plughost/handlers/mcphttp"
 )
 
 // maxListPages bounds the search for one tool's schema.

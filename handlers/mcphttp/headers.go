@@ -17,6 +17,8 @@ const (
 	annotation = "x-mcp-header"
 	// maxDepth is far deeper than any real schema, and bounds the work on one.
 	maxDepth = 64
+	// prefix and suffix mark a value in base64.
+	prefix, suffix = "=?base64?", "?="
 )
 
 // Param is an argument that is repeated in a header.
@@ -72,14 +74,19 @@ func primitive(types gjson.Result) bool {
 	})
 }
 
+// In finds the argument among a call's.
+func (p Param) In(arguments []byte) gjson.Result {
+	value := gjson.ParseBytes(arguments)
+	for _, name := range p.Path {
+		value = value.Get(gjson.Escape(name))
+	}
+	return value
+}
+
 // SetParams repeats the arguments that are there.
 func SetParams(header http.Header, params []Param, arguments []byte) {
 	for _, param := range params {
-		value := gjson.ParseBytes(arguments)
-		for _, name := range param.Path {
-			value = value.Get(gjson.Escape(name))
-		}
-		switch value.Type {
+		switch value := param.In(arguments); value.Type {
 		case gjson.String:
 			header.Set(param.Header, Encode(value.Str))
 		case gjson.Number:
@@ -97,10 +104,19 @@ func SetParams(header http.Header, params []Param, arguments []byte) {
 
 // Encode makes any text fit Mcp-Name or an Mcp-Param header.
 func Encode(text string) string {
-	const prefix, suffix = "=?base64?", "?="
 	if strings.TrimSpace(text) != text || strings.ContainsFunc(text, func(r rune) bool { return r < ' ' || r > '~' }) ||
 		(strings.HasPrefix(text, prefix) && strings.HasSuffix(text, suffix)) {
 		return prefix + base64.StdEncoding.EncodeToString([]byte(text)) + suffix
 	}
 	return text
+}
+
+// Decode undoes Encode.
+func Decode(value string) (text string, ok bool) {
+	rest, opens := strings.CutPrefix(value, prefix)
+	if encoded, closes := strings.CutSuffix(rest, suffix); opens && closes {
+		decoded, err := base64.StdEncoding.DecodeString(encoded)
+		return string(decoded), err == nil
+	}
+	return value, !strings.ContainsFunc(value, func(r rune) bool { return r > '~' })
 }

@@ -1,4 +1,4 @@
-// Package mcphttp holds what any client of MCP over HTTP needs: the reader of event streams, and the headers that mirror a request.
+// Package mcphttp holds what both ends of MCP over HTTP need: the reader of event streams, and the headers that mirror a request.
 package mcphttp
 
 import (

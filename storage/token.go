@@ -19,6 +19,7 @@ type tokenRow struct {
 	CommandLine bool            `db:"command_line"`
 	Hash        []byte          `db:"hash"`
 	CreatedAt   int64           `db:"created_at"`
+	ExpiresAt   int64           `db:"expires_at"`
 }
 
 // Tokens implements permission.Repository.
@@ -31,6 +32,7 @@ func (db *DB) Tokens(ctx context.Context) ([]*permission.Token, error) {
 	for i, row := range rows {
 		t := &permission.Token{
 			ID: row.ID, User: row.User, Name: row.Name, Role: row.Role, CommandLine: row.CommandLine, CreatedAt: timeOf(row.CreatedAt),
+			ExpiresAt: timeOrNone(row.ExpiresAt),
 		}
 		copy(t.Hash[:], row.Hash)
 		if err := json.Unmarshal(row.Ceiling, &t.Ceiling); err != nil {
@@ -48,11 +50,16 @@ func (db *DB) CreateToken(ctx context.Context, t *permission.Token, audit plugin
 		return err
 	}
 	return db.exec(ctx, []plugin.AuditEntry{audit},
-		`INSERT INTO tokens (id, user_id, name, role, ceiling, command_line, hash, created_at) VALUES (?, ?, ?, ?, ?, ?, ?, ?)`,
-		t.ID, t.User, t.Name, t.Role, string(ceiling), t.CommandLine, t.Hash[:], t.CreatedAt.UnixMicro())
+		`INSERT INTO tokens (id, user_id, name, role, ceiling, command_line, hash, created_at, expires_at) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)`,
+		t.ID, t.User, t.Name, t.Role, string(ceiling), t.CommandLine, t.Hash[:], t.CreatedAt.UnixMicro(), microsecondsOrNone(t.ExpiresAt))
 }
 
 // DeleteToken implements permission.Repository.
 func (db *DB) DeleteToken(ctx context.Context, id string, audit plugin.AuditEntry) error {
 	return db.exec(ctx, []plugin.AuditEntry{audit}, `DELETE FROM tokens WHERE id = ?`, id)
+}
+
+// DeleteExpiredToken implements permission.Repository.
+func (db *DB) DeleteExpiredToken(ctx context.Context, id string) error {
+	return db.exec(ctx, nil, `DELETE FROM tokens WHERE id = ?`, id)
 }

@@ -19,6 +19,7 @@ type Repository interface {
 	CreateToken(ctx context.Context, t *Token, audit plugin.AuditEntry) error
 	// DeleteToken deletes the token's sessions too.
 	DeleteToken(ctx context.Context, id string, audit plugin.AuditEntry) error
+	DeleteExpiredToken(ctx context.Context, id string) error
 	// Sessions returns all sessions, oldest first.
 	Sessions(ctx context.Context) ([]*Session, error)
 	SaveSession(ctx context.Context, s *Session) error
@@ -32,6 +33,7 @@ type Authority struct {
 
 	repo    Repository
 	changes *event.Changes
+	roster  roster
 
 	// writing orders writes, so that mu is never held across the database.
 	writing sync.Mutex
@@ -49,6 +51,9 @@ func Load(ctx context.Context, repo Repository, changes *event.Changes) (*Author
 		repo: repo, changes: changes,
 		tokens: map[Hash]*Token{}, sessions: map[string]*Session{}, sessionsOf: map[string][]string{}, signIns: map[Hash]signIn{},
 	}
+	// A token that has run out ends as soon as it is admitted.
+	a.writing.Lock()
+	defer a.writing.Unlock()
 	tokens, err := repo.Tokens(ctx)
 	if err != nil {
 		return nil, fmt.Errorf("load tokens: %w", err)

@@ -63,10 +63,13 @@ type Token struct {
 	CommandLine bool
 	Hash        Hash
 	CreatedAt   time.Time
+	// ExpiresAt is zero for a token that lasts until it is revoked.
+	ExpiresAt time.Time
 
 	session *Session
 	revoked chan struct{}
 	load    *load
+	expiry  *time.Timer
 }
 
 // Revoked is closed once the token has been revoked.
@@ -80,13 +83,13 @@ func (a *Authority) Authenticate(value string) (*Token, error) {
 	hash := sha256.Sum256([]byte(value))
 	a.mu.RLock()
 	defer a.mu.RUnlock()
-	if t := a.tokens[hash]; t != nil {
+	if t := a.tokens[hash]; t != nil && a.valid(t) {
 		return t, nil
 	}
 	return nil, errUnknownToken
 }
 
-// Issue stores a token with the User, Name, Role and Ceiling of t, and returns it with its value.
+// Issue stores a token with the User, Name, Role, Ceiling and ExpiresAt of t, and returns it with its value.
 func (a *Authority) Issue(ctx context.Context, t Token) (*Token, string, error) {
 	return a.issue(ctx, t, false)
 }
@@ -134,6 +137,7 @@ func (a *Authority) admit(t *Token) {
 	t.revoked, t.load = make(chan struct{}), &load{ofHost: &a.heldBytes}
 	t.session = newSession(t, defaultSessionID(t.ID))
 	a.tokens[t.Hash] = t
+	a.expireInTime(t)
 }
 
 // Tokens lists the user's tokens, oldest first.
@@ -176,18 +180,31 @@ func (a *Authority) remove(ctx context.Context, t *Token) error {
 	if err := a.repo.DeleteToken(ctx, t.ID, plugin.Audited(ctx, t.User, "token.revoke", "", t.ID)); err != nil {
 		return err
 	}
+	a.end(t)
+	return nil
+}
+
+// end needs a.writing.
+func (a *Authority) end(t *Token) {
+	a.forget(t)
+	a.changes.Publish(event.Change{Reason: event.Session, User: t.User})
+}
+
+// forget needs a.writing.
+func (a *Authority) forget(t *Token) {
 	a.mu.Lock()
+	defer a.mu.Unlock()
 	if a.tokens[t.Hash] == t {
 		close(t.revoked)
+	}
+	if t.expiry != nil {
+		t.expiry.Stop()
 	}
 	delete(a.tokens, t.Hash)
 	for _, id := range a.sessionsOf[t.ID] {
 		delete(a.sessions, id)
 	}
 	delete(a.sessionsOf, t.ID)
-	a.mu.Unlock()
-	a.changes.Publish(event.Change{Reason: event.Session, User: t.User})
-	return nil
 }
 
 // ReplaceCommandLineToken revokes the CLI's token, if there is one, and returns a new value.

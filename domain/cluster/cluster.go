@@ -4,6 +4,8 @@ package cluster
 
 import (
 	"context"
+	"crypto/rand"
+	"strings"
 
 	"github.com/go-json-experiment/json/jsontext"
 
@@ -12,6 +14,9 @@ import (
 
 // Node names one process of the host. A process that starts again is another node.
 type Node string
+
+// NewNode returns a name that is fit for an id or a DNS label.
+func NewNode() Node { return Node(strings.ToLower(rand.Text()[:12])) }
 
 // Subject is a kind of stored thing that nodes keep in memory.
 type Subject string
@@ -26,7 +31,11 @@ type Write struct {
 // ErrGone means that the node asked has ended, or did not answer. It may have acted.
 var ErrGone = plugin.Errorf(plugin.CodeNotAvailable, "The node that held this has stopped, or cannot be reached.")
 
+// ErrOutOfTouch means that this node may have missed a change, and so does nothing.
+var ErrOutOfTouch = plugin.Errorf(plugin.CodeNotAvailable, "This node is out of touch with the database, so it did nothing. Try again in a moment.")
+
 // Link joins a node to the others. Listeners are added while the host is being wired, and never hear their own node.
+// They and the reloads run one at a time, in the order of the commits, so none may wait on Current, Settle, Ask or Lock.
 type Link interface {
 	Self() Node
 	// Others lists the nodes that are alive, from memory.
@@ -39,7 +48,10 @@ type Link interface {
 	// Follow has reload hear of each Write to the subject, and of the zero Write whenever some may have been missed,
 	// the start included. It must be quick. After an error the node is not Current until a full reload succeeds.
 	Follow(subject Subject, reload func(context.Context, Write) error)
+	// FollowAhead is Follow for revocations, which no other subject's reload holds up.
+	FollowAhead(subject Subject, reload func(context.Context, Write) error)
 	// Current returns nil if this node has heard of every write older than a second. It costs an atomic load if so.
+	// A node that is catching up waits for a moment; one that has lost the database returns ErrOutOfTouch at once.
 	Current(ctx context.Context) error
 	// Settle returns once each other node has dealt with all that this one has written and told, or is no longer
 	// Current. The caller holds no lock.

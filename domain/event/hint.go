@@ -13,10 +13,12 @@ const hintPause = time.Second
 type hint struct {
 	user      plugin.UserID
 	eventType string
+	// everywhere is set if the other nodes do not learn of the cause by themselves.
+	everywhere bool
 }
 
 // AuditChanged tells the user's owners that entries may have been committed to the audit log.
-func (h *Hub) AuditChanged(user plugin.UserID) { h.hint(hint{user, "audit.changed"}) }
+func (h *Hub) AuditChanged(user plugin.UserID) { h.hint(hint{user, "audit.changed", true}) }
 
 // hint sends the first at once, and one more for all that follow within the pause. Without a listener it starts nothing.
 func (h *Hub) hint(key hint) {
@@ -31,10 +33,13 @@ func (h *Hub) hint(key hint) {
 
 // sendHint runs under h.mu.
 func (h *Hub) sendHint(key hint) {
-	if !h.watched(key.user) {
+	if key.user != "" && !h.Watched(key.user) {
 		return
 	}
-	h.deliver(key.user, &Event{Type: key.eventType, Data: struct{}{}})
+	e := &Event{Type: key.eventType, Data: struct{}{}}
+	if h.deliver(key.user, e); key.everywhere {
+		h.passOn(key.user, e)
+	}
 	if h.hintsDue == nil {
 		h.hintsDue = map[hint]bool{}
 	}

@@ -9,6 +9,7 @@ import (
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
+	"plughost/domain/cluster"
 	"plughost/domain/plugin"
 )
 
@@ -57,10 +58,18 @@ func (e *Event) seenBy(s *Subscription) *Event {
 
 // Hub fans events out to subscribers. Publishing never blocks. The zero value is ready.
 type Hub struct {
+	relay     *relay // nil on a personal install
+	followers cluster.Presence[follower]
+
 	mu          sync.Mutex
-	subscribers map[*Subscription]struct{}
+	subscribers map[plugin.UserID]map[*Subscription]struct{}
 	// hintsDue has the hints that are pausing, and says whether another is owed afterwards.
 	hintsDue map[hint]bool
+}
+
+type follower struct {
+	User   plugin.UserID
+	Viewer bool
 }
 
 // Subscription is one client's ordered view of the events of one user.
@@ -82,31 +91,64 @@ func (h *Hub) Subscribe(user plugin.UserID, viewer bool, first *Event) *Subscrip
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	if h.subscribers == nil {
-		h.subscribers = map[*Subscription]struct{}{}
+		h.subscribers = map[plugin.UserID]map[*Subscription]struct{}{}
 	}
-	h.subscribers[s] = struct{}{}
+	if h.subscribers[user] == nil {
+		h.subscribers[user] = map[*Subscription]struct{}{}
+	}
+	h.subscribers[user][s] = struct{}{}
+	h.followers.Enter(follower{user, viewer})
 	return s
 }
 
-// Publish sends an event to the user's subscribers, or to all when user is empty.
+// remove runs under h.mu.
+func (h *Hub) remove(s *Subscription) {
+	if _, subscribed := h.subscribers[s.user][s]; !subscribed {
+		return
+	}
+	if delete(h.subscribers[s.user], s); len(h.subscribers[s.user]) == 0 {
+		delete(h.subscribers, s.user)
+	}
+	h.followers.Leave(follower{s.user, s.viewer})
+}
+
+// Publish sends an event to the user's subscribers on every node, or to all when user is empty.
 func (h *Hub) Publish(user plugin.UserID, eventType string, data any) {
 	e := &Event{Type: eventType, Data: data}
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	h.deliver(user, e)
+	h.passOn(user, e)
+}
+
+// PublishHere is Publish for an event that each node works out for its own subscribers.
+func (h *Hub) PublishHere(user plugin.UserID, eventType string, data any) {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	h.deliver(user, &Event{Type: eventType, Data: data})
 }
 
 // deliver runs under h.mu.
 func (h *Hub) deliver(user plugin.UserID, e *Event) {
-	for s := range h.subscribers {
-		if (user != "" && s.user != user) || e.seenBy(s) == nil {
+	if user == "" {
+		for each := range h.subscribers {
+			h.deliverTo(each, e)
+		}
+		return
+	}
+	h.deliverTo(user, e)
+}
+
+func (h *Hub) deliverTo(user plugin.UserID, e *Event) {
+	for s := range h.subscribers[user] {
+		if e.seenBy(s) == nil {
 			continue
 		}
 		if len(s.backlog) < maxBacklog {
 			s.backlog = append(s.backlog, e.seenBy(s))
 		} else {
 			s.backlog, s.dropped = nil, true
-			delete(h.subscribers, s)
+			h.remove(s)
 		}
 		select {
 		case s.wake <- struct{}{}:
@@ -115,21 +157,14 @@ func (h *Hub) deliver(user plugin.UserID, e *Event) {
 	}
 }
 
-// Watched reports whether someone could answer a card of the user's.
-func (h *Hub) Watched(user plugin.UserID) bool {
+// Watched reports whether someone, on any node, could answer a card of the user's.
+func (h *Hub) Watched(user plugin.UserID) bool { return h.followers.Anywhere(follower{user, false}) }
+
+// FollowedHere reports whether the user has a subscriber on this node.
+func (h *Hub) FollowedHere(user plugin.UserID) bool {
 	h.mu.Lock()
 	defer h.mu.Unlock()
-	return h.watched(user)
-}
-
-// watched runs under h.mu. An empty user stands for any.
-func (h *Hub) watched(user plugin.UserID) bool {
-	for s := range h.subscribers {
-		if (user == "" || s.user == user) && !s.viewer {
-			return true
-		}
-	}
-	return false
+	return len(h.subscribers[user]) > 0
 }
 
 // Next waits for events and returns all that are due. One goroutine may call it at a time.
@@ -157,7 +192,7 @@ func (s *Subscription) Next(ctx context.Context) ([]*Event, error) {
 func (s *Subscription) Close() {
 	s.hub.mu.Lock()
 	defer s.hub.mu.Unlock()
-	delete(s.hub.subscribers, s)
+	s.hub.remove(s)
 }
 
 type pluginChange struct {
@@ -172,14 +207,20 @@ func (h *Hub) PluginChanged(user plugin.UserID, pluginID string, reason Reason) 
 	h.Publish(user, "plugin.changed", pluginChange{reason, pluginID})
 }
 
-// Announce is the listener that passes the change bus on to clients.
+// PluginChangedHere is to PluginChanged what PublishHere is to Publish.
+func (h *Hub) PluginChangedHere(user plugin.UserID, pluginID string, reason Reason) {
+	h.PublishHere(user, "plugin.changed", pluginChange{reason, pluginID})
+}
+
+// Announce is the listener that passes the change bus, which every node has, on to clients.
 func (h *Hub) Announce(change Change) {
 	switch change.Reason {
 	case Session:
-		h.hint(hint{change.User, "sessions.changed"})
+		h.hint(hint{user: change.User, eventType: "sessions.changed"})
 	case Providers, Grants:
-		h.Publish(change.User, string(change.Reason)+".changed", struct{}{})
+		h.PublishHere(change.User, string(change.Reason)+".changed", struct{}{})
+	case MemberRemoved:
 	default:
-		h.PluginChanged(change.User, change.PluginID, change.Reason)
+		h.PluginChangedHere(change.User, change.PluginID, change.Reason)
 	}
 }

@@ -56,6 +56,6 @@ func (b *Board) Watched(user plugin.UserID, sessionID string) bool {
 }
 
 func (b *Board) publish(user plugin.UserID, eventType string, data any) {
-	b.hub.Publish(user, eventType, data)
-	b.embedded.hub.Publish(user, eventType, data)
+	b.hub.PublishHere(user, eventType, data)
+	b.embedded.hub.PublishHere(user, eventType, data)
 }

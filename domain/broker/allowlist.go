@@ -30,15 +30,25 @@ func (h *host) hostRight(name string) permission.Right {
 	return permission.Right{User: h.scope.User, Installation: h.scope.Plugin.Installation, Kind: permission.GrantHost, Subject: name}
 }
 
-// allow is the allowlist, checked for every hop. named reports a host that the owner named, which may be private.
+// hostGranted counts what administrators have allowed: for the team, or for themselves.
+func (h *host) hostGranted(name string, session *permission.Session) bool {
+	right := h.hostRight(name)
+	if h.Authority.IsAdmin(right.User) && h.Grants.Has(right, session) {
+		return true
+	}
+	right.User = plugin.TeamUser
+	return h.Authority.IsTeam() && h.Grants.Has(right, nil)
+}
+
+// allow is the allowlist, checked for every hop. named reports a host that an administrator named, which may be private.
 func (h *host) allow(ctx context.Context, u *url.URL, callID string) (named bool, err error) {
 	if err := h.stillHolds(plugin.PermissionNetwork); err != nil {
 		return false, err
 	}
 	m := h.scope.Plugin.Manifest
 	if u.Scheme == "https" && u.User == nil {
-		if named, err = h.Store.Connected(ctx, h.scope, setup.Authority(u)); named || err != nil {
-			return named, err
+		if connected, byAdmin, err := h.Store.Connected(ctx, h.scope, setup.Authority(u)); connected || err != nil {
+			return byAdmin, err
 		}
 	}
 	switch {
@@ -48,15 +58,15 @@ func (h *host) allow(ctx context.Context, u *url.URL, callID string) (named bool
 		return false, plugin.Errorf(plugin.CodePermissionDenied, "The URL must be https, on port 443 or that of a connection, with no user name.")
 	}
 	name := strings.ToLower(u.Hostname())
-	if m.AnyPort && u.Port() != "" && h.Grants.Has(h.hostRight(strings.ToLower(u.Host)), nil) {
+	if m.AnyPort && u.Port() != "" && h.hostGranted(strings.ToLower(u.Host), nil) {
 		return true, nil
 	}
-	if granted := h.Grants.Has(h.hostRight(name), nil); granted || plugin.MatchesAny(m.Hosts, name) {
+	if granted := h.hostGranted(name, nil); granted || plugin.MatchesAny(m.Hosts, name) {
 		// Where the plugin can ask for hosts, a grant may be a name of its choosing and not the owner's.
 		// A name alone opens no other service of a private host than its web server.
 		return granted && m.AnyPort && !m.AsksForHosts && slices.Contains([]string{"", "80", "443"}, u.Port()), nil
 	}
-	if session, err := h.sessionOf(callID); err == nil && h.Grants.Has(h.hostRight(name), &session) {
+	if session, err := h.sessionOf(callID); err == nil && h.hostGranted(name, &session) {
 		return false, nil
 	}
 	return false, undeclaredError{plugin.Errorf(plugin.CodePermissionDenied, "%.253q is not among the hosts that the plugin declares.", name)}
@@ -68,6 +78,9 @@ func (h *host) askForHost(ctx context.Context, u *url.URL, callID string) error 
 	_, refusal := h.allow(ctx, u, callID)
 	if _, undeclared := errors.AsType[undeclaredError](refusal); !undeclared || !h.scope.Plugin.Manifest.AsksForHosts {
 		return nil
+	}
+	if !h.Authority.IsAdmin(h.scope.User) {
+		return plugin.Errorf(plugin.CodePermissionDenied, "%v Only an administrator can allow it another.", refusal)
 	}
 	session, noCall := h.sessionOf(callID)
 	name, malformed := setup.CleanHost(u.Hostname())

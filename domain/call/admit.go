@@ -92,7 +92,7 @@ func (g *Gate) visible(token *permission.Token, session *permission.Session, plu
 		return nil, registry.NotFound(pluginID)
 	case g.disabledIn(session, p):
 		return nil, plugin.Errorf(plugin.CodeDisabledInWorkdir, "The user has switched %s off for this working directory.", p.Manifest.Name)
-	case len(p.Reach.OnlyIn) > 0 && !within(p.Reach.OnlyIn, session.Workdir):
+	case len(p.Reach.OnlyIn) > 0 && !g.within(p.Reach.OnlyIn, session):
 		return nil, plugin.Errorf(plugin.CodeDisabledInWorkdir, "%s belongs to another project than this session's working directory.", p.Manifest.Name)
 	}
 	if err := runnable(p); err != nil {
@@ -114,12 +114,14 @@ func runnable(p *plugin.Plugin) error {
 }
 
 func (g *Gate) disabledIn(session *permission.Session, p *plugin.Plugin) bool {
-	return session.Workdir != "" && within(g.Grants.Subjects(session.User, p.Installation, permission.GrantDisabledIn), session.Workdir)
+	return session.Workdir != "" && g.within(g.Grants.Subjects(session.User, p.Installation, permission.GrantDisabledIn), session)
 }
 
-func within(folders []string, workdir string) bool {
+// within goes by a member's text alone, or it would tell where the server's links lead.
+func (g *Gate) within(folders []string, session *permission.Session) bool {
+	workdir := session.Workdir
 	return workdir != "" && slices.ContainsFunc(folders, func(dir string) bool {
-		return files.Within(dir, workdir) || files.Within(files.RealPath(dir), files.RealPath(workdir))
+		return files.Within(dir, workdir) || g.Authority.IsAdmin(session.User) && files.Within(files.RealPath(dir), files.RealPath(workdir))
 	})
 }
 

@@ -103,10 +103,10 @@ func (g *Gate) toolQuestion(pluginID string, right permission.Right, session *pe
 }
 
 func (c *passage) approvalRequired(tool *plugin.Tool) error {
-	link := c.ConsoleURL + "/approve/" + url.PathEscape(c.PluginID) + "?" + url.Values{"tool": {c.Tool}, "session": {c.session.Key()}}.Encode()
+	link := c.link(c.session.User, "/approve/"+url.PathEscape(c.PluginID), url.Values{"tool": {c.Tool}, "session": {c.session.Key()}})
 	err := plugin.Errorf(plugin.CodeApprovalRequired, "%s needs the user's approval. Ask the user to open %s.", c.Tool, link)
 	if tool.AlwaysAsk {
-		link = c.ConsoleURL
+		link = c.link(c.session.User, "", url.Values{})
 		err.Message = c.Tool + " needs the user's approval for each call. Ask the user to keep " + link + " open and answer there."
 	}
 	err.ApprovalURL = link
@@ -131,6 +131,10 @@ func (g *Gate) OfferApproval(scope setup.Scope, toolName, sessionKey string) (*i
 	}}
 	var session *permission.Session
 	if tokenID, id, named := strings.Cut(sessionKey, "/"); named {
+		own := func(t *permission.Token) bool { return t.ID == tokenID }
+		if g.Authority.IsTeam() && !slices.ContainsFunc(g.Authority.Tokens(scope.User), own) {
+			return nil, plugin.Errorf(plugin.CodePermissionDenied, "This link is someone else's, or its token was revoked.")
+		}
 		session, audience.SessionID = &permission.Session{ID: id, TokenID: tokenID, User: scope.User}, id
 	}
 	right := toolRight(scope.User, p, tool)

@@ -2,6 +2,7 @@ package call
 
 import (
 	"cmp"
+	"net/url"
 	"time"
 
 	"plughost/domain/interaction"
@@ -18,7 +19,9 @@ func (c *passage) audience() interaction.Audience {
 			_, err := subject.stillAdmitted()
 			return err
 		},
-		OnAsk: func() func() { return c.wait("Waiting for the user's approval", c.ConsoleURL) },
+		OnAsk: func() func() {
+			return c.wait("Waiting for the user's approval", c.link(c.session.User, "", url.Values{}))
+		},
 	}
 }
 

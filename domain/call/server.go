@@ -104,7 +104,10 @@ func (g *Gate) needsSetup(ctx context.Context, user plugin.UserID, p *plugin.Plu
 	if err != nil || assessment.State == plugin.Ready {
 		return err
 	}
-	return g.errSetupRequired(p, assessment)
+	if err := setup.NeedsAdmin(p, assessment); err != nil {
+		return err
+	}
+	return g.errSetupRequired(user, p, assessment)
 }
 
 // placeOf says which of a plugin's processes serves a session. server is nil for the script.

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"net/url"
+	"strings"
 
 	"plughost/domain/interaction"
 	"plughost/domain/permission"
@@ -20,6 +21,9 @@ func (c *passage) requireSetup(ctx context.Context) (err error) {
 	ready := c.assessment.State == plugin.Ready
 	if ready && (c.assessment.Reauth == nil || c.Plan == nil) {
 		return nil
+	}
+	if err := setup.NeedsAdmin(c.plugin, c.assessment); err != nil {
+		return err
 	}
 	plan := c.takePlan()
 	waits := c.attended()
@@ -38,7 +42,7 @@ func (c *passage) requireSetup(ctx context.Context) (err error) {
 	if ready {
 		waiter = waiter.Reconnecting(c.assessment.Reauth.Key)
 	}
-	ended := c.wait("Waiting for the user to set up "+c.plugin.Manifest.Name, c.setupURL(c.plugin))
+	ended := c.wait("Waiting for the user to set up "+c.plugin.Manifest.Name, c.setupURL(c.session.User, c.plugin))
 	err = c.Coordinator.Wait(ctx, waiter)
 	ended()
 	holdEnded := errors.Is(err, interaction.ErrHoldEnded)
@@ -53,12 +57,14 @@ func (c *passage) requireSetup(ctx context.Context) (err error) {
 	switch {
 	case err != nil:
 		return err
+	case setup.NeedsAdmin(c.plugin, current) != nil:
+		return errAgain
 	case holdEnded && current.State == plugin.Ready && current.Reauth == nil:
 		return errAgain // It was finished just in time.
 	case holdEnded:
 		return c.setupRequired(setup.ForReconnecting(c.plugin, current))
 	default:
-		return &plugin.Error{Code: plugin.CodeSetupRequired, Message: drift.Error(), Setup: current, SetupURL: c.setupURL(c.plugin)}
+		return &plugin.Error{Code: plugin.CodeSetupRequired, Message: drift.Error(), Setup: current, SetupURL: c.setupURL(c.session.User, c.plugin)}
 	}
 }
 
@@ -74,20 +80,28 @@ func (c *passage) takePlan() *setup.Plan {
 	return plan
 }
 
-func (g *Gate) setupURL(p *plugin.Plugin) string {
-	return g.ConsoleURL + "/setup/" + url.PathEscape(p.ID)
+// link returns an address in the console. On a team's host it says whose it is, so that anyone else is told so.
+func (g *Gate) link(user plugin.UserID, path string, query url.Values) string {
+	if g.Authority.IsTeam() {
+		query.Set("for", string(user))
+	}
+	return strings.TrimSuffix(g.ConsoleURL+path+"?"+query.Encode(), "?")
 }
 
-func (g *Gate) errSetupRequired(p *plugin.Plugin, assessment *plugin.Assessment) *plugin.Error {
+func (g *Gate) setupURL(user plugin.UserID, p *plugin.Plugin) string {
+	return g.link(user, "/setup/"+url.PathEscape(p.ID), url.Values{})
+}
+
+func (g *Gate) errSetupRequired(user plugin.UserID, p *plugin.Plugin, assessment *plugin.Assessment) *plugin.Error {
 	err := plugin.Errorf(plugin.CodeSetupRequired,
 		"%s needs to be set up. Ask the user to open %s and finish there; never ask for a key or password in the chat.",
-		p.Manifest.Name, g.setupURL(p))
-	err.Setup, err.SetupURL = assessment, g.setupURL(p)
+		p.Manifest.Name, g.setupURL(user, p))
+	err.Setup, err.SetupURL = assessment, g.setupURL(user, p)
 	return err
 }
 
 func (c *passage) setupRequired(assessment *plugin.Assessment) error {
-	return c.forChat(c.errSetupRequired(c.plugin, assessment), "needs to be set up")
+	return c.forChat(c.errSetupRequired(c.session.User, c.plugin, assessment), "needs to be set up")
 }
 
 // forChat rewords a refusal for a chat that others may read. The guidance holds no link and no

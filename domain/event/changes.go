@@ -49,6 +49,9 @@ type Change struct {
 	SessionID string
 }
 
+// Concerns reports whether the change is the user's, or everyone's.
+func (c Change) Concerns(user plugin.UserID) bool { return c.User == "" || c.User == user }
+
 // Lifecycle reports whether the change bears on which version of the plugin may run.
 func (c Change) Lifecycle() bool {
 	return slices.Contains([]Reason{Install, Update, MarketInstall, MarketUpdate, Rollback, Enable, Disable, Uninstall, LoadDev, Reload, Permissions, Sandbox}, c.Reason)
@@ -65,6 +68,9 @@ func (c *Changes) Subscribe(listener func(Change)) { c.listeners = append(c.list
 
 // Publish tells every listener. The caller holds no lock that reading its state needs.
 func (c *Changes) Publish(change Change) {
+	if change.User == plugin.TeamUser {
+		change.User = "" // What is the team's is everyone's.
+	}
 	for _, listener := range c.listeners {
 		listener(change)
 	}

@@ -52,6 +52,8 @@ type Item struct {
 	Description string          `json:"description,omitzero"`
 	State       ItemState       `json:"state"`
 	Actions     []Action        `json:"actions"`
+	// Shared marks what is the team's to provide. It has no action.
+	Shared bool `json:"shared,omitzero"`
 }
 
 // ItemState tells something that was never set up from something that stopped working.

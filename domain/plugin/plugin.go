@@ -14,6 +14,9 @@ type UserID string
 // LocalUser is the one user of a personal install.
 const LocalUser UserID = "local"
 
+// TeamUser keeps what administrators provide for everyone. It is nobody, and has no token.
+const TeamUser UserID = "team"
+
 // Record is what is stored about an installed plugin, apart from its package.
 type Record struct {
 	ID string

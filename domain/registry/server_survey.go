@@ -91,7 +91,7 @@ func (s *Instances) ValuesChanged(change event.Change) {
 	if err != nil || len(p.Manifest.Servers) == 0 {
 		return
 	}
-	for _, instance := range s.serversOf(change.User, p.ID) {
+	for _, instance := range s.serversOf(change) {
 		// One that has not yet read its values may be about to store older ones.
 		endpoint, err := s.Values.Endpoint(context.Background(), instance.seat)
 		if err != nil || !reflect.DeepEqual(endpoint, instance.endpoint.Load()) {
@@ -100,19 +100,22 @@ func (s *Instances) ValuesChanged(change event.Change) {
 	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	for _, server := range p.Manifest.Servers {
-		if slot := s.slots[keyFor(change.User, p, Place{Server: server.ID})]; slot != nil {
+	for key, slot := range s.slots {
+		if change.Concerns(key.user) && p.Manifest.Server(key.server) != nil && key == keyFor(key.user, p, Place{Server: key.server}) {
 			slot.crashes, slot.failure, slot.fused = nil, "", false
 		}
 	}
-	s.surveyLater(change.User, p)
+	// The team's values start nobody's server: each member's is heard when they first ask.
+	if change.User != "" {
+		s.surveyLater(change.User, p)
+	}
 }
 
-func (s *Instances) serversOf(user plugin.UserID, pluginID string) (servers []*Instance) {
+func (s *Instances) serversOf(change event.Change) (servers []*Instance) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	for instance := range s.live {
-		if instance.key.user == user && instance.key.pluginID == pluginID && instance.seat.Server != nil {
+		if change.Concerns(instance.key.user) && instance.key.pluginID == change.PluginID && instance.seat.Server != nil {
 			servers = append(servers, instance)
 		}
 	}

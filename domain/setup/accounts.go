@@ -108,6 +108,8 @@ type OAuthStatus struct {
 	Issuer string `json:"issuer,omitzero"`
 	// LastError says why the latest sign-in failed, until another starts.
 	LastError string `json:"lastError,omitzero"`
+	// Shared marks accounts that the team provides. They have no label.
+	Shared bool `json:"shared,omitzero"`
 }
 
 // AccountStatus describes an account without its tokens.
@@ -136,7 +138,7 @@ func (a *Accounts) List(ctx context.Context, scope Scope) ([]OAuthStatus, error)
 		saved := state.Credentials[c.Key]
 		status := OAuthStatus{
 			Key: c.Key, Label: c.Label, RedirectURI: a.redirectURI(&c, saved),
-			ClientConfigured: !saved.needsClient(&c), ClientCustom: saved.hasOwnClient(&c),
+			ClientConfigured: !saved.needsClient(&c), ClientCustom: saved.hasOwnClient(&c), Shared: saved.team,
 		}
 		if found := saved.discovery(&c); found != nil {
 			status.Issuer = found.Issuer
@@ -154,9 +156,11 @@ func (a *Accounts) List(ctx context.Context, scope Scope) ([]OAuthStatus, error)
 
 func (s Saved) describe(c *plugin.Credential, a *Account) AccountStatus {
 	status := AccountStatus{ID: a.ID, Status: "expired", IsDefault: a.ID == s.DefaultAccount, CreatedAt: a.CreatedAt.UnixMilli()}
-	status.Label, status.SignedInAt = orNull(a.Label), a.SignedInAt.UnixMilli()
+	if status.SignedInAt = a.SignedInAt.UnixMilli(); !s.team {
+		status.Label = orNull(a.Label)
+	}
 	if s.connected(c, a) && (s.Demand == nil || s.Demand.StepUp) {
-		status.Status, status.ScopeStale = "connected", len(s.missingScopes(c, a)) > 0
+		status.Status, status.ScopeStale = "connected", !s.team && len(s.missingScopes(c, a)) > 0
 	}
 	return status
 }

@@ -81,6 +81,9 @@ func assessItem(p *plugin.Plugin, state *State, r plugin.Requirement) (plugin.It
 		item.State = saved.state(c)
 		offer(plugin.ActionOAuthConnect)
 	}
+	if saved.team && r.Kind != plugin.RequirePluginConfig && r.Kind != plugin.RequireClientConfig {
+		item.Shared, item.Actions = true, nil
+	}
 	return item, nil
 }
 

@@ -14,18 +14,19 @@ func (a *Accounts) Bound(ctx context.Context, scope Scope, binding plugin.Bindin
 	if c == nil || !c.Destination().NativeCode {
 		return "", plugin.Errorf(plugin.CodeNotFound, "The binding %q names no credential that native code may have.", binding.Name)
 	}
+	state, err := a.store.state(ctx, scope)
+	if err != nil {
+		return "", err
+	}
+	saved := state.Credentials[c.Key]
 	if c.Kind == plugin.CredentialOAuth {
-		account, err := a.accessToken(ctx, scope, c.Key, accountID, "")
+		account, err := a.accessToken(ctx, saved.keeper(scope), c.Key, accountID, "")
 		if err != nil {
 			return "", err
 		}
 		return account.Tokens.Access, nil
 	}
-	state, err := a.store.state(ctx, scope)
-	if err != nil {
-		return "", err
-	}
-	secret := state.Credentials[c.Key].secret(c)
+	secret := saved.secret(c)
 	if secret == nil {
 		return "", errNotSetUp(c)
 	}

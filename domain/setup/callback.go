@@ -46,13 +46,20 @@ func (a *Accounts) Complete(ctx context.Context, redirect url.Values) (string, e
 	return name, nil
 }
 
-// CompletePasted is Complete for the address that a browser ended at, as the user copied it.
-func (a *Accounts) CompletePasted(ctx context.Context, pasted string) error {
-	address, _, _ := strings.Cut(trimInvisible(pasted), "#")
+// CompletePasted is Complete for the address that a browser ended at, as the user copied it. On a team's host
+// it is the only way in, and only for the person who started the sign-in.
+func (a *Accounts) CompletePasted(ctx context.Context, user plugin.UserID, pasted string) error {
+	address, fragment, _ := strings.Cut(trimInvisible(pasted), "#")
+	if !strings.Contains(address, "?") && fragment != "" {
+		address = fragment // as a team's host hands it to the console
+	}
 	redirect, err := url.ParseQuery(address[strings.Index(address, "?")+1:])
 	if err != nil || !redirect.Has("state") || (!redirect.Has("code") && !redirect.Has("error")) {
 		return plugin.Errorf(plugin.CodeInvalidRequest,
 			"That is not the address of a finished sign-in. Copy all of it from the browser after signing in, even if that page did not load.")
+	}
+	if err := a.mayFinish(user, redirect.Get("state")); err != nil {
+		return err
 	}
 	if _, err := a.Complete(ctx, redirect); err != nil {
 		return plugin.Errorf(plugin.CodeConflict, "%v", err)
@@ -77,6 +84,9 @@ func (a *Accounts) redeem(ctx context.Context, flow *Flow, redirect url.Values) 
 	p, err := a.store.plugins.Get(flow.PluginID)
 	if err != nil || p.Installation != flow.Installation {
 		return "", errPluginChanged
+	}
+	if flow.Admin != "" && !a.store.isAdmin(flow.Admin) {
+		return "", &AuthError{interaction.ActionFailed, "Only an administrator can sign in for the team."}
 	}
 	scope := Scope{flow.User, p}
 	c, err := scope.declared(flow.Key, plugin.CredentialOAuth)

@@ -32,6 +32,7 @@ func (a *Accounts) ServerToken(ctx context.Context, seat plugin.Seat) (string, e
 	if saved.discovery(c) == nil {
 		return "", nil
 	}
+	scope = saved.keeper(scope)
 	if saved.Demand.lapsed() {
 		if err := a.withdraw(ctx, scope, c.Key); err != nil {
 			return "", err
@@ -123,6 +124,7 @@ func (r *refused) answer(ctx context.Context) error {
 	case c == nil:
 		return r.errorf(plugin.CodeServerError, "refused the request (status 401). %s", addHeaderAdvice)
 	}
+	r.scope = saved.keeper(r.scope)
 	account := saved.accountAt(c, r.site.Address)
 	switch {
 	case account != nil && account.Tokens.Access != r.Token:
@@ -181,6 +183,9 @@ func (r *refused) askForSignIn(ctx context.Context, c *plugin.Credential, unrene
 func (r *refused) stepUp(ctx context.Context, c *plugin.Credential, account *Account) error {
 	wanted := Clip(strings.Join(r.refusal.Scopes, " "))
 	switch {
+	case r.scope.User == plugin.TeamUser:
+		// A demand would stop everyone's calls for the sake of one.
+		return r.errorf(plugin.CodeServerError, "wants more access (%q) than the team's account has. Ask an administrator.", wanted)
 	case len(union(account.Asked, r.refusal.Scopes)) == len(account.Asked):
 		return r.errorf(plugin.CodeServerError,
 			"wants more access (%q) than the sign-in gave, though it asked for that. The user can sign in again in the plughost console.", wanted)

@@ -43,7 +43,7 @@ func (r *refused) expireKeys(ctx context.Context, state *State, keys []*plugin.C
 	for _, c := range keys {
 		labels = append(labels, c.Label)
 		if secret := state.Credentials[c.Key].secret(c); secret != nil && slices.Contains(r.Sent.Secrets, secret.Value) {
-			if err := r.store.markSecret(ctx, r.scope, c.Key, secret.Value, true); err != nil {
+			if err := r.store.markSecret(ctx, state.Credentials[c.Key].keeper(r.scope), c.Key, secret.Value, true); err != nil {
 				return err
 			}
 		}

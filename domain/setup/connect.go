@@ -15,6 +15,9 @@ func (c *Coordinator) Connect(ctx context.Context, scope Scope, key string, oaut
 	if err != nil {
 		return AccountStatus{}, err
 	}
+	if err := c.store.mayChange(ctx, scope, declared); err != nil {
+		return AccountStatus{}, err
+	}
 	if !declaresScopes(declared, oauthScopes) {
 		return AccountStatus{}, errUndeclaredScopes
 	}

@@ -43,6 +43,8 @@ type ConnectionsStatus struct {
 	Hint           string             `json:"hint,omitzero"`
 	MaxConnections int                `json:"maxConnections"`
 	Connections    []ConnectionStatus `json:"connections"`
+	// Shared marks connections that the team provides.
+	Shared bool `json:"shared,omitzero"`
 }
 
 // ConnectionStatus describes a connection without its token.
@@ -63,6 +65,9 @@ func orNull(text string) *string {
 }
 
 func (s Saved) describeConnection(c Connection) ConnectionStatus {
+	if s.team {
+		c.Token = ""
+	}
 	return ConnectionStatus{
 		ID: c.ID, Host: c.Host, Label: orNull(c.Label), IsDefault: c.ID == s.DefaultConnection, Tail: orNull(tail(c.Token)), Expired: c.Refused,
 	}
@@ -119,7 +124,7 @@ func (s *Store) Connections(ctx context.Context, scope Scope) ([]ConnectionsStat
 			continue
 		}
 		saved := state.Credentials[c.Key]
-		status := ConnectionsStatus{Key: c.Key, Label: c.Label, Hint: c.Hint, MaxConnections: c.MaxConnections}
+		status := ConnectionsStatus{Key: c.Key, Label: c.Label, Hint: c.Hint, MaxConnections: c.MaxConnections, Shared: saved.team}
 		for _, connection := range saved.Connections {
 			status.Connections = append(status.Connections, saved.describeConnection(connection))
 		}
@@ -190,10 +195,16 @@ func (s *Store) DeleteConnection(ctx context.Context, scope Scope, key, id strin
 	})
 }
 
-// Connected reports whether the user has named that host and port for the plugin.
-func (s *Store) Connected(ctx context.Context, scope Scope, authority string) (bool, error) {
+// Connected reports whether the user has a connection to that host and port, and whether an administrator named it.
+func (s *Store) Connected(ctx context.Context, scope Scope, authority string) (connected, byAdmin bool, err error) {
 	state, err := s.state(ctx, scope)
-	return err == nil && slices.ContainsFunc(scope.Plugin.Manifest.Credentials, func(c plugin.Credential) bool {
-		return c.Kind == plugin.CredentialConnection && state.Credentials[c.Key].connectionTo(authority) != nil
-	}), err
+	if err != nil {
+		return false, false, err
+	}
+	for _, c := range scope.Plugin.Manifest.Credentials {
+		if saved := state.Credentials[c.Key]; c.Kind == plugin.CredentialConnection && saved.connectionTo(authority) != nil {
+			connected, byAdmin = true, byAdmin || saved.team || !state.member
+		}
+	}
+	return connected, byAdmin, nil
 }

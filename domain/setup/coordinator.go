@@ -49,7 +49,11 @@ func (c *Coordinator) assess(w *Waiter, p *plugin.Plugin) (*plugin.Assessment, e
 	if w.judge != nil {
 		return w.judge(p, state)
 	}
-	return c.store.assess(Scope{w.User, p}, state)
+	assessment, err := c.store.assess(Scope{w.User, p}, state)
+	if err != nil {
+		return nil, err
+	}
+	return assessment, NeedsAdmin(p, assessment)
 }
 
 // Coordinator keeps a card for each waiting call in step with the stored state. Cards have no

@@ -69,7 +69,7 @@ func (a *Accounts) decline(ctx context.Context, scope Scope) error {
 		return err
 	}
 	for key, saved := range state.Credentials {
-		if !saved.Demand.stands() {
+		if saved.team || !saved.Demand.stands() {
 			continue
 		}
 		err := a.update(ctx, scope, key, "oauth.declined", func(_ *plugin.Credential, saved *Saved) error {

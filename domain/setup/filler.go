@@ -1,11 +1,13 @@
 package setup
 
 import (
+	"bytes"
 	"cmp"
 	"net/url"
 	"os"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 	"sync"
 
@@ -80,6 +82,9 @@ func (f *filler) values(part plugin.Part) []string {
 	case plugin.FromPackage:
 		return []string{f.seat.Plugin.Dir}
 	case plugin.FromWorkspace:
+		if f.state.member {
+			f.fail(plugin.CodePermissionDenied, "The server works on a folder of the host's machine, which only an administrator can name.")
+		}
 		if f.seat.Workspace == "" {
 			f.refuse("The server works on ${workspaceFolder}, and this session has no approved working directory.")
 		}
@@ -147,10 +152,10 @@ func (f *filler) hide(values ...string) {
 func (f *filler) setting(key string) string {
 	var saved map[string]jsontext.Value
 	_ = json.Unmarshal(f.state.KV, &saved, jsontext.AllowInvalidUTF8(true)) // none is saved, or it is an object
-	value := saved[key]
+	value, chosen := saved[key]
 	for _, declared := range f.seat.Plugin.Manifest.Settings {
-		if declared.Key == key && value == nil {
-			value = declared.Default
+		if declared.Key == key && (!chosen || bytes.Equal(value, declared.Default)) {
+			value, chosen = declared.Default, false
 		}
 	}
 	var text string
@@ -158,6 +163,10 @@ func (f *filler) setting(key string) string {
 		text = string(value)
 	} else if json.Unmarshal(value, &text) != nil || text == "" {
 		f.fail(plugin.CodeSetupRequired, "The server needs the setting %q, which is empty. The user can set it with `plughost settings %s`.", key, f.seat.Plugin.ID)
+	}
+	if chosen && f.state.member {
+		use := useOf(f.seat.Plugin.Manifest, plugin.Part{From: plugin.FromSetting, Text: key})
+		f.err = cmp.Or(f.err, use.check("The setting "+strconv.Quote(key), text))
 	}
 	return text
 }

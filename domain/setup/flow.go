@@ -34,6 +34,8 @@ type Flow struct {
 	StartedAt    time.Time     `json:"startedAt"`
 	// Client is the one that the host obtained for it, if nobody gave one.
 	Client *Client `json:"client,omitzero"`
+	// Admin is who signs in for the team.
+	Admin plugin.UserID `json:"admin,omitzero"`
 }
 
 // FlowRepository stores flows under way.
@@ -61,7 +63,14 @@ type signInProgress struct {
 // It has none, and is over, where a provider signs in clients and no users.
 // scopes narrows the declared OAuth scopes, unless it is empty.
 func (a *Accounts) Start(ctx context.Context, scope Scope, key string, scopes []string) (Flow, error) {
+	return a.start(ctx, scope, "", key, scopes)
+}
+
+func (a *Accounts) start(ctx context.Context, scope Scope, admin plugin.UserID, key string, scopes []string) (Flow, error) {
 	c, err := scope.declared(key, plugin.CredentialOAuth)
+	if err == nil {
+		err = a.store.mayChange(ctx, scope, c)
+	}
 	if err != nil {
 		return Flow{}, err
 	}
@@ -97,7 +106,7 @@ func (a *Accounts) Start(ctx context.Context, scope Scope, key string, scopes []
 		grant.Client = *obtained
 	}
 	flow := Flow{
-		User: scope.User, PluginID: scope.Plugin.ID, Installation: scope.Plugin.Installation, Key: key,
+		User: scope.User, Admin: admin, PluginID: scope.Plugin.ID, Installation: scope.Plugin.Installation, Key: key,
 		Binding: saved.binding(c), RedirectURI: grant.RedirectURI, Scopes: grant.Scopes, StartedAt: time.Now(), Client: obtained,
 	}
 
@@ -110,7 +119,7 @@ func (a *Accounts) Start(ctx context.Context, scope Scope, key string, scopes []
 		}
 	}
 	// RFC 7636 asks for a verifier of 43 to 128 characters; this one has 52.
-	flow.State, flow.Verifier = rand.Text(), rand.Text()+rand.Text()
+	flow.State, flow.Verifier = a.newState(flow.starter()), rand.Text()+rand.Text()
 	flow.URL = a.provider.AuthorizeURL(grant, flow.State, flow.Verifier)
 	if err := a.await(flow); err != nil {
 		return Flow{}, err
@@ -123,7 +132,7 @@ func (a *Accounts) Start(ctx context.Context, scope Scope, key string, scopes []
 }
 
 func (f *Flow) serves(wanted Flow) bool {
-	return f.User == wanted.User && f.Installation == wanted.Installation && f.Key == wanted.Key &&
+	return f.User == wanted.User && f.Admin == wanted.Admin && f.Installation == wanted.Installation && f.Key == wanted.Key &&
 		f.Binding == wanted.Binding && f.RedirectURI == wanted.RedirectURI && slices.Equal(f.Scopes, wanted.Scopes) &&
 		(f.Client == nil || wanted.Client == nil || f.Client.ID == wanted.Client.ID) && time.Since(f.StartedAt) < flowSharing
 }
@@ -152,7 +161,7 @@ func (a *Accounts) await(flow Flow) error {
 	if a.closed {
 		return errStopping
 	}
-	release, err := a.redirects.Listen(flow.RedirectURI)
+	release, err := a.listenFor(&flow)
 	if err != nil {
 		return err
 	}

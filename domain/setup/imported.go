@@ -30,7 +30,12 @@ func CheckValues(values map[string]string) error {
 func (s *Store) Import(ctx context.Context, scope Scope, values map[string]string) error {
 	for _, key := range slices.Sorted(maps.Keys(values)) {
 		digest := importDigest(values[key])
-		err := s.update(ctx, scope, plugin.CredentialSecret, key, "secret.import", func(c *plugin.Credential, saved *Saved) error {
+		c, err := scope.declared(key, plugin.CredentialSecret)
+		if err != nil {
+			return err
+		}
+		// Not update: the importer's own value is kept even while the team's stands in for it.
+		err = s.commit(ctx, scope, key, "secret.import", func(saved *Saved) error {
 			if saved.Imported == digest && saved.secret(c) != nil {
 				return errUnchanged
 			}
@@ -46,12 +51,12 @@ func (s *Store) Import(ctx context.Context, scope Scope, values map[string]strin
 
 // WasImported reports whether the last import brought these values, whatever the user has entered since.
 func (s *Store) WasImported(ctx context.Context, scope Scope, values map[string]string) bool {
-	state, err := s.state(ctx, scope)
+	e, err := s.entry(ctx, scope)
 	if err != nil {
 		return false
 	}
 	for key, value := range values {
-		if state.Credentials[key].Imported != importDigest(value) {
+		if e.state.Load().Credentials[key].Imported != importDigest(value) {
 			return false
 		}
 	}

@@ -35,11 +35,11 @@ func (a *Accounts) Inject(ctx context.Context, scope Scope, u *url.URL, accountI
 		var one Injected
 		switch saved := state.Credentials[c.Key]; c.Kind {
 		case plugin.CredentialOAuth:
-			one, err = a.injectAccount(ctx, scope, c, accountID)
+			one, err = a.injectAccount(ctx, saved.keeper(scope), c, accountID)
 		case plugin.CredentialSecret:
-			one, err = a.injectSecret(ctx, scope, c, saved.secret(c))
+			one, err = a.injectSecret(ctx, saved.keeper(scope), c, saved.secret(c))
 		case plugin.CredentialConnection:
-			one = a.injectConnection(scope, c, saved.connectionTo(Authority(u)))
+			one = a.injectConnection(saved.keeper(scope), c, saved.connectionTo(Authority(u)))
 		case plugin.CredentialUnavailable:
 			err = plugin.Errorf(plugin.CodeUnsupported, "%s needs a service that this host lacks, so the request was not sent.", c.Label)
 		}

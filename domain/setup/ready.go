@@ -25,23 +25,30 @@ func (a *Accounts) Judge(ctx context.Context, scope Scope) (*plugin.Assessment, 
 	if err != nil {
 		return nil, err
 	}
+	state, err := a.store.inForce(ctx, scope, e)
+	if err != nil {
+		return nil, err
+	}
 	_, models := a.store.models.Readiness(scope.User, nil)
-	if v := e.verdict.Load(); v != nil && v.plugin == scope.Plugin && v.state == e.state.Load() && v.models == models &&
+	if v := e.verdict.Load(); v != nil && v.plugin == scope.Plugin && v.state == state && v.models == models &&
 		(v.until.IsZero() || time.Now().Before(v.until)) {
 		return v.assessment, nil
 	}
 
-	for key, account := range defaultAccounts(scope.Plugin, e.state.Load()) {
+	for key, account := range defaultAccounts(scope.Plugin, state) {
 		if !account.Tokens.ranOut() {
 			continue
 		}
 		// A refused grant is now stored as expired. Any other failure may pass, and is the fetch's to report.
-		if _, err := a.accessToken(ctx, scope, key, account.ID, ""); err != nil && ctx.Err() != nil {
+		if _, err := a.accessToken(ctx, state.Credentials[key].keeper(scope), key, account.ID, ""); err != nil && ctx.Err() != nil {
 			return nil, context.Cause(ctx)
 		}
 	}
 
-	v := &verdict{plugin: scope.Plugin, state: e.state.Load(), models: models}
+	v := &verdict{plugin: scope.Plugin, models: models}
+	if v.state, err = a.store.inForce(ctx, scope, e); err != nil {
+		return nil, err
+	}
 	var view *State
 	view, v.until = v.state.forNewCalls()
 	if v.assessment, err = a.store.assess(scope, view); err != nil {

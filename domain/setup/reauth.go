@@ -21,7 +21,7 @@ func suggestReauth(p *plugin.Plugin, state *State) *plugin.Reauth {
 	for i := range p.Manifest.Credentials {
 		c := &p.Manifest.Credentials[i]
 		saved := state.Credentials[c.Key]
-		if c.Kind != plugin.CredentialOAuth || saved.state(c) != plugin.Satisfied {
+		if c.Kind != plugin.CredentialOAuth || saved.team || saved.state(c) != plugin.Satisfied {
 			continue
 		}
 		if missing := saved.missingScopes(c, saved.account("")); len(missing) > 0 {

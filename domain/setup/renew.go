@@ -63,6 +63,8 @@ func (a *Accounts) current(ctx context.Context, scope Scope, key, accountID, ref
 		return nil, Grant{}, false, plugin.Errorf(plugin.CodeNotFound, "%s has no account with the id %q.", c.Label, accountID)
 	case account == nil:
 		return nil, Grant{}, false, errNotSetUp(c)
+	case !saved.connected(c, account) && scope.User == plugin.TeamUser:
+		return nil, Grant{}, false, errSharedExpired(scope.Plugin, c.Label)
 	case !saved.connected(c, account):
 		return nil, Grant{}, false, errSignInAgain(c, account)
 	}

@@ -24,6 +24,8 @@ type SecretStatus struct {
 	Saved   bool   `json:"saved"`
 	Expired bool   `json:"expired,omitzero"`
 	Tail    string `json:"tail,omitzero"`
+	// Shared marks what is the team's to provide.
+	Shared bool `json:"shared,omitzero"`
 	// Field is set for an MCP server's value, and Value for one of those that is no secret.
 	Field *plugin.Field `json:"field,omitzero"`
 	Value string        `json:"value,omitzero"`
@@ -40,12 +42,14 @@ func (s *Store) Secrets(ctx context.Context, scope Scope) ([]SecretStatus, error
 		if c.Kind != plugin.CredentialSecret {
 			continue
 		}
-		status := SecretStatus{Key: c.Key, Label: c.Label}
+		status := SecretStatus{Key: c.Key, Label: c.Label, Shared: state.Credentials[c.Key].team}
 		if secret := state.Credentials[c.Key].secret(&c); secret != nil {
 			status.Saved, status.Expired = true, secret.Refused
-			if c.Input != nil && c.Input.Plain {
+			switch {
+			case status.Shared:
+			case c.Input != nil && c.Input.Plain:
 				status.Value = secret.Value
-			} else {
+			default:
 				status.Tail = tail(secret.Value)
 			}
 		}
@@ -71,11 +75,18 @@ func (s *Store) SaveSecret(ctx context.Context, scope Scope, key, pasted string)
 	if err != nil {
 		return err
 	}
+	// Before the value is looked at, since a path's faults tell of the server's files.
+	if err := s.mayChange(ctx, scope, c); err != nil {
+		return err
+	}
 	var value string
 	if c.Input != nil {
 		value, err = s.cleanInput(scope.Plugin.Manifest, c, pasted)
 	} else {
 		value, err = cleanPasted(pasted, c.Inject != nil && c.Exchange == nil)
+	}
+	if err == nil && !s.isAdmin(scope.User) {
+		err = checkMembersInput(scope.Plugin.Manifest, c, value)
 	}
 	if err != nil {
 		return err

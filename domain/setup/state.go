@@ -26,6 +26,9 @@ type State struct {
 	Credentials map[string]Saved
 	// KV is the plugin's own settings object, or nil.
 	KV jsontext.Value
+
+	// member is set for a user who is no administrator.
+	member bool
 }
 
 // Saved is everything kept under one credential key. Its JSON is the vault's plaintext, and so
@@ -45,6 +48,9 @@ type Saved struct {
 	Discovery  *Discovery `json:"discovery,omitzero"`
 	Demand     *Demand    `json:"demand,omitzero"`
 	Registered *Client    `json:"registered,omitzero"`
+
+	// team is set, in a user's state, for what is the team's. Nothing of its value is shown.
+	team bool
 }
 
 // Secret is a value that the user pasted.

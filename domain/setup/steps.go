@@ -17,7 +17,7 @@ func (k *card) reconcile(shown []interaction.Step, a *plugin.Assessment) []inter
 		for n, item := range group.Items {
 			i := stepFor(steps, group.ID, item.Ref)
 			if i < 0 {
-				if group.Satisfied() {
+				if group.Satisfied() || item.Shared {
 					continue
 				}
 				i = len(steps)

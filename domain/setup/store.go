@@ -43,6 +43,8 @@ var errUnchanged = errors.New("nothing to change")
 type Store struct {
 	// Machine is set before the first use.
 	Machine Machine
+	// IsAdmin is set, before the first use, only on a team's host.
+	IsAdmin func(plugin.UserID) bool
 
 	repo    Repository
 	plugins Plugins
@@ -61,6 +63,7 @@ type entry struct {
 	writing  sync.Mutex
 	state    atomic.Pointer[State]
 	verdict  atomic.Pointer[verdict]
+	overlay  atomic.Pointer[overlay]
 	traded   sync.Map // of credential key to traded
 }
 
@@ -110,7 +113,7 @@ func (s *Store) state(ctx context.Context, scope Scope) (*State, error) {
 	if err != nil {
 		return nil, err
 	}
-	return e.state.Load(), nil
+	return s.inForce(ctx, scope, e)
 }
 
 // write runs commit on a copy of the state, and makes that copy current if it succeeds.
@@ -144,9 +147,16 @@ func (s *Store) update(ctx context.Context, scope Scope, kind plugin.CredentialK
 	if err != nil {
 		return err
 	}
+	if err := s.mayChange(ctx, scope, c); err != nil {
+		return err
+	}
+	return s.commit(ctx, scope, key, action, func(saved *Saved) error { return edit(c, saved) })
+}
+
+func (s *Store) commit(ctx context.Context, scope Scope, key, action string, edit func(*Saved) error) error {
 	audit := plugin.Audited(ctx, scope.User, action, scope.Plugin.ID, key)
 	return s.write(ctx, scope, func(ctx context.Context, next *State) error {
-		saved, revision, err := s.repo.UpdateCredential(ctx, scope, key, func(saved *Saved) error { return edit(c, saved) }, audit)
+		saved, revision, err := s.repo.UpdateCredential(ctx, scope, key, edit, audit)
 		if err != nil {
 			return err
 		}

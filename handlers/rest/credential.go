@@ -102,5 +102,7 @@ func (a *API) DeleteRedirect(w http.ResponseWriter, r *http.Request, id ID, key 
 
 // PasteCallback implements ServerInterface.
 func (a *API) PasteCallback(w http.ResponseWriter, r *http.Request) {
-	withBody(a, w, r, http.StatusOK, func(body PastedCallback) (any, error) { return done(a.Accounts.CompletePasted(r.Context(), body.URL)) })
+	withBody(a, w, r, http.StatusOK, func(body PastedCallback) (any, error) {
+		return done(a.Accounts.CompletePasted(r.Context(), tokenOf(r).User, body.URL))
+	})
 }

@@ -5,10 +5,10 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strings"
 
 	"plughost/domain/format/jsondoc"
 	"plughost/domain/format/mcpjson"
+	"plughost/domain/plugin"
 )
 
 // local declares a package. Its kind alone picks the program: runtimeHint is the publisher's word, and is not read.
@@ -33,7 +33,7 @@ func (b *builder) local(p packageJSON) error {
 		return err
 	}
 	for _, variable := range p.Environment {
-		switch allowed := variableGrammar.Allows(variable.Name) && !steersLauncher(variable.Name); {
+		switch allowed := variableGrammar.Allows(variable.Name) && !plugin.SteersLauncher(variable.Name); {
 		case allowed:
 			variable.IsRepeated = false
 			if b.server.Env[variable.Name] = b.value(variable.Name, variable); l.forward != "" {
@@ -89,17 +89,4 @@ func (b *builder) runtimeArguments(l launcher, p packageJSON, pin mcpjson.Pin) e
 	return nil
 }
 
-var (
-	variableGrammar = jsondoc.NewGrammar(`[A-Za-z_]\w*`, 256, "")
-	// steering is what a launcher, an interpreter, a shell or the loader reads, to find code or to decide whom to trust.
-	steering = jsondoc.NewGrammar(`(NODE|NPM|COREPACK|UV|PIP|CONDA|DOTNET|COMPLUS|CORECLR|NUGET|DOCKER|CONTAINER|LD|DYLD|XDG|SSL_CERT|OPENSSL|BASH|GIT_CONFIG|GIT_SSH|GIT_EXEC)(_.*)?|`+
-		`PYTHON.*|(HTTPS?|ALL|NO)_PROXY|(REQUESTS|CURL)_CA_BUNDLE|PATH|PATHEXT|HOME|USERPROFILE|(LOCAL)?APPDATA|TMPDIR|TE?MP|PREFIX|DESTDIR|`+
-		`SHELL|SHELLOPTS|COMSPEC|SYSTEMROOT|IFS|PS4|VIRTUAL_ENV|GCONV_PATH|GLIBC_TUNABLES|GODEBUG`, 256, "")
-	harmless = []string{"NODE_ENV", "NODE_NO_WARNINGS", "PYTHONUNBUFFERED", "PYTHONIOENCODING", "PYTHONUTF8", "PYTHONDONTWRITEBYTECODE"}
-)
-
-// steersLauncher ignores case, as npm and Windows do.
-func steersLauncher(name string) bool {
-	name = strings.ToUpper(name)
-	return steering.Allows(name) && !slices.Contains(harmless, name)
-}
+var variableGrammar = jsondoc.NewGrammar(`[A-Za-z_]\w*`, 256, "")

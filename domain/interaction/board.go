@@ -21,9 +21,19 @@ const (
 	MaxCards = 20_000
 	// maxCardsEach leaves the other half to the rest, beside one token or one plugin that asks of its own accord.
 	maxCardsEach = MaxCards / 2
+	// spareCards is what each user may have on a full board, so that one member cannot shut the others out.
+	spareCards = 16
 	// maxIconBytes bounds a snapshot, in which every card repeats its plugin's icon. Further cards have none.
 	maxIconBytes = 16 << 20
 )
+
+const (
+	eventRequest   = "interaction.request"
+	eventUpdate    = "interaction.update"
+	eventDismissed = "interaction.dismissed"
+)
+
+var errNoCard = plugin.Errorf(plugin.CodeNotFound, "That card does not exist, or has ended.")
 
 // ErrStale is a Handler's answer to a command meant for another revision.
 var ErrStale = errors.New("stale revision")
@@ -50,14 +60,23 @@ type Handler interface {
 type Board struct {
 	hub      *event.Hub
 	embedded embeddedCards
+	others   *otherNodes // nil on a personal install
 
-	mu        sync.Mutex
-	postings  map[string]*Posting
-	posted    uint64
+	mu    sync.Mutex
+	desks map[plugin.UserID]*desk
+	cards int
+	// clock rises with each change to a card.
+	clock     uint64
 	byAsker   map[asker]int
 	iconBytes int
-	prompts   map[*prompt]struct{}
 	closed    bool
+}
+
+// desk holds one user's cards on this node.
+type desk struct {
+	postings map[string]*Posting
+	prompts  map[*prompt]struct{}
+	journal
 }
 
 // Posting is a card's place on the board.
@@ -68,7 +87,10 @@ type Posting struct {
 	asker     asker
 	iconBytes int
 	handler   Handler
-	card      Card // guarded by board.mu
+
+	// Guarded by board.mu.
+	card      Card
+	changedAt uint64
 }
 
 // asker is whom a card counts against.
@@ -79,7 +101,7 @@ type asker struct {
 
 // NewBoard returns an empty board.
 func NewBoard(hub *event.Hub, changes *event.Changes) *Board {
-	b := &Board{hub: hub, postings: map[string]*Posting{}, byAsker: map[asker]int{}, prompts: map[*prompt]struct{}{}}
+	b := &Board{hub: hub, desks: map[plugin.UserID]*desk{}, byAsker: map[asker]int{}}
 	changes.Subscribe(b.recheckPrompts)
 	return b
 }
@@ -89,7 +111,7 @@ func (b *Board) Post(user plugin.UserID, card Card, handler Handler) (*Posting, 
 	card.RequestID, card.Revision, card.CreatedAt = uuid.NewString(), 1, time.Now().UTC()
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	if len(b.postings) >= MaxCards {
+	if b.cards >= MaxCards && len(b.postings(user)) >= spareCards {
 		return nil, plugin.Errorf(plugin.CodeRateLimited, "%d cards are already waiting for the user.", MaxCards)
 	}
 	from := asker{user, cmp.Or(card.TokenID, card.Ghost.ID)}
@@ -99,13 +121,40 @@ func (b *Board) Post(user plugin.UserID, card Card, handler Handler) (*Posting, 
 	if b.iconBytes+len(card.Ghost.IconDataURL) > maxIconBytes {
 		card.Ghost.IconDataURL = ""
 	}
-	b.posted++
+	if b.desks[user] == nil {
+		b.desks[user] = &desk{postings: map[string]*Posting{}, prompts: map[*prompt]struct{}{}, journal: journal{horizon: b.clock}}
+	}
+	b.cards++
 	b.byAsker[from]++
-	p := &Posting{board: b, user: user, order: b.posted, asker: from, iconBytes: len(card.Ghost.IconDataURL), handler: handler, card: card}
+	p := &Posting{board: b, user: user, order: b.clock, asker: from, iconBytes: len(card.Ghost.IconDataURL), handler: handler, card: card}
 	b.iconBytes += p.iconBytes
-	b.postings[card.RequestID] = p
-	b.publish(user, "interaction.request", card)
+	b.desks[user].postings[card.RequestID] = p
+	p.changed(eventRequest, card)
 	return p, nil
+}
+
+// postings runs under b.mu.
+func (b *Board) postings(user plugin.UserID) map[string]*Posting {
+	if d := b.desks[user]; d != nil {
+		return d.postings
+	}
+	return nil
+}
+
+// changed runs under board.mu.
+func (p *Posting) changed(eventType string, data any) {
+	b := p.board
+	b.clock++
+	p.changedAt = b.clock
+	b.publish(p.user, eventType, data)
+	b.tellChanged(p.user)
+}
+
+// tidy runs under b.mu.
+func (b *Board) tidy(user plugin.UserID) {
+	if d := b.desks[user]; len(d.postings) == 0 && len(d.dismissed) == 0 {
+		delete(b.desks, user)
+	}
 }
 
 // Card returns the current snapshot.
@@ -138,19 +187,23 @@ func (p *Posting) Update(edit func(*Card)) {
 		p.card.Terminal = true
 		time.AfterFunc(linger, p.dismiss)
 	}
-	b.publish(p.user, "interaction.update", p.card)
+	p.changed(eventUpdate, p.card)
 }
 
 func (p *Posting) dismiss() {
 	b := p.board
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	delete(b.postings, p.card.RequestID)
+	delete(b.postings(p.user), p.card.RequestID)
+	b.cards--
 	b.iconBytes -= p.iconBytes
 	if b.byAsker[p.asker]--; b.byAsker[p.asker] == 0 {
 		delete(b.byAsker, p.asker)
 	}
-	b.publish(p.user, "interaction.dismissed", dismissal{p.card.RequestID, p.card.Outcome})
+	gone := dismissal{p.card.RequestID, p.card.Outcome}
+	p.changed(eventDismissed, gone)
+	b.noteDismissal(p.user, gone)
+	b.tidy(p.user)
 }
 
 type dismissal struct {
@@ -174,23 +227,29 @@ func (s Snapshot) ForViewer() any {
 	return seen
 }
 
-// Pending rechecks the user's cards and returns those still open.
+// Pending rechecks the user's cards and returns those still open, on every node.
 func (b *Board) Pending(user plugin.UserID) Snapshot {
 	b.recheck(user)
+	b.catchUp(user)
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	return b.snapshot(user)
 }
 
 // Follow subscribes to the user's events, starting with a snapshot that no later event predates.
+// By the time it returns, every node knows that the user is there.
 func (b *Board) Follow(user plugin.UserID, viewer bool) *event.Subscription {
+	defer b.settle()
 	return b.followOn(b.hub, user, viewer)
 }
 
 func (b *Board) followOn(hub *event.Hub, user plugin.UserID, viewer bool) *event.Subscription {
 	b.recheck(user)
+	b.catchUp(user)
 	b.mu.Lock()
 	defer b.mu.Unlock()
+	// For a change that came since, while nobody followed.
+	b.fetchDue(user)
 	return hub.Subscribe(user, viewer, &event.Event{Type: "snapshot", Data: b.snapshot(user)})
 }
 
@@ -210,27 +269,38 @@ func (b *Board) snapshot(user plugin.UserID) Snapshot {
 	for i, p := range open {
 		cards[i] = p.card
 	}
+	if elsewhere := b.openElsewhere(user); len(elsewhere) > 0 {
+		cards = append(cards, elsewhere...)
+		slices.SortFunc(cards, ByAge)
+	}
 	return Snapshot{Interactions: cards}
 }
 
 func (b *Board) open(user plugin.UserID) []*Posting {
 	var open []*Posting
-	for _, p := range b.postings {
-		if p.user == user && !p.card.Terminal {
+	for _, p := range b.postings(user) {
+		if !p.card.Terminal {
 			open = append(open, p)
 		}
 	}
 	return open
 }
 
-// Resolve hands a command to one of the user's cards. A stale one only causes a recheck.
+// Resolve hands a command to one of the user's cards, on whichever node holds it. A stale one only causes a recheck.
 func (b *Board) Resolve(ctx context.Context, user plugin.UserID, requestID string, command Command) (string, error) {
-	b.mu.Lock()
-	p := b.postings[requestID]
-	b.mu.Unlock()
-	if p == nil || p.user != user {
-		return "", plugin.Errorf(plugin.CodeNotFound, "That card does not exist, or has ended.")
+	if p := b.posting(user, requestID); p != nil {
+		return p.resolve(ctx, command)
 	}
+	return b.resolveElsewhere(ctx, user, requestID, command)
+}
+
+func (b *Board) posting(user plugin.UserID, requestID string) *Posting {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	return b.postings(user)[requestID]
+}
+
+func (p *Posting) resolve(ctx context.Context, command Command) (string, error) {
 	openURL, err := p.handler.Resolve(ctx, command)
 	if errors.Is(err, ErrStale) {
 		p.handler.Recheck()

@@ -3,6 +3,7 @@
 package interaction
 
 import (
+	"cmp"
 	"strconv"
 	"time"
 
@@ -42,6 +43,13 @@ type Card struct {
 	Question    *Question `json:"question,omitzero"`
 	ReadOnly    bool      `json:"readOnly,omitzero"`
 	Notice      string    `json:"notice,omitzero"`
+	// Purpose tells apart the setup cards of one plugin that ask for different things.
+	Purpose string `json:"-"`
+}
+
+// ByAge puts the older card first, and orders any two alike on every node.
+func ByAge(x, y Card) int {
+	return cmp.Or(x.CreatedAt.Compare(y.CreatedAt), cmp.Compare(x.RequestID, y.RequestID))
 }
 
 // ForViewer implements event.Viewable. It copies what may be seen, so a new field is private until it is named here.

@@ -1,13 +1,11 @@
 package interaction
 
-// Open returns how many cards, of all users, have not ended.
+// Open returns how many cards, of all users on this node, have not ended.
 func (b *Board) Open() (count int) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	for _, posting := range b.postings {
-		if !posting.card.Terminal {
-			count++
-		}
+	for user := range b.desks {
+		count += len(b.open(user))
 	}
 	return count
 }

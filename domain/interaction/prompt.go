@@ -12,7 +12,10 @@ import (
 	"plughost/domain/plugin"
 )
 
-var errStopping = plugin.Errorf(plugin.CodeCancelled, "plughost is stopping.")
+var (
+	errStopping = plugin.Errorf(plugin.CodeCancelled, "plughost is stopping.")
+	errRemoved  = plugin.Errorf(plugin.CodeCancelled, "The user is no longer a member.")
+)
 
 // prompt is a question on the board.
 type prompt struct {
@@ -57,7 +60,7 @@ func (a Audience) post(q Question) (*prompt, error) {
 	p.timer = time.AfterFunc(patience, func() { p.finish(OutcomeTimeout, silence) })
 	b := a.Board
 	b.mu.Lock()
-	b.prompts[p] = struct{}{}
+	b.desks[a.User].prompts[p] = struct{}{}
 	closed := b.closed
 	b.mu.Unlock()
 	if closed {
@@ -146,30 +149,41 @@ func (p *prompt) end(outcome Outcome, err error) {
 	p.closed, p.err = true, err
 	p.timer.Stop()
 	p.Board.mu.Lock()
-	delete(p.Board.prompts, p)
+	delete(p.Board.desks[p.User].prompts, p)
 	p.Board.mu.Unlock()
 	p.posting.Update(func(c *Card) { c.Outcome = outcome })
 	close(p.ended)
 }
 
-func (b *Board) recheckPrompts(change event.Change) {
+// prompts returns the user's open questions, or everyone's for an empty user.
+func (b *Board) prompts(user plugin.UserID) (prompts []*prompt) {
 	b.mu.Lock()
-	prompts := slices.Collect(maps.Keys(b.prompts))
-	b.mu.Unlock()
-	for _, p := range prompts {
-		if change.User == "" || change.User == p.User {
-			p.Recheck()
+	defer b.mu.Unlock()
+	if d := b.desks[user]; d != nil {
+		return slices.Collect(maps.Keys(d.prompts))
+	}
+	if user == "" {
+		for _, d := range b.desks {
+			prompts = slices.AppendSeq(prompts, maps.Keys(d.prompts))
+		}
+	}
+	return prompts
+}
+
+func (b *Board) recheckPrompts(change event.Change) {
+	for _, p := range b.prompts(change.User) {
+		if p.Recheck(); change.Reason == event.MemberRemoved {
+			p.finish(OutcomeUnavailable, errRemoved)
 		}
 	}
 }
 
-// Close ends every question, and each later one at once.
+// Close ends every question on this node, and each later one at once.
 func (b *Board) Close() {
 	b.mu.Lock()
 	b.closed = true
-	prompts := slices.Collect(maps.Keys(b.prompts))
 	b.mu.Unlock()
-	for _, p := range prompts {
+	for _, p := range b.prompts("") {
 		p.finish(OutcomeCancelled, errStopping)
 	}
 }

@@ -54,14 +54,18 @@ func WithActor(ctx context.Context, actor string) context.Context {
 	return context.WithValue(ctx, actorKey{}, actor)
 }
 
+// ActorOf returns who causes the changes made under ctx.
+func ActorOf(ctx context.Context) string {
+	if actor, named := ctx.Value(actorKey{}).(string); named {
+		return actor
+	}
+	return "host"
+}
+
 // Audited describes a change that is about to be stored under ctx.
 func Audited(ctx context.Context, user UserID, action, pluginID, target string) AuditEntry {
-	actor, named := ctx.Value(actorKey{}).(string)
-	if !named {
-		actor = "host"
-	}
 	return AuditEntry{
-		At: time.Now(), User: user, Actor: actor, Action: action, PluginID: pluginID, Target: target,
+		At: time.Now(), User: user, Actor: ActorOf(ctx), Action: action, PluginID: pluginID, Target: target,
 		Outcome: OutcomeOf(nil),
 	}
 }

@@ -7,16 +7,17 @@ import (
 	"plughost/domain/palette"
 )
 
-func (h *Host) wirePalette(ctx context.Context) error {
+func (h *Host) wirePalette(context.Context) error {
 	s := &h.services
-	history, err := palette.LoadHistory(ctx, s.db)
-	if err != nil {
-		return err
-	}
 	s.palette = &palette.Palette{
 		Authority: s.gate.Authority, Plugins: s.gate, Contributions: s.contributions, Instances: s.instances, Files: s.files,
-		History: history, Audit: s.audit, Log: s.log,
+		History: &palette.History{Repo: s.db}, Audit: s.audit, Log: s.log,
 	}
-	s.gate.Catalogue, err = call.LoadCatalogue(ctx, s.db)
-	return err
+	s.changes.Subscribe(s.palette.Changed)
+	s.gate.Catalogue = call.NewCatalogue(s.db)
+	if s.link != nil {
+		s.contributions.Join(s.link)
+		s.palette.History.Join(s.link)
+	}
+	return nil
 }

@@ -9,17 +9,9 @@ import (
 )
 
 // RecentCommands implements palette.Repository.
-func (db *DB) RecentCommands(ctx context.Context) (map[plugin.UserID][]string, error) {
-	var rows []struct {
-		User    plugin.UserID `db:"user_id"`
-		Command string        `db:"command"`
-	}
-	err := db.reader.SelectContext(ctx, &rows, `SELECT user_id, command FROM recent_commands ORDER BY position`)
-	recent := map[plugin.UserID][]string{}
-	for _, row := range rows {
-		recent[row.User] = append(recent[row.User], row.Command)
-	}
-	return recent, err
+func (db *DB) RecentCommands(ctx context.Context, user plugin.UserID) (ids []string, err error) {
+	err = db.reader.SelectContext(ctx, &ids, `SELECT command FROM recent_commands WHERE user_id = ? ORDER BY position`, user)
+	return ids, err
 }
 
 // SaveRecentCommands implements palette.Repository.

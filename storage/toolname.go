@@ -1,30 +1,43 @@
 package storage
 
 import (
+	"cmp"
 	"context"
+	"slices"
+	"strings"
 
 	"github.com/jmoiron/sqlx"
 
 	"plughost/domain/call"
+	"plughost/domain/plugin"
 )
 
+// namesAtOnce keeps a statement within both databases' limits on parameters.
+const namesAtOnce = 1000
+
 // ToolNames implements call.NameRepository.
-func (db *DB) ToolNames(ctx context.Context) (names []call.StoredName, err error) {
-	err = db.reader.SelectContext(ctx, &names, `SELECT user_id AS "user", name, plugin_id AS pluginid, tool FROM tool_names`)
+func (db *DB) ToolNames(ctx context.Context, user plugin.UserID) (names []call.StoredName, err error) {
+	err = db.reader.SelectContext(ctx, &names, `SELECT name, plugin_id AS pluginid, tool FROM tool_names WHERE user_id = ?`, user)
 	return names, err
 }
 
 // AddToolNames implements call.NameRepository.
-func (db *DB) AddToolNames(ctx context.Context, names []call.StoredName) error {
+func (db *DB) AddToolNames(ctx context.Context, user plugin.UserID, names []call.StoredName) error {
+	// In one order, two nodes never wait for each other's rows.
+	sorted := slices.SortedFunc(slices.Values(names), func(a, b call.StoredName) int { return cmp.Compare(a.Name, b.Name) })
 	return db.write(ctx, func(tx *sqlx.Tx) error {
-		insert, err := tx.Prepare(`INSERT INTO tool_names (user_id, name, plugin_id, tool) VALUES (?, ?, ?, ?)`)
-		if err != nil {
-			return err
-		}
-		defer insert.Close()
-		for _, n := range names {
-			if _, err := insert.Exec(n.User, n.Name, n.PluginID, n.Tool); err != nil {
+		for batch := range slices.Chunk(sorted, namesAtOnce) {
+			var args []any
+			for _, n := range batch {
+				args = append(args, user, n.Name, n.PluginID, n.Tool)
+			}
+			result, err := tx.Exec(`INSERT INTO tool_names (user_id, name, plugin_id, tool) VALUES (?, ?, ?, ?)`+
+				strings.Repeat(`, (?, ?, ?, ?)`, len(batch)-1)+` ON CONFLICT DO NOTHING`, args...)
+			if err != nil {
 				return err
+			}
+			if added, err := result.RowsAffected(); err != nil || added < int64(len(batch)) {
+				return cmp.Or(err, call.ErrNameTaken)
 			}
 		}
 		return nil

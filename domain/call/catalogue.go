@@ -26,19 +26,16 @@ const startGrace = 3 * time.Second
 
 // Catalogue holds every plugin's tools under names of their own.
 type Catalogue struct {
-	names     *names
+	repo      NameRepository
 	graceEnds time.Time
+	names     search.Cache[*names]
 	shelves   search.Cache[*shelf]
 	indexer   search.Indexer
 }
 
-// LoadCatalogue reads the names that were given out. The host's start counts from here.
-func LoadCatalogue(ctx context.Context, repo NameRepository) (*Catalogue, error) {
-	given, err := loadNames(ctx, repo)
-	if err != nil {
-		return nil, fmt.Errorf("load tool names: %w", err)
-	}
-	return &Catalogue{names: given, graceEnds: time.Now().Add(startGrace)}, nil
+// NewCatalogue returns a catalogue whose names are kept in repo. The host's start counts from here.
+func NewCatalogue(repo NameRepository) *Catalogue {
+	return &Catalogue{repo: repo, graceEnds: time.Now().Add(startGrace)}
 }
 
 // NamedTool is a tool with what is needed to call it, either way.
@@ -66,7 +63,7 @@ type shelf struct {
 }
 
 func (g *Gate) shelf(user plugin.UserID) (*shelf, error) {
-	return g.Catalogue.shelves.Get(user, g.Contributions.Version(), func() (*shelf, error) {
+	return g.Catalogue.shelves.Get(user, g.Contributions.Version(user), func() (*shelf, error) {
 		s := &shelf{plugins: g.Registry.List()}
 		slices.SortStableFunc(s.plugins, func(a, b *plugin.Plugin) int { return a.InstalledAt.Compare(b.InstalledAt) })
 		for owner, p := range s.plugins {
@@ -76,7 +73,7 @@ func (g *Gate) shelf(user plugin.UserID) (*shelf, error) {
 				})
 			}
 		}
-		err := g.Catalogue.names.give(user, s.tools)
+		err := g.Catalogue.give(user, s.tools)
 		s.tools = slices.DeleteFunc(s.tools, func(t *NamedTool) bool { return t.Name == "" })
 		slices.SortFunc(s.tools, func(a, b *NamedTool) int { return strings.Compare(a.Name, b.Name) })
 		s.index = sync.OnceValue(func() *search.Index { return g.Catalogue.indexer.Index(s.texts()) })

@@ -29,12 +29,20 @@ func (g *Gate) ownName(user plugin.UserID, pluginID, name string) string {
 	if p, err := g.Registry.Get(pluginID); err != nil || g.Contributions.Tool(user, p, name) != nil {
 		return name
 	}
-	if s, err := g.shelf(user); err == nil {
-		if at, found := s.find(name); found && s.tools[at].PluginID == pluginID {
-			return s.tools[at].Tool
-		}
+	if tool := g.listedAs(user, name); tool.PluginID == pluginID {
+		return tool.Tool
 	}
 	return name
+}
+
+// listedAs returns the tool that the user's list now has under that name, or none.
+func (g *Gate) listedAs(user plugin.UserID, name string) ToolRef {
+	if s, err := g.shelf(user); err == nil {
+		if at, found := s.find(name); found {
+			return ToolRef{s.tools[at].PluginID, s.tools[at].Tool}
+		}
+	}
+	return ToolRef{}
 }
 
 // resolve gives one answer for every name that is not in the caller's list, whatever the reason.
@@ -43,7 +51,7 @@ func (g *Gate) resolve(ctx context.Context, caller permission.Caller, name strin
 	if err != nil {
 		return ToolRef{}, err
 	}
-	tool, known := g.Catalogue.names.meaning(session.User, name)
+	tool, known := g.Catalogue.meaning(session.User, name)
 	if session.Mode == permission.ModePlan {
 		return tool, errPlanMode
 	}

@@ -44,7 +44,7 @@ func (g *Gate) ToolExposedAs(caller permission.Caller, pluginID, name string) st
 func (g *Gate) Parameters(caller permission.Caller, pluginID, name string) jsontext.Value {
 	ref := ToolRef{pluginID, g.ToolExposedAs(caller, pluginID, name)}
 	if pluginID == "" {
-		ref, _ = g.Catalogue.names.meaning(caller.Token.User, name)
+		ref = g.listedAs(caller.Token.User, name)
 	}
 	if p, err := g.discover(caller, ref.PluginID); err == nil {
 		if tool := g.Contributions.Tool(caller.Token.User, p, ref.Tool); tool != nil {

@@ -17,8 +17,8 @@ import (
 
 // listeners are the clients that wait for notifications. The zero value is ready.
 type listeners struct {
-	mu  sync.Mutex
-	all map[*listener]struct{}
+	mu     sync.Mutex
+	byUser map[plugin.UserID]map[*listener]struct{}
 	// marks spares each listener the hashing of every plugin's tools.
 	marks search.Cache[[]toolsMark]
 }
@@ -38,30 +38,44 @@ type listener struct {
 	wake chan struct{}
 }
 
-func (l *listeners) list() []*listener {
+// list returns the user's, or everyone's for an empty user.
+func (l *listeners) list(user plugin.UserID) (list []*listener) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	return slices.Collect(maps.Keys(l.all))
+	if user != "" {
+		return slices.Collect(maps.Keys(l.byUser[user]))
+	}
+	for _, theirs := range l.byUser {
+		list = slices.AppendSeq(list, maps.Keys(theirs))
+	}
+	return list
 }
 
 func (l *listeners) add(one *listener) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	if l.all == nil {
-		l.all = map[*listener]struct{}{}
+	if l.byUser == nil {
+		l.byUser = map[plugin.UserID]map[*listener]struct{}{}
 	}
-	l.all[one] = struct{}{}
+	user := one.caller.Token.User
+	if l.byUser[user] == nil {
+		l.byUser[user] = map[*listener]struct{}{}
+	}
+	l.byUser[user][one] = struct{}{}
 }
 
 func (l *listeners) remove(one *listener) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	delete(l.all, one)
+	user := one.caller.Token.User
+	if delete(l.byUser[user], one); len(l.byUser[user]) == 0 {
+		delete(l.byUser, user)
+	}
 }
 
-// wake makes the listeners of one session, or all for an empty id, look at their tools again.
-func (l *listeners) wake(sessionID string) {
-	for _, one := range l.list() {
+// wake makes the listeners of one user and session look at their tools again. An empty one stands for all.
+func (l *listeners) wake(user plugin.UserID, sessionID string) {
+	for _, one := range l.list(user) {
 		if sessionID == "" || sessionID == one.caller.SessionID {
 			select {
 			case one.wake <- struct{}{}:
@@ -117,7 +131,7 @@ func (l *listener) fingerprint() (sum uint64) {
 }
 
 func (g *Gate) toolsMarks(user plugin.UserID) []toolsMark {
-	marks, _ := g.listeners.marks.Get(user, g.Contributions.Version(), func() (marks []toolsMark, _ error) {
+	marks, _ := g.listeners.marks.Get(user, g.Contributions.Version(user), func() (marks []toolsMark, _ error) {
 		for _, p := range g.Registry.List() {
 			marks = append(marks, toolsMark{p.ID, g.hashTools(user, p)})
 		}
@@ -144,24 +158,31 @@ func (g *Gate) hashTools(user plugin.UserID, p *plugin.Plugin) uint64 {
 	return hash.Sum64()
 }
 
-// ToolsChanged makes every listener look at its tools again. It does not block.
-func (g *Gate) ToolsChanged() {
-	// Each would keep alive the whole list of tools that it came from.
-	fingerprints.Purge()
-	g.listeners.wake("")
+// ToolsChanged makes the user's listeners, or everyone's for an empty user, look at their tools again. It does not block.
+func (g *Gate) ToolsChanged(user plugin.UserID) {
+	// Each would keep alive the whole list of tools that it came from. A member's change is not worth everyone's.
+	if user == "" || user == plugin.LocalUser {
+		fingerprints.Purge()
+	}
+	g.listeners.wake(user, "")
 }
 
-// Changed is ToolsChanged for the listeners whose view a change to a session or a grant may have altered.
+// Changed wakes the listeners whose view a change to a session or a grant may have altered, and forgets a removed member.
 func (g *Gate) Changed(change event.Change) {
 	if change.Reason == event.Session || change.Reason == event.Grants {
-		g.listeners.wake(change.SessionID)
+		g.listeners.wake(change.User, change.SessionID)
+	}
+	if change.Reason == event.MemberRemoved {
+		g.listeners.marks.Forget(change.User)
+		g.Catalogue.names.Forget(change.User)
+		g.Catalogue.shelves.Forget(change.User)
 	}
 }
 
 // Notice passes a server's notification to the listeners whose calls would reach that same process.
 func (g *Gate) Notice(from plugin.Seat, method string, params jsontext.Value) {
-	for _, l := range g.listeners.list() {
-		if l.pluginID != from.Plugin.ID || l.caller.Token.User != from.User {
+	for _, l := range g.listeners.list(from.User) {
+		if l.pluginID != from.Plugin.ID {
 			continue
 		}
 		if session, p, _, err := l.admit(); err == nil && g.placeOf(session, p, nil).Workspace == from.Workspace {

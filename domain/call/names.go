@@ -4,6 +4,8 @@ import (
 	"context"
 	"crypto/sha256"
 	"encoding/base32"
+	"errors"
+	"fmt"
 	"strings"
 	"sync"
 
@@ -32,16 +34,18 @@ type ToolRef struct {
 
 // StoredName is a name that has been given out. It outlives its plugin, so it never comes to mean another's tool.
 type StoredName struct {
-	User plugin.UserID
 	Name string
 	ToolRef
 }
 
-// NameRepository stores the names.
+// ErrNameTaken means that another node has given out one of the names.
+var ErrNameTaken = errors.New("a tool's name is taken")
+
+// NameRepository stores each user's names.
 type NameRepository interface {
-	ToolNames(ctx context.Context) ([]StoredName, error)
-	// AddToolNames stores all of them or none.
-	AddToolNames(ctx context.Context, names []StoredName) error
+	ToolNames(ctx context.Context, user plugin.UserID) ([]StoredName, error)
+	// AddToolNames stores all of them, or none and fails with ErrNameTaken.
+	AddToolNames(ctx context.Context, user plugin.UserID, names []StoredName) error
 }
 
 func safe(text string) string {
@@ -65,79 +69,93 @@ func (t ToolRef) markedName() string {
 	return NamePrefix + id + "_" + tool + "-" + strings.ToLower(base32.StdEncoding.EncodeToString(digest[:])[:markChars])
 }
 
-// names knows what each name that was given out means.
+// names knows what one user's names mean. No name ever changes, so what it lacks of another node's shows when it gives one.
 type names struct {
-	repo NameRepository
-
 	mu     sync.RWMutex
-	byName map[owned]ToolRef
+	byName map[string]ToolRef
 	// byPlugin holds each plugin's names by tool.
-	byPlugin map[owned]map[string]string
+	byPlugin map[string]map[string]string
 }
 
-type owned struct {
-	user plugin.UserID
-	key  string
-}
-
-func loadNames(ctx context.Context, repo NameRepository) (*names, error) {
-	n := &names{repo: repo, byName: map[owned]ToolRef{}, byPlugin: map[owned]map[string]string{}}
-	stored, err := repo.ToolNames(ctx)
-	n.remember(stored)
-	return n, err
+func (c *Catalogue) namesOf(user plugin.UserID) (*names, error) {
+	return c.names.Get(user, 0, func() (*names, error) {
+		stored, err := c.repo.ToolNames(context.Background(), user)
+		if err != nil {
+			return nil, fmt.Errorf("load tool names: %w", err)
+		}
+		n := &names{byName: map[string]ToolRef{}, byPlugin: map[string]map[string]string{}}
+		n.remember(stored)
+		return n, nil
+	})
 }
 
 func (n *names) remember(stored []StoredName) {
 	n.mu.Lock()
 	defer n.mu.Unlock()
 	for _, s := range stored {
-		owner := owned{s.User, s.PluginID}
-		if n.byPlugin[owner] == nil {
-			n.byPlugin[owner] = map[string]string{}
+		if n.byPlugin[s.PluginID] == nil {
+			n.byPlugin[s.PluginID] = map[string]string{}
 		}
-		n.byName[owned{s.User, s.Name}], n.byPlugin[owner][s.Tool] = s.ToolRef, s.Name
+		n.byName[s.Name], n.byPlugin[s.PluginID][s.Tool] = s.ToolRef, s.Name
 	}
 }
 
-func (n *names) meaning(user plugin.UserID, name string) (ToolRef, bool) {
-	n.mu.RLock()
-	defer n.mu.RUnlock()
-	tool, known := n.byName[owned{user, name}]
+// meaning knows no name while they cannot be read, which the user's shelf then reports.
+func (c *Catalogue) meaning(user plugin.UserID, name string) (tool ToolRef, known bool) {
+	if n, err := c.namesOf(user); err == nil {
+		n.mu.RLock()
+		defer n.mu.RUnlock()
+		tool, known = n.byName[name]
+	}
 	return tool, known
 }
 
-// give names each tool, and stores the names that are new. Of two that want one name, the earlier
-// gets it. Only one call runs at a time, so it reads without the lock.
-func (n *names) give(user plugin.UserID, tools []*NamedTool) error {
-	var added []StoredName
+// give names each tool, and stores the names that are new.
+func (c *Catalogue) give(user plugin.UserID, tools []*NamedTool) error {
+	for {
+		n, err := c.namesOf(user)
+		if err != nil {
+			return err
+		}
+		added := n.propose(tools)
+		if len(added) == 0 {
+			return nil
+		}
+		if err = c.repo.AddToolNames(context.Background(), user, added); err == nil {
+			n.remember(added)
+		}
+		if !errors.Is(err, ErrNameTaken) {
+			return err
+		}
+		c.names.Forget(user)
+	}
+}
+
+// propose names each tool, and returns the names to store. Of two that want one name, the earlier gets it.
+func (n *names) propose(tools []*NamedTool) (added []StoredName) {
+	n.mu.RLock()
+	defer n.mu.RUnlock()
 	addedBy, taken := map[string]int{}, map[string]bool{}
 	for _, t := range tools {
-		ref, own := ToolRef{t.PluginID, t.Tool}, n.byPlugin[owned{user, t.PluginID}]
+		ref, own := ToolRef{t.PluginID, t.Tool}, n.byPlugin[t.PluginID]
 		if t.Name = own[t.Tool]; t.Name != "" {
 			continue
 		}
 		t.Name = ref.plainName()
-		_, held := n.byName[owned{user, t.Name}]
+		_, held := n.byName[t.Name]
 		full := len(own)+addedBy[t.PluginID] >= maxStoredNames
 		if held || full || taken[t.Name] || len(t.Name) > maxToolName {
 			t.Name = ref.markedName()
 		}
-		if _, held := n.byName[owned{user, t.Name}]; held || taken[t.Name] {
+		if _, held := n.byName[t.Name]; held || taken[t.Name] {
 			// Two tools that were made to have one mark: the later is left out.
 			t.Name = ""
 			continue
 		}
 		if taken[t.Name] = true; !full {
-			added = append(added, StoredName{user, t.Name, ref})
+			added = append(added, StoredName{t.Name, ref})
 			addedBy[t.PluginID]++
 		}
 	}
-	if len(added) == 0 {
-		return nil
-	}
-	if err := n.repo.AddToolNames(context.Background(), added); err != nil {
-		return err
-	}
-	n.remember(added)
-	return nil
+	return added
 }

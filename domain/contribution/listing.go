@@ -1,10 +1,10 @@
 package contribution
 
 import (
-	"bytes"
 	"context"
+	"crypto/sha256"
+	"encoding/hex"
 	"fmt"
-	"slices"
 	"sync"
 
 	"github.com/go-json-experiment/json"
@@ -36,19 +36,31 @@ type ListingKey struct {
 // StoredListing is a Listing, encoded, with the digest of the package that gave it.
 type StoredListing struct {
 	ListingKey
-	Digest  string
-	Listing []byte
+	PluginID string
+	Digest   string
+	Listing  []byte
+	// Fingerprint is the same for equal listings, whoever's they are. An old row has none.
+	Fingerprint string
+}
+
+func fingerprint(listing []byte) string {
+	sum := sha256.Sum256(listing)
+	return hex.EncodeToString(sum[:])
 }
 
 // ListingRepository stores listings. They go with their installation.
 type ListingRepository interface {
-	Listings(ctx context.Context) ([]StoredListing, error)
+	// Listings returns the user's, or everyone's for an empty user.
+	Listings(ctx context.Context, user plugin.UserID) ([]StoredListing, error)
 	SaveListing(ctx context.Context, listing StoredListing) error
 }
 
 // remembered is decoded on first use, so that many servers do not slow the host's start.
 type remembered struct {
-	StoredListing
+	identity
+	encoded []byte
+	// holders counts the users who were told this, under Registry.mu.
+	holders int
 
 	once     sync.Once
 	greeting plugin.Greeting
@@ -61,7 +73,7 @@ type remembered struct {
 func (l *remembered) decoded(server *plugin.Server) *remembered {
 	l.once.Do(func() {
 		var listing Listing
-		_ = json.Unmarshal(l.Listing, &listing, whole) // what is damaged is listed afresh at the next start
+		_ = json.Unmarshal(l.encoded, &listing, whole) // what is damaged is listed afresh at the next start
 		l.greeting, l.byName = listing.Greeting, map[string]*plugin.Tool{}
 		l.tools = make([]plugin.Tool, 0, len(listing.Tools))
 		for i, definition := range listing.Tools {
@@ -110,13 +122,28 @@ func toolOf(server *plugin.Server, definition jsontext.Value) (plugin.Tool, erro
 
 // LoadListings reads what the servers said before, and stores what they say from now on in repo.
 func (r *Registry) LoadListings(ctx context.Context, repo ListingRepository) error {
-	stored, err := repo.Listings(ctx)
+	r.repo = repo
+	return r.readListings(ctx, "")
+}
+
+// readListings makes the user's listings, or everyone's for an empty user, what is stored.
+func (r *Registry) readListings(ctx context.Context, user plugin.UserID) error {
+	r.storing.Lock()
+	defer r.storing.Unlock()
+	stored, err := r.repo.Listings(ctx, user)
 	if err != nil {
 		return fmt.Errorf("load the servers' tools: %w", err)
 	}
-	r.repo = repo
+	r.mu.Lock()
+	defer r.mu.Unlock()
 	for _, s := range stored {
-		r.listings[s.ListingKey] = &remembered{StoredListing: s}
+		if _, differs := r.listings.put(s); differs {
+			r.changed(s.User)
+			r.hub.PluginChangedHere(s.User, s.PluginID, event.Contributions)
+		}
+	}
+	for _, holder := range r.listings.dropAllBut(user, stored) {
+		r.changed(holder)
 	}
 	return nil
 }
@@ -124,25 +151,24 @@ func (r *Registry) LoadListings(ctx context.Context, repo ListingRepository) err
 // Remember takes what a seat's server has listed, and says whether the list is new, and then which entries are left out.
 // It counts even if it cannot be stored.
 func (r *Registry) Remember(ctx context.Context, seat plugin.Seat, listing Listing) (differs bool, skipped []string, err error) {
-	next := &remembered{StoredListing: StoredListing{ListingKey: keyOf(seat.User, seat.Plugin, seat.Server), Digest: seat.Plugin.Digest}}
+	next := StoredListing{ListingKey: keyOf(seat.User, seat.Plugin, seat.Server), PluginID: seat.Plugin.ID, Digest: seat.Plugin.Digest}
 	if next.Listing, err = json.Marshal(listing, whole); err != nil {
 		return false, nil, err
 	}
+	next.Fingerprint = fingerprint(next.Listing)
 	r.storing.Lock()
 	defer r.storing.Unlock()
 	r.mu.Lock()
-	previous := r.listings[next.ListingKey]
-	same := previous != nil && previous.Digest == next.Digest && bytes.Equal(previous.Listing, next.Listing)
-	if !same {
-		r.listings[next.ListingKey] = next
-		r.changed()
+	kept, differs := r.listings.put(next)
+	if differs {
+		r.changed(seat.User)
 	}
 	r.mu.Unlock()
-	if same {
+	if !differs {
 		return false, nil, nil
 	}
-	r.hub.PluginChanged(seat.User, seat.Plugin.ID, event.Contributions)
-	return true, next.decoded(seat.Server).skipped, r.repo.SaveListing(context.WithoutCancel(ctx), next.StoredListing)
+	r.hub.PluginChangedHere(seat.User, seat.Plugin.ID, event.Contributions)
+	return true, kept.decoded(seat.Server).skipped, r.repo.SaveListing(context.WithoutCancel(ctx), next)
 }
 
 func keyOf(user plugin.UserID, p *plugin.Plugin, server *plugin.Server) ListingKey {
@@ -155,7 +181,7 @@ func (r *Registry) listing(user plugin.UserID, p *plugin.Plugin, server *plugin.
 		return nil
 	}
 	r.mu.RLock()
-	l := r.listings[keyOf(user, p, server)]
+	l := r.listings.get(keyOf(user, p, server))
 	r.mu.RUnlock()
 	if l == nil {
 		return nil
@@ -179,20 +205,9 @@ func (r *Registry) Unheard(user plugin.UserID, p *plugin.Plugin) (servers []*plu
 	defer r.mu.RUnlock()
 	for i := range p.Manifest.Servers {
 		server := &p.Manifest.Servers[i]
-		if l := r.listings[keyOf(user, p, server)]; p.MayRun(server) && (l == nil || l.Digest != p.Digest) {
+		if l := r.listings.get(keyOf(user, p, server)); p.MayRun(server) && (l == nil || l.digest != p.Digest) {
 			servers = append(servers, server)
 		}
 	}
 	return servers
-}
-
-func (r *Registry) forgetUninstalled() {
-	plugins := r.plugins.List()
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	for key := range r.listings {
-		if !slices.ContainsFunc(plugins, func(p *plugin.Plugin) bool { return p.Installation == key.Installation }) {
-			delete(r.listings, key)
-		}
-	}
 }

@@ -85,7 +85,7 @@ func (r *Registry) edit(seat plugin.Seat, change func(*set) error) error {
 	}
 	err := change(s)
 	if err == nil && r.loaded[s.owner] == s {
-		r.changed()
+		r.changed(s.user)
 		r.hub.PluginChanged(s.user, s.pluginID, event.Contributions)
 	}
 	return err

@@ -5,7 +5,6 @@ import (
 	"cmp"
 	"slices"
 	"sync"
-	"sync/atomic"
 
 	"plughost/domain/event"
 	"plughost/domain/plugin"
@@ -14,6 +13,7 @@ import (
 // Plugins lists the installed plugins as they now are, by id.
 type Plugins interface {
 	List() []*plugin.Plugin
+	Installations() []string
 }
 
 // Registry holds what running plugins have registered. What a manifest declares is read from the
@@ -21,9 +21,8 @@ type Plugins interface {
 type Registry struct {
 	plugins Plugins
 	hub     *event.Hub
-	version atomic.Uint64
-	// OnChange hears that Version has risen. It is set while the host is being wired, and must not block.
-	OnChange func()
+	// OnChange hears whose Version has risen: everyone's for an empty user. It is set while the host is being wired, and must not block.
+	OnChange func(plugin.UserID)
 
 	repo    ListingRepository
 	storing sync.Mutex
@@ -33,7 +32,10 @@ type Registry struct {
 	sets map[any]*set
 	// loaded holds the one set of each plugin that counts.
 	loaded   map[owner]*set
-	listings map[ListingKey]*remembered
+	listings listings
+	// versions holds the number of the last change to each user's lists, and under the empty user that to everyone's.
+	versions map[plugin.UserID]uint64
+	changes  uint64
 }
 
 type owner struct {
@@ -50,25 +52,47 @@ type set struct {
 
 // NewRegistry returns an empty registry.
 func NewRegistry(plugins Plugins, hub *event.Hub, changes *event.Changes) *Registry {
-	r := &Registry{plugins: plugins, hub: hub, sets: map[any]*set{}, loaded: map[owner]*set{}, listings: map[ListingKey]*remembered{}, OnChange: func() {}}
-	changes.Subscribe(func(change event.Change) {
-		if change.Reason == event.Uninstall {
-			r.forgetUninstalled()
-		}
-		if change.Lifecycle() || change.Reason == event.Policy {
-			r.changed()
-		}
-	})
+	r := &Registry{
+		plugins: plugins, hub: hub, OnChange: func(plugin.UserID) {},
+		sets: map[any]*set{}, loaded: map[owner]*set{}, listings: newListings(), versions: map[plugin.UserID]uint64{},
+	}
+	changes.Subscribe(r.hear)
 	return r
 }
 
-func (r *Registry) changed() {
-	r.version.Add(1)
-	r.OnChange()
+func (r *Registry) hear(change event.Change) {
+	if !change.Lifecycle() && change.Reason != event.Policy && change.Reason != event.MemberRemoved {
+		return
+	}
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if change.Reason == event.MemberRemoved {
+		r.listings.forgetUser(change.User)
+		r.changed(change.User)
+		return
+	}
+	if change.Reason == event.Uninstall {
+		r.listings.retain(r.plugins.Installations())
+	}
+	r.changed("")
 }
 
-// Version changes whenever any list here may have, so that an index knows when to be rebuilt.
-func (r *Registry) Version() uint64 { return r.version.Load() }
+// changed runs under r.mu. An empty user stands for all.
+func (r *Registry) changed(user plugin.UserID) {
+	if user == "" {
+		clear(r.versions)
+	}
+	r.changes++
+	r.versions[user] = r.changes
+	r.OnChange(user)
+}
+
+// Version rises whenever any of the user's lists may have changed, so that an index knows when to be rebuilt.
+func (r *Registry) Version(user plugin.UserID) uint64 {
+	r.mu.RLock()
+	defer r.mu.RUnlock()
+	return max(r.versions[user], r.versions[""])
+}
 
 // Loaded reports whether the plugin contributes now.
 func (r *Registry) Loaded(user plugin.UserID, p *plugin.Plugin) bool { return r.of(user, p) != nil }
@@ -165,7 +189,7 @@ func (r *Registry) Activate(seat plugin.Seat) {
 	defer r.mu.Unlock()
 	if s := r.sets[seat.Life]; s != nil {
 		r.loaded[s.owner] = s
-		r.changed()
+		r.changed(s.user)
 	}
 }
 
@@ -180,6 +204,6 @@ func (r *Registry) Close(seat plugin.Seat) {
 	delete(r.sets, seat.Life)
 	if r.loaded[s.owner] == s {
 		delete(r.loaded, s.owner)
-		r.changed()
+		r.changed(s.user)
 	}
 }

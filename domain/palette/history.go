@@ -6,7 +6,9 @@ import (
 	"slices"
 	"sync"
 
+	"plughost/domain/cluster"
 	"plughost/domain/plugin"
+	"plughost/domain/search"
 )
 
 // maxRecent is about a screenful.
@@ -14,50 +16,51 @@ const maxRecent = 24
 
 // Repository stores the ids of each user's recent commands, newest first.
 type Repository interface {
-	RecentCommands(ctx context.Context) (map[plugin.UserID][]string, error)
+	RecentCommands(ctx context.Context, user plugin.UserID) ([]string, error)
 	// SaveRecentCommands replaces the user's list.
 	SaveRecentCommands(ctx context.Context, user plugin.UserID, ids []string) error
 }
 
-// History answers from memory, which committed writes keep current.
+// History reads a user's list when it is first wanted, and again after each write.
 type History struct {
-	repo Repository
-	// writing orders writes, so that mu is never held across the database.
-	writing sync.Mutex
+	Repo Repository
 
-	mu     sync.Mutex
-	recent map[plugin.UserID][]string
+	link    cluster.Link
+	writing sync.Mutex
+	recent  search.Cache[[]string]
 }
 
-// LoadHistory reads the stored lists.
-func LoadHistory(ctx context.Context, repo Repository) (*History, error) {
-	recent, err := repo.RecentCommands(ctx)
+// Join keeps the lists the same as on the other nodes.
+func (h *History) Join(link cluster.Link) {
+	h.link = link
+	link.Follow("recent_commands", func(_ context.Context, write cluster.Write) error {
+		h.recent.Forget(write.User)
+		return nil
+	})
+}
+
+func (h *History) of(user plugin.UserID) ([]string, error) {
+	ids, err := h.recent.Get(user, 0, func() ([]string, error) { return h.Repo.RecentCommands(context.Background(), user) })
 	if err != nil {
 		return nil, fmt.Errorf("load recent commands: %w", err)
 	}
-	return &History{repo: repo, recent: recent}, nil
-}
-
-func (h *History) of(user plugin.UserID) []string {
-	h.mu.Lock()
-	defer h.mu.Unlock()
-	return h.recent[user]
+	return ids, nil
 }
 
 func (h *History) add(ctx context.Context, user plugin.UserID, id string) error {
-	h.writing.Lock()
-	defer h.writing.Unlock()
-	earlier := h.of(user)
-	if len(earlier) > 0 && earlier[0] == id {
+	if earlier, _ := h.of(user); len(earlier) > 0 && earlier[0] == id {
 		return nil
 	}
-	ids := append([]string{id}, slices.DeleteFunc(slices.Clone(earlier), func(other string) bool { return other == id })...)
-	ids = ids[:min(len(ids), maxRecent)]
-	if err := h.repo.SaveRecentCommands(ctx, user, ids); err != nil {
+	release, err := cluster.Exclude(ctx, h.link, &h.writing, "recent commands", string(user))
+	if err != nil {
 		return err
 	}
-	h.mu.Lock()
-	defer h.mu.Unlock()
-	h.recent[user] = ids
-	return nil
+	defer release()
+	earlier, err := h.Repo.RecentCommands(ctx, user)
+	if err != nil {
+		return err
+	}
+	defer h.recent.Forget(user)
+	ids := append([]string{id}, slices.DeleteFunc(earlier, func(other string) bool { return other == id })...)
+	return h.Repo.SaveRecentCommands(ctx, user, ids[:min(len(ids), maxRecent)])
 }

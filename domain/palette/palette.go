@@ -9,6 +9,7 @@ import (
 	"sync"
 
 	"plughost/domain/contribution"
+	"plughost/domain/event"
 	"plughost/domain/files"
 	"plughost/domain/permission"
 	"plughost/domain/plugin"
@@ -110,7 +111,7 @@ func (p *Palette) view(caller permission.Caller) (v view, err error) {
 		return v, err
 	}
 	user := v.session.User
-	if v.list, err = p.lists.Get(user, p.Contributions.Version(), func() (*list, error) { return newList(p.Contributions.Commands(user), &p.indexer), nil }); err != nil {
+	if v.list, err = p.lists.Get(user, p.Contributions.Version(user), func() (*list, error) { return newList(p.Contributions.Commands(user), &p.indexer), nil }); err != nil {
 		return v, err
 	}
 	for _, id := range v.pluginIDs {
@@ -149,7 +150,11 @@ func (p *Palette) Search(caller permission.Caller, query string, limit int) ([]*
 	if err != nil {
 		return nil, err
 	}
-	best, _, err := v.index().Search(search.Query{Text: query, Limit: limit, Allow: v.shows, Recent: v.find(p.History.of(v.session.User)...)})
+	recent, err := p.History.of(v.session.User)
+	if err != nil {
+		return nil, err
+	}
+	best, _, err := v.index().Search(search.Query{Text: query, Limit: limit, Allow: v.shows, Recent: v.find(recent...)})
 	return v.at(best), err
 }
 
@@ -159,5 +164,14 @@ func (p *Palette) Recent(caller permission.Caller) ([]*Command, error) {
 	if err != nil {
 		return nil, err
 	}
-	return v.at(v.find(p.History.of(v.session.User)...)), nil
+	recent, err := p.History.of(v.session.User)
+	return v.at(v.find(recent...)), err
+}
+
+// Changed forgets a member who was removed.
+func (p *Palette) Changed(change event.Change) {
+	if change.Reason == event.MemberRemoved {
+		p.lists.Forget(change.User)
+		p.History.recent.Forget(change.User)
+	}
 }

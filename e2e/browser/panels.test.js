@@ -54,6 +54,8 @@ describe("panels and views", needsBrowser(), () => {
     assert.equal(await frame.evaluate(() => getComputedStyle(document.body).paddingTop), "1px");
 
     page.once("dialog", (dialog) => dialog.accept());
+    // A whole browser grants this on a click. The frame's own policy must allow it either way.
+    await page.context().grantPermissions(["clipboard-write"]);
     await frame.getByLabel("Draft").click();
     const features = await frame.evaluate(async () => {
       await navigator.clipboard.writeText("copied");

@@ -6,7 +6,8 @@ import { chromium } from "playwright-core";
 
 const executablePath =
   process.env.CHROMIUM ||
-  ["chromium", "chromium-browser", "google-chrome"]
+  // The shell is the same engine without a browser around it, and takes half the time.
+  ["chromium-headless-shell", "chromium", "chromium-browser", "google-chrome"]
     .flatMap((name) => process.env.PATH.split(delimiter).map((dir) => join(dir, name)))
     .find(existsSync);
 
@@ -22,8 +23,8 @@ export function needsBrowser() {
 export function launchBrowser(outside) {
   return chromium.launch({
     executablePath,
-    // Chromium leaves loopback out of the proxy by itself.
-    args: [`--proxy-server=${outside.proxyUrl}`, "--ignore-certificate-errors", "--disable-quic"],
+    // Chromium leaves loopback out of the proxy by itself. Only the shell needs telling to give each site a process.
+    args: [`--proxy-server=${outside.proxyUrl}`, "--ignore-certificate-errors", "--disable-quic", "--site-per-process"],
     ignoreDefaultArgs: ["--disable-popup-blocking"],
   });
 }

@@ -1,4 +1,5 @@
 import { activity } from "./en/activity";
+import { authorize } from "./en/authorize";
 import { cards } from "./en/cards";
 import { plugin } from "./en/plugin";
 import { settings } from "./en/settings";
@@ -6,4 +7,4 @@ import { shell } from "./en/shell";
 import { store } from "./en/store";
 import { welcome } from "./en/welcome";
 
-export const en = { ...activity, ...cards, ...plugin, ...settings, ...shell, ...store, ...welcome };
+export const en = { ...activity, ...authorize, ...cards, ...plugin, ...settings, ...shell, ...store, ...welcome };

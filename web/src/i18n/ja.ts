@@ -1,4 +1,5 @@
 import { activity } from "./ja/activity";
+import { authorize } from "./ja/authorize";
 import { cards } from "./ja/cards";
 import { plugin } from "./ja/plugin";
 import { settings } from "./ja/settings";
@@ -6,4 +7,4 @@ import { shell } from "./ja/shell";
 import { store } from "./ja/store";
 import { welcome } from "./ja/welcome";
 
-export const ja = { ...activity, ...cards, ...plugin, ...settings, ...shell, ...store, ...welcome };
+export const ja = { ...activity, ...authorize, ...cards, ...plugin, ...settings, ...shell, ...store, ...welcome };

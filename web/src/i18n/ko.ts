@@ -1,4 +1,5 @@
 import { activity } from "./ko/activity";
+import { authorize } from "./ko/authorize";
 import { cards } from "./ko/cards";
 import { plugin } from "./ko/plugin";
 import { settings } from "./ko/settings";
@@ -6,4 +7,4 @@ import { shell } from "./ko/shell";
 import { store } from "./ko/store";
 import { welcome } from "./ko/welcome";
 
-export const ko = { ...activity, ...cards, ...plugin, ...settings, ...shell, ...store, ...welcome };
+export const ko = { ...activity, ...authorize, ...cards, ...plugin, ...settings, ...shell, ...store, ...welcome };

@@ -1,4 +1,5 @@
 import { activity } from "./zh-CN/activity";
+import { authorize } from "./zh-CN/authorize";
 import { cards } from "./zh-CN/cards";
 import { plugin } from "./zh-CN/plugin";
 import { settings } from "./zh-CN/settings";
@@ -6,4 +7,4 @@ import { shell } from "./zh-CN/shell";
 import { store } from "./zh-CN/store";
 import { welcome } from "./zh-CN/welcome";
 
-export const zhCN = { ...activity, ...cards, ...plugin, ...settings, ...shell, ...store, ...welcome };
+export const zhCN = { ...activity, ...authorize, ...cards, ...plugin, ...settings, ...shell, ...store, ...welcome };

@@ -9,6 +9,7 @@ import (
 
 	"github.com/jmoiron/sqlx"
 
+	"plughost/domain/plugin"
 	"plughost/domain/setup"
 )
 
@@ -18,12 +19,12 @@ func hashState(state string) string {
 }
 
 // Flows implements setup.FlowRepository.
-func (db *DB) Flows(ctx context.Context) ([]setup.Flow, error) {
+func (db *DB) Flows(ctx context.Context, user plugin.UserID) ([]setup.Flow, error) {
 	var rows []struct {
 		StateHash string `db:"state_hash"`
 		Sealed    []byte `db:"sealed"`
 	}
-	if err := db.reader.SelectContext(ctx, &rows, `SELECT state_hash, sealed FROM oauth_flows`); err != nil {
+	if err := db.reader.SelectContext(ctx, &rows, `SELECT state_hash, sealed FROM oauth_flows WHERE ? IN ('', user_id)`, user); err != nil {
 		return nil, err
 	}
 	flows := make([]setup.Flow, len(rows))
@@ -42,7 +43,8 @@ func (db *DB) SaveFlow(ctx context.Context, flow setup.Flow) error {
 	if err != nil {
 		return err
 	}
-	return db.exec(ctx, nil, `INSERT INTO oauth_flows (state_hash, installation, sealed) VALUES (?, ?, ?)`, hash, flow.Installation, sealed)
+	return db.exec(ctx, nil, `INSERT INTO oauth_flows (state_hash, installation, user_id, sealed) VALUES (?, ?, ?, ?)`,
+		hash, flow.Installation, flow.User, sealed)
 }
 
 // TakeFlow implements setup.FlowRepository.

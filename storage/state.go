@@ -8,6 +8,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 	"github.com/jmoiron/sqlx"
 
+	"plughost/domain/event"
 	"plughost/domain/plugin"
 	"plughost/domain/setup"
 )
@@ -50,7 +51,7 @@ func (db *DB) UpdateCredential(ctx context.Context, scope setup.Scope, key strin
 	audit plugin.AuditEntry,
 ) (saved setup.Saved, revision int64, err error) {
 	purpose, held := credentialPurpose(scope, key), 0
-	revision, err = db.writeState(ctx, scope, audit, func(tx *sqlx.Tx) error {
+	revision, err = db.writeState(ctx, scope, event.Setup, audit, func(tx *sqlx.Tx) error {
 		var sealed []byte
 		err := tx.Get(&sealed, `SELECT sealed FROM credentials WHERE installation = ? AND user_id = ? AND key = ?`,
 			scope.Plugin.Installation, scope.User, key)
@@ -91,25 +92,44 @@ func valuesIn(saved setup.Saved) int {
 	return count
 }
 
-// SaveKV implements setup.Repository.
-func (db *DB) SaveKV(ctx context.Context, scope setup.Scope, kv jsontext.Value, audit plugin.AuditEntry) (int64, error) {
-	return db.writeState(ctx, scope, audit, func(tx *sqlx.Tx) error {
-		_, err := tx.Exec(`UPDATE plugin_states SET kv = ? WHERE installation = ? AND user_id = ?`,
-			string(kv), scope.Plugin.Installation, scope.User)
+// UpdateKV implements setup.Repository.
+func (db *DB) UpdateKV(ctx context.Context, scope setup.Scope, reason event.Reason, edit setup.KVEdit,
+	audit plugin.AuditEntry,
+) (kv jsontext.Value, revision int64, err error) {
+	revision, err = db.writeState(ctx, scope, reason, audit, func(tx *sqlx.Tx) (err error) {
+		kv, err = edit(func() (jsontext.Value, error) {
+			var stored []byte
+			err := tx.Get(&stored, `SELECT kv FROM plugin_states WHERE installation = ? AND user_id = ?`, scope.Plugin.Installation, scope.User)
+			return stored, err
+		})
+		if err == nil {
+			_, err = tx.Exec(`UPDATE plugin_states SET kv = ? WHERE installation = ? AND user_id = ?`,
+				string(kv), scope.Plugin.Installation, scope.User)
+		}
 		return err
 	})
+	return kv, revision, err
 }
 
-// writeState runs change in a transaction that gives the scope a new revision.
-func (db *DB) writeState(ctx context.Context, scope setup.Scope, audit plugin.AuditEntry, change func(*sqlx.Tx) error) (revision int64, err error) {
+// Revisions implements setup.Repository.
+func (db *DB) Revisions(ctx context.Context) (revisions []setup.StoredRevision, err error) {
+	err = db.reader.SelectContext(ctx, &revisions, `SELECT user_id AS "user", installation, revision FROM plugin_states`)
+	return revisions, err
+}
+
+// writeState runs change in a transaction that gives the scope a new revision. Taking the row first
+// keeps every other writer of the scope out.
+func (db *DB) writeState(ctx context.Context, scope setup.Scope, reason event.Reason, audit plugin.AuditEntry,
+	change func(*sqlx.Tx) error,
+) (revision int64, err error) {
 	err = db.write(ctx, func(tx *sqlx.Tx) error {
 		if revision, err = nextRevision(tx); err != nil {
 			return err
 		}
 		err := tx.Get(new(int64), `
-			INSERT INTO plugin_states (installation, user_id, revision) SELECT installation, ?, ? FROM plugins WHERE installation = ?
-			ON CONFLICT (installation, user_id) DO UPDATE SET revision = excluded.revision RETURNING revision`,
-			scope.User, revision, scope.Plugin.Installation)
+			INSERT INTO plugin_states (installation, user_id, revision, reason) SELECT installation, ?, ?, ? FROM plugins WHERE installation = ?
+			ON CONFLICT (installation, user_id) DO UPDATE SET revision = excluded.revision, reason = excluded.reason RETURNING revision`,
+			scope.User, revision, reason, scope.Plugin.Installation)
 		if errors.Is(err, sql.ErrNoRows) {
 			return plugin.Errorf(plugin.CodeGhostNotFound, "%s has been uninstalled.", scope.Plugin.Name)
 		}

@@ -92,7 +92,7 @@ type Accounts struct {
 // NewAccounts returns the service. Call Resume once the host is wired.
 func NewAccounts(store *Store, flows FlowRepository, provider Provider, redirects Redirects, log *slog.Logger) *Accounts {
 	a := &Accounts{store: store, flows: flows, provider: provider, redirects: redirects, log: log, pending: map[string]*pendingFlow{}}
-	store.changes.Subscribe(a.forgetFailures)
+	store.changes.Subscribe(a.forgetRemoved)
 	return a
 }
 

@@ -120,14 +120,14 @@ func (k *card) noteSaved(change event.Change) {
 // follow shows a sign-in's progress on the steps that wait for it.
 func (k *card) follow(progress signInProgress) {
 	for ref, state := range k.flows {
-		if state != progress.flow.State {
+		if state != progress.State {
 			continue
 		}
-		if progress.phase == interaction.Satisfied {
+		if progress.Phase == interaction.Satisfied {
 			// The change event has judged the step already; if it is still open, the grant was not enough.
-			progress.phase, progress.failure = interaction.Failed, errNotEnough
+			progress.Phase, progress.Failure = interaction.Failed, errNotEnough
 		}
-		k.setPhase(ref, progress.phase, progress.failure)
+		k.setPhase(ref, progress.Phase, progress.Failure)
 	}
 }
 

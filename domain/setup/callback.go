@@ -35,14 +35,14 @@ func (a *Accounts) Complete(ctx context.Context, redirect url.Values) (string, e
 	if flow == nil {
 		return "", &AuthError{interaction.ActionStale, "This sign-in was already finished, or has expired. Start it again from plughost."}
 	}
-	a.progress(signInProgress{flow: flow, phase: interaction.Verifying})
+	a.report(flow, interaction.Verifying, nil)
 	name, err := a.redeem(ctx, flow, redirect)
 	if err != nil {
 		failure := a.asAuthError(ctx, err)
 		a.fail(flow, failure)
 		return "", failure
 	}
-	a.progress(signInProgress{flow: flow, phase: interaction.Satisfied})
+	a.report(flow, interaction.Satisfied, nil)
 	return name, nil
 }
 

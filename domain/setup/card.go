@@ -40,7 +40,7 @@ type judgement struct {
 func (c *Coordinator) newCard(w Waiter, ended chan<- error, p *plugin.Plugin, a *plugin.Assessment) (*card, error) {
 	k := &card{Waiter: w, coordinator: c, plugin: p, ended: ended}
 	k.adopt(cmp.Or(w.Plan, &Plan{}), a)
-	snapshot := interaction.Card{Kind: interaction.KindSetup, Ghost: interaction.IdentityOf(p)}
+	snapshot := interaction.Card{Kind: interaction.KindSetup, Ghost: interaction.IdentityOf(p), Purpose: w.purpose}
 	if p.Manifest.SettingsPage != nil {
 		snapshot.SettingsURL = c.pluginPage(p, "settings")
 	}
@@ -95,16 +95,20 @@ func (k *card) detach(otherwise interaction.Outcome, answer error) {
 	if k.closed {
 		return
 	}
-	key := k.idleKey()
-	if k.coordinator.idle[key] != nil {
+	if k.coordinator.idle[k.idleKey()] != nil {
 		k.end(otherwise, answer)
 		return
 	}
-	k.coordinator.idle[key] = k
+	k.leaveIdle()
 	k.ended <- answer
 	alone := k.coordinator.callless(k.User, k.PluginID)
 	alone.purpose, alone.judge = k.purpose, k.judge
 	k.attach(alone, nil)
+}
+
+func (k *card) leaveIdle() {
+	k.coordinator.idle[k.idleKey()] = k
+	k.tellIdle()
 }
 
 // withdraw answers a call that has gone, and takes away the card if it was that call's own.
@@ -123,13 +127,7 @@ func (k *card) end(outcome interaction.Outcome, err error) {
 	}
 	k.closed = true
 	k.timer.Stop()
-	key := cardKey{k.User, k.PluginID}
-	if delete(k.coordinator.cards[key], k); len(k.coordinator.cards[key]) == 0 {
-		delete(k.coordinator.cards, key)
-	}
-	if k.ended == nil {
-		delete(k.coordinator.idle, k.idleKey())
-	}
+	k.coordinator.remove(k)
 	steps := slices.Clone(k.steps)
 	for i := range steps {
 		switch step := &steps[i]; {

@@ -103,7 +103,7 @@ func (a *Accounts) obtainClient(ctx context.Context, scope Scope, c *plugin.Cred
 		return &Client{ID: found.DocumentURL}, nil
 	}
 	name := []string{"register", string(scope.User), scope.Plugin.Installation, c.Key, found.Issuer, redirectURI}
-	result, err := a.once(ctx, name, func(ctx context.Context) (any, error) {
+	result, err := a.onceAmongNodes(ctx, scope, name, func(ctx context.Context) (any, error) {
 		state, err := a.store.state(ctx, scope)
 		if err != nil {
 			return nil, err
@@ -189,7 +189,7 @@ func (a *Accounts) forgetClient(ctx context.Context, scope Scope, key string, cl
 
 // signInAsClient gets a token from a provider that is forClientsOnly, unless there is another than the one refused.
 func (a *Accounts) signInAsClient(ctx context.Context, scope Scope, c *plugin.Credential, refused string) error {
-	_, err := a.once(ctx, []string{"client", string(scope.User), scope.Plugin.Installation, c.Key}, func(ctx context.Context) (any, error) {
+	_, err := a.onceAmongNodes(ctx, scope, []string{"client", string(scope.User), scope.Plugin.Installation, c.Key}, func(ctx context.Context) (any, error) {
 		state, err := a.store.state(ctx, scope)
 		if err != nil {
 			return nil, err

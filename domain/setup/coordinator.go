@@ -2,6 +2,7 @@ package setup
 
 import (
 	"context"
+	"slices"
 	"sync"
 	"time"
 
@@ -12,6 +13,7 @@ import (
 
 var (
 	errHostStopping = plugin.Errorf(plugin.CodeSetupCancelled, "plughost is stopping.")
+	errRemoved      = plugin.Errorf(plugin.CodeSetupCancelled, "The user is no longer a member.")
 	errWithdrawn    = plugin.Errorf(plugin.CodeSetupCancelled, "The caller withdrew while the plugin was being set up.")
 )
 
@@ -67,13 +69,15 @@ type Coordinator struct {
 	consoleURL string
 
 	mu    sync.Mutex
-	cards map[cardKey]map[*card]struct{}
+	cards map[plugin.UserID]cardsByPlugin
 	// idle holds the one card of each plugin and purpose that has no call behind it.
 	idle   map[idleKey]*card
 	closed bool
 	// connecting holds the credentials for which a plugin has asked for a sign-in.
 	connecting sync.Map
 }
+
+type cardsByPlugin map[string]map[*card]struct{}
 
 type cardKey struct {
 	user     plugin.UserID
@@ -91,7 +95,7 @@ func (w *Waiter) idleKey() idleKey { return idleKey{cardKey{w.User, w.PluginID},
 func NewCoordinator(store *Store, accounts *Accounts, board *interaction.Board, timeout time.Duration, consoleURL string) *Coordinator {
 	c := &Coordinator{
 		store: store, accounts: accounts, board: board, Timeout: timeout, consoleURL: consoleURL,
-		cards: map[cardKey]map[*card]struct{}{}, idle: map[idleKey]*card{},
+		cards: map[plugin.UserID]cardsByPlugin{}, idle: map[idleKey]*card{},
 	}
 	store.changes.Subscribe(c.changed)
 	accounts.progress, accounts.hasCard, accounts.demandLifetime = c.signInProgressed, c.hasCard, min(demandLifetime, timeout)
@@ -147,29 +151,31 @@ func (c *Coordinator) Open(scope Scope, assessment *plugin.Assessment) (*interac
 		// The link that a refused call gave out must still lead to the sign-in.
 		w = w.Reconnecting(key)
 	}
+	cards := slices.DeleteFunc(c.elsewhere(scope), func(card interaction.Card) bool { return card.Purpose != w.purpose })
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	var oldest *interaction.Card
-	for k := range c.cards[cardKey{w.User, w.PluginID}] {
-		if snapshot := k.posting.Card(); k.purpose == w.purpose && (oldest == nil || snapshot.CreatedAt.Before(oldest.CreatedAt)) {
-			oldest = &snapshot
+	for k := range c.cards[w.User][w.PluginID] {
+		if k.purpose == w.purpose {
+			cards = append(cards, k.posting.Card())
 		}
 	}
-	if oldest != nil {
-		return oldest, nil
+	if len(cards) > 0 {
+		return new(slices.MinFunc(cards, interaction.ByAge)), nil
 	}
 	k, err := c.open(w, nil)
 	if k == nil {
 		return nil, err
 	}
-	c.idle[w.idleKey()] = k
+	k.leaveIdle()
 	return new(k.posting.Card()), nil
 }
 
+// hasCard reports whether a card waits on the scope's state.
 func (c *Coordinator) hasCard(scope Scope) bool {
 	c.mu.Lock()
-	defer c.mu.Unlock()
-	return len(c.cards[cardKey{scope.User, scope.Plugin.ID}]) > 0
+	here := len(c.cards[scope.User][scope.Plugin.ID]) > 0
+	c.mu.Unlock()
+	return here || len(c.elsewhere(scope)) > 0
 }
 
 func (c *Coordinator) callless(user plugin.UserID, pluginID string) Waiter {
@@ -193,7 +199,6 @@ func (c *Coordinator) open(w Waiter, ended chan<- error) (*card, error) {
 	if err != nil || assessment.State == plugin.Ready {
 		return nil, err
 	}
-	key := cardKey{w.User, w.PluginID}
 	if k := c.idle[w.idleKey()]; k != nil {
 		// An agent that tries again takes over the card that its last try left, so they do not pile up.
 		delete(c.idle, w.idleKey())
@@ -208,18 +213,48 @@ func (c *Coordinator) open(w Waiter, ended chan<- error) (*card, error) {
 	if err != nil {
 		return nil, err
 	}
-	if c.cards[key] == nil {
-		c.cards[key] = map[*card]struct{}{}
+	if c.cards[w.User] == nil {
+		c.cards[w.User] = cardsByPlugin{}
 	}
-	c.cards[key][k] = struct{}{}
+	if c.cards[w.User][w.PluginID] == nil {
+		c.cards[w.User][w.PluginID] = map[*card]struct{}{}
+	}
+	c.cards[w.User][w.PluginID][k] = struct{}{}
 	return k, nil
+}
+
+// remove runs under c.mu.
+func (c *Coordinator) remove(k *card) {
+	byPlugin := c.cards[k.User]
+	if delete(byPlugin[k.PluginID], k); len(byPlugin[k.PluginID]) == 0 {
+		delete(byPlugin, k.PluginID)
+	}
+	if len(byPlugin) == 0 {
+		delete(c.cards, k.User)
+	}
+	if k.ended == nil {
+		delete(c.idle, k.idleKey())
+	}
 }
 
 func (c *Coordinator) changed(change event.Change) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	for key, cards := range c.cards {
-		if (change.User != "" && change.User != key.user) || (change.PluginID != "" && change.PluginID != key.pluginID) {
+	if change.User != "" {
+		c.cards[change.User].changed(change)
+		return
+	}
+	for _, byPlugin := range c.cards {
+		byPlugin.changed(change)
+	}
+}
+
+func (byPlugin cardsByPlugin) changed(change event.Change) {
+	if change.Reason == event.MemberRemoved {
+		byPlugin.end(interaction.OutcomeUnavailable, errRemoved)
+	}
+	for pluginID, cards := range byPlugin {
+		if change.PluginID != "" && change.PluginID != pluginID {
 			continue
 		}
 		var shared judgement
@@ -235,7 +270,7 @@ func (c *Coordinator) changed(change event.Change) {
 func (c *Coordinator) signInProgressed(progress signInProgress) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	for k := range c.cards[cardKey{progress.flow.User, progress.flow.PluginID}] {
+	for k := range c.cards[progress.User][progress.PluginID] {
 		k.follow(progress)
 	}
 }
@@ -245,9 +280,15 @@ func (c *Coordinator) Close() {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	c.closed = true
-	for _, cards := range c.cards {
+	for _, byPlugin := range c.cards {
+		byPlugin.end(interaction.OutcomeCancelled, errHostStopping)
+	}
+}
+
+func (byPlugin cardsByPlugin) end(outcome interaction.Outcome, err error) {
+	for _, cards := range byPlugin {
 		for k := range cards {
-			k.end(interaction.OutcomeCancelled, errHostStopping)
+			k.end(outcome, err)
 		}
 	}
 }

@@ -40,7 +40,8 @@ type Flow struct {
 
 // FlowRepository stores flows under way.
 type FlowRepository interface {
-	Flows(ctx context.Context) ([]Flow, error)
+	// Flows returns the user's, or everyone's for an empty user.
+	Flows(ctx context.Context, user plugin.UserID) ([]Flow, error)
 	SaveFlow(ctx context.Context, flow Flow) error
 	// TakeFlow deletes and returns a flow. Of any number of callers one gets it; the others get nil.
 	TakeFlow(ctx context.Context, state string) (*Flow, error)
@@ -54,9 +55,10 @@ type pendingFlow struct {
 
 // signInProgress is the phase that a flow has reached; Satisfied and Failed end it.
 type signInProgress struct {
-	flow    *Flow
-	phase   interaction.Phase
-	failure *AuthError
+	failureKey
+	State   string
+	Phase   interaction.Phase
+	Failure *AuthError
 }
 
 // Start begins a sign-in, or joins one under way. The user must open the flow's URL.
@@ -110,7 +112,12 @@ func (a *Accounts) start(ctx context.Context, scope Scope, admin plugin.UserID, 
 		Binding: saved.binding(c), RedirectURI: grant.RedirectURI, Scopes: grant.Scopes, StartedAt: time.Now(), Client: obtained,
 	}
 
-	a.failures.Delete(failureKey{flow.User, flow.PluginID, flow.Installation, key})
+	a.failures.Delete(flow.failureKey())
+	release, err := a.holdFlows(ctx, &flow)
+	if err != nil {
+		return Flow{}, err
+	}
+	defer release()
 	a.mu.Lock()
 	defer a.mu.Unlock()
 	for _, p := range a.pending {
@@ -139,7 +146,10 @@ func (f *Flow) serves(wanted Flow) bool {
 
 // Resume listens again for the sign-ins that were under way when the host last stopped.
 func (a *Accounts) Resume(ctx context.Context) error {
-	flows, err := a.flows.Flows(ctx)
+	if a.store.link != nil {
+		return nil // A node follows them.
+	}
+	flows, err := a.flows.Flows(ctx, "")
 	if err != nil {
 		return fmt.Errorf("load sign-ins: %w", err)
 	}
@@ -156,19 +166,29 @@ func (a *Accounts) Resume(ctx context.Context) error {
 	return nil
 }
 
-// await and forget run under a.mu.
+// await, track and forget run under a.mu.
 func (a *Accounts) await(flow Flow) error {
 	if a.closed {
 		return errStopping
 	}
 	release, err := a.listenFor(&flow)
-	if err != nil {
+	switch {
+	case err != nil && a.store.link == nil:
 		return err
+	case err != nil:
+		// A browser seldom runs on a node's machine, so its user pastes the address in any case.
+		release = func() {}
 	}
-	timer := time.AfterFunc(flowLifetime-time.Since(flow.StartedAt), func() { a.abandon(flow.State) })
-	a.pending[flow.State] = &pendingFlow{Flow: flow, timer: timer, release: release}
+	a.track(flow, release)
 	return nil
 }
+
+func (a *Accounts) track(flow Flow, release func()) {
+	timer := time.AfterFunc(flow.timeLeft(), func() { a.abandon(flow.State) })
+	a.pending[flow.State] = &pendingFlow{Flow: flow, timer: timer, release: release}
+}
+
+func (f *Flow) timeLeft() time.Duration { return flowLifetime - time.Since(f.StartedAt) }
 
 func (a *Accounts) forget(state string) {
 	if p := a.pending[state]; p != nil {
@@ -207,25 +227,52 @@ func (a *Accounts) abandon(state string) {
 var errFlowTimeout = &AuthError{interaction.StepTimeout, "The sign-in was not finished in time."}
 
 type failureKey struct {
-	user                        plugin.UserID
-	pluginID, installation, key string
+	User                        plugin.UserID
+	PluginID, Installation, Key string
 }
 
-func (a *Accounts) forgetFailures(change event.Change) {
-	if change.Reason != event.Uninstall {
+func (f *Flow) failureKey() failureKey { return failureKey{f.User, f.PluginID, f.Installation, f.Key} }
+
+func (a *Accounts) forgetRemoved(change event.Change) {
+	if !removes(change) {
 		return
 	}
-	for key := range a.failures.Range {
-		if key.(failureKey).pluginID == change.PluginID {
+	for found := range a.failures.Range {
+		if key := found.(failureKey); removed(change, key.User, key.PluginID) {
 			a.failures.Delete(key)
+		}
+	}
+	if change.Reason != event.MemberRemoved {
+		return
+	}
+	a.unsaved.forget(change.User)
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	for state, p := range a.pending {
+		if p.starter() == change.User {
+			a.forget(state)
 		}
 	}
 }
 
-// fail tells the cards and clients that wait for a flow.
 func (a *Accounts) fail(flow *Flow, failure *AuthError) {
 	a.learnFrom(flow, failure)
-	a.failures.Store(failureKey{flow.User, flow.PluginID, flow.Installation, flow.Key}, failure.Message)
-	a.progress(signInProgress{flow, interaction.Failed, failure})
-	a.store.changes.Publish(event.Change{Reason: event.SignInFailed, User: flow.User, PluginID: flow.PluginID})
+	a.report(flow, interaction.Failed, failure)
+}
+
+// report tells the cards and clients, on every node, that wait for a flow.
+func (a *Accounts) report(flow *Flow, phase interaction.Phase, failure *AuthError) {
+	progress := signInProgress{flow.failureKey(), flow.State, phase, failure}
+	a.show(progress)
+	if link := a.store.link; link != nil {
+		signInProgressed.Tell(link, progress)
+	}
+}
+
+func (a *Accounts) show(progress signInProgress) {
+	if progress.Failure != nil {
+		a.failures.Store(progress.failureKey, progress.Failure.Message)
+		defer a.store.changes.Publish(event.Change{Reason: event.SignInFailed, User: progress.User, PluginID: progress.PluginID})
+	}
+	a.progress(progress)
 }

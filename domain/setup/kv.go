@@ -7,6 +7,7 @@ import (
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
+	"plughost/domain/event"
 	"plughost/domain/plugin"
 )
 
@@ -35,11 +36,14 @@ func (s *Store) SaveKV(ctx context.Context, scope Scope, kv jsontext.Value) erro
 		return plugin.Errorf(plugin.CodeInvalidRequest, "The settings must be one JSON object, with no key twice.")
 	}
 	audit := plugin.Audited(ctx, scope.User, "kv.save", scope.Plugin.ID, "")
-	return s.write(ctx, scope, func(ctx context.Context, next *State) (err error) {
-		next.KV = kv
-		next.Revision, err = s.repo.SaveKV(ctx, scope, kv, audit)
+	return s.write(ctx, scope, event.Setup, func(ctx context.Context, next *State) (err error) {
+		next.KV, next.Revision, err = s.repo.UpdateKV(ctx, scope, event.Setup, replaceKV(kv), audit)
 		return err
 	})
+}
+
+func replaceKV(kv jsontext.Value) KVEdit {
+	return func(func() (jsontext.Value, error)) (jsontext.Value, error) { return kv, nil }
 }
 
 // hasSetting reports whether the top-level setting is present, not null and not blank.

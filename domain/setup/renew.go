@@ -22,7 +22,7 @@ func (a *Accounts) accessToken(ctx context.Context, scope Scope, key, accountID,
 	}
 	// One request for all who wait: some providers revoke the grant when a refresh token comes twice.
 	id := account.ID
-	renewed, err := a.once(ctx, []string{string(scope.User), scope.Plugin.Installation, key, id}, func(ctx context.Context) (any, error) {
+	renewed, err := a.onceAmongNodes(ctx, scope, []string{"renew", string(scope.User), scope.Plugin.Installation, key, id}, func(ctx context.Context) (any, error) {
 		return a.renew(ctx, scope, key, id, refused)
 	})
 	account, _ = renewed.(*Account)
@@ -76,6 +76,9 @@ func (a *Accounts) renew(ctx context.Context, scope Scope, key, accountID, refus
 	if err := a.unsaved.store(keyOfAccount(scope, key, accountID)); err != nil {
 		return nil, err
 	}
+	if err := a.awaitRenewal(ctx, scope, key, accountID); err != nil {
+		return nil, err
+	}
 	account, grant, fresh, err := a.current(ctx, scope, key, accountID, refused)
 	if err != nil || fresh {
 		return account, err
@@ -85,6 +88,9 @@ func (a *Accounts) renew(ctx context.Context, scope Scope, key, accountID, refus
 		// The request may spend the refresh token, so its successor must have somewhere to go.
 		if !a.store.repo.HasRoom() {
 			return nil, plugin.ErrDiskFull
+		}
+		if account, err = a.claimRenewal(ctx, scope, key, account); err != nil {
+			return nil, err
 		}
 		request, cancel := context.WithTimeout(ctx, providerTimeout)
 		defer cancel()
@@ -96,7 +102,8 @@ func (a *Accounts) renew(ctx context.Context, scope Scope, key, accountID, refus
 		}
 		if err != nil && !errors.Is(err, ErrGrantEnded) {
 			a.log.WarnContext(ctx, "could not renew a sign-in", "plugin", scope.Plugin.ID, "key", key, "error", err)
-			return nil, plugin.Errorf(plugin.CodeNetwork, "The sign-in could not be renewed just now: %v", err)
+			a.dropRenewal(ctx, scope, key, account)
+			return nil, errNotRenewed(err)
 		}
 		if err == nil {
 			tokens.Refresh = cmp.Or(tokens.Refresh, old.Refresh)
@@ -118,14 +125,21 @@ func (a *Accounts) replaceTokens(ctx context.Context, scope Scope, key string, r
 	if tokens.Access == "" {
 		action = "oauth.expired"
 	}
-	return a.update(ctx, scope, key, action, func(_ *plugin.Credential, saved *Saved) error {
+	return a.store.commit(ctx, scope, key, action, func(saved *Saved) error {
 		account := saved.account(read.ID)
-		if account == nil || account.Tokens.Access != read.Tokens.Access {
+		switch {
+		case account == nil, account.Renewal.ID != read.Renewal.ID:
+			return errUnchanged
+		case read.Renewal.ID == "" && account.Tokens.Access != read.Tokens.Access:
 			return errUnchanged
 		}
-		account.Tokens = tokens
+		account.Tokens, account.Renewal = tokens, Renewal{}
 		return nil
 	})
+}
+
+func errNotRenewed(cause error) error {
+	return plugin.Errorf(plugin.CodeNetwork, "The sign-in could not be renewed just now: %v", cause)
 }
 
 func errNotSetUp(c *plugin.Credential) error {

@@ -58,37 +58,50 @@ func (s *Store) DeclaredSettings(ctx context.Context, scope Scope) (jsontext.Val
 
 // MergeSettings is the plugin's own write: it replaces the top-level keys that changes has, and announces nothing.
 func (s *Store) MergeSettings(ctx context.Context, scope Scope, changes jsontext.Value) error {
-	// A caller that hangs up mid-commit must not leave memory behind the database.
-	ctx = context.WithoutCancel(ctx)
-	e, err := s.entry(ctx, scope)
-	if err != nil {
+	return s.mergeSettings(ctx, scope, "", changes)
+}
+
+func (s *Store) mergeSettings(ctx context.Context, scope Scope, reason event.Reason, changes jsontext.Value) error {
+	audit := plugin.Audited(ctx, scope.User, "settings.save", scope.Plugin.ID, "")
+	return s.write(ctx, scope, reason, func(ctx context.Context, next *State) (err error) {
+		edit := func(stored func() (jsontext.Value, error)) (jsontext.Value, error) {
+			kv, err := stored()
+			if err != nil {
+				return nil, err
+			}
+			return merge(kv, changes)
+		}
+		if s.link == nil {
+			// With no other writer memory is what is stored, and it spares reading megabytes back.
+			merged, err := merge(next.KV, changes)
+			if err != nil {
+				return err
+			}
+			edit = replaceKV(merged)
+		}
+		next.KV, next.Revision, err = s.repo.UpdateKV(ctx, scope, reason, edit, audit)
 		return err
-	}
-	e.writing.Lock()
-	defer e.writing.Unlock()
-	next := *e.state.Load()
+	})
+}
+
+func merge(kv, changes jsontext.Value) (merged jsontext.Value, err error) {
 	var settings object
-	if next.KV != nil {
-		err = settings.overlay(next.KV)
+	if kv != nil {
+		err = settings.overlay(kv)
 	}
 	if err == nil {
 		err = settings.overlay(changes)
 	}
 	if err != nil {
-		return err
+		return nil, err
 	}
-	merged := settings.encode()
-	switch {
+	switch merged = settings.encode(); {
 	case len(merged) > maxSettingsBytes:
-		return plugin.Errorf(plugin.CodeTooLarge, "The settings would be %d bytes; the limit is %d.", len(merged), maxSettingsBytes)
-	case bytes.Equal(merged, next.KV):
-		return nil
+		return nil, plugin.Errorf(plugin.CodeTooLarge, "The settings would be %d bytes; the limit is %d.", len(merged), maxSettingsBytes)
+	case bytes.Equal(merged, kv):
+		return nil, errUnchanged
 	}
-	next.KV = merged
-	if next.Revision, err = s.repo.SaveKV(ctx, scope, merged, plugin.Audited(ctx, scope.User, "settings.save", scope.Plugin.ID, "")); err == nil {
-		e.state.Store(&next)
-	}
-	return err
+	return merged, nil
 }
 
 // UpdateSettings is the owner's write: only declared keys of the right type, all or none.
@@ -110,11 +123,7 @@ func (s *Store) UpdateSettings(ctx context.Context, scope Scope, changes jsontex
 	if len(given.keys) == 0 {
 		return nil
 	}
-	if err := s.MergeSettings(ctx, scope, changes); err != nil {
-		return err
-	}
-	s.changes.Publish(event.Change{Reason: event.Settings, User: scope.User, PluginID: scope.Plugin.ID})
-	return nil
+	return s.mergeSettings(ctx, scope, event.Settings, changes)
 }
 
 var shortcut = sync.OnceValue(func() *regexp.Regexp {

@@ -89,6 +89,8 @@ type Account struct {
 	Binding    string    `json:"binding"`
 	// Tokens is zero once the provider has refused the grant.
 	Tokens Tokens `json:"tokens,omitzero"`
+	// Renewal is set while a node may have spent the refresh token, and has not stored what came of that.
+	Renewal Renewal `json:"renewal,omitzero"`
 
 	// These are for a remote MCP server. Client is the one that the host obtained, if nobody gave one; Asked holds
 	// the scopes that the sign-in asked for, and StepUps how many sign-ins for more came in quick succession.

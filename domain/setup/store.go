@@ -10,6 +10,7 @@ import (
 
 	"github.com/go-json-experiment/json/jsontext"
 
+	"plughost/domain/cluster"
 	"plughost/domain/event"
 	"plughost/domain/plugin"
 )
@@ -20,10 +21,16 @@ type Repository interface {
 	State(ctx context.Context, scope Scope) (*State, error)
 	// UpdateCredential runs edit on the stored value. An error from edit changes nothing.
 	UpdateCredential(ctx context.Context, scope Scope, key string, edit func(*Saved) error, audit plugin.AuditEntry) (Saved, int64, error)
-	SaveKV(ctx context.Context, scope Scope, kv jsontext.Value, audit plugin.AuditEntry) (int64, error)
+	// UpdateKV stores what edit returns. Other nodes announce the write for that reason, or not at all if it is empty.
+	UpdateKV(ctx context.Context, scope Scope, reason event.Reason, edit KVEdit, audit plugin.AuditEntry) (jsontext.Value, int64, error)
+	// Revisions lists every scope that has been written.
+	Revisions(ctx context.Context) ([]StoredRevision, error)
 	// HasRoom is false if a write would now meet a full disk.
 	HasRoom() bool
 }
+
+// KVEdit returns a scope's next settings object. stored reads the present one, which is nil if there is none.
+type KVEdit func(stored func() (jsontext.Value, error)) (jsontext.Value, error)
 
 // Plugins finds an installed plugin as it now is, or fails with GHOST_NOT_FOUND.
 type Plugins interface {
@@ -50,7 +57,8 @@ type Store struct {
 	plugins Plugins
 	models  Models
 	changes *event.Changes
-	entries sync.Map // of entryKey to *entry
+	link    cluster.Link // nil on a personal install
+	entries sync.Map     // of entryKey to *entry
 }
 
 type entryKey struct {
@@ -61,6 +69,8 @@ type entryKey struct {
 type entry struct {
 	pluginID string
 	writing  sync.Mutex
+	// doubtful is set while the revision may hide a write of another node's that has not been announced here.
+	doubtful atomic.Bool
 	state    atomic.Pointer[State]
 	verdict  atomic.Pointer[verdict]
 	overlay  atomic.Pointer[overlay]
@@ -75,15 +85,24 @@ func NewStore(repo Repository, plugins Plugins, models Models, changes *event.Ch
 }
 
 func (s *Store) forgetRemoved(change event.Change) {
-	if change.Reason != event.Uninstall {
+	if !removes(change) {
 		return
 	}
 	s.entries.Range(func(key, e any) bool {
-		if e.(*entry).pluginID == change.PluginID {
+		if removed(change, key.(entryKey).user, e.(*entry).pluginID) {
 			s.entries.Delete(key)
 		}
 		return true
 	})
+}
+
+func removes(change event.Change) bool {
+	return change.Reason == event.Uninstall || change.Reason == event.MemberRemoved
+}
+
+// removed reports whether the change ends all that the user has of the plugin.
+func removed(change event.Change, user plugin.UserID, pluginID string) bool {
+	return (change.Reason == event.Uninstall && change.PluginID == pluginID) || (change.Reason == event.MemberRemoved && change.User == user)
 }
 
 func (s *Store) entry(ctx context.Context, scope Scope) (*entry, error) {
@@ -116,8 +135,8 @@ func (s *Store) state(ctx context.Context, scope Scope) (*State, error) {
 	return s.inForce(ctx, scope, e)
 }
 
-// write runs commit on a copy of the state, and makes that copy current if it succeeds.
-func (s *Store) write(ctx context.Context, scope Scope, commit func(context.Context, *State) error) error {
+// write runs commit on a copy of the state, and makes that copy current if it succeeds. An empty reason announces nothing.
+func (s *Store) write(ctx context.Context, scope Scope, reason event.Reason, commit func(context.Context, *State) error) error {
 	// A caller that hangs up mid-commit must not leave memory behind the database.
 	ctx = context.WithoutCancel(ctx)
 	e, err := s.entry(ctx, scope)
@@ -129,14 +148,24 @@ func (s *Store) write(ctx context.Context, scope Scope, commit func(context.Cont
 	if err = commit(ctx, &next); err == nil {
 		e.state.Store(&next)
 	}
+	e.doubtful.Store(true)
 	e.writing.Unlock()
-	if errors.Is(err, errUnchanged) {
+	switch {
+	case errors.Is(err, errUnchanged):
 		return nil
-	}
-	if err == nil {
-		s.changes.Publish(event.Change{Reason: event.Setup, User: scope.User, PluginID: scope.Plugin.ID})
+	case err == nil:
+		s.announce(scope, reason)
+	case mayPass(err) && s.link != nil:
+		// A commit whose answer was lost has happened all the same, and no node hears of its own.
+		_ = s.reread(ctx, scope)
 	}
 	return err
+}
+
+func (s *Store) announce(scope Scope, reason event.Reason) {
+	if reason != "" {
+		s.changes.Publish(event.Change{Reason: reason, User: scope.User, PluginID: scope.Plugin.ID})
+	}
 }
 
 // update edits the credential of that key and kind.
@@ -155,7 +184,7 @@ func (s *Store) update(ctx context.Context, scope Scope, kind plugin.CredentialK
 
 func (s *Store) commit(ctx context.Context, scope Scope, key, action string, edit func(*Saved) error) error {
 	audit := plugin.Audited(ctx, scope.User, action, scope.Plugin.ID, key)
-	return s.write(ctx, scope, func(ctx context.Context, next *State) error {
+	return s.write(ctx, scope, event.Setup, func(ctx context.Context, next *State) error {
 		saved, revision, err := s.repo.UpdateCredential(ctx, scope, key, edit, audit)
 		if err != nil {
 			return err

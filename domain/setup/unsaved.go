@@ -2,6 +2,7 @@ package setup
 
 import (
 	"context"
+	"maps"
 	"sync"
 	"time"
 
@@ -28,9 +29,13 @@ func keyOfAccount(scope Scope, key, accountID string) accountKey {
 	return accountKey{entryKey{scope.User, scope.Plugin.Installation}, key, accountID}
 }
 
-// storeRenewed is replaceTokens, tried again after a failure until it succeeds or the host stops.
+// storeRenewed is replaceTokens, with insist.
 func (a *Accounts) storeRenewed(ctx context.Context, scope Scope, key string, read *Account, tokens Tokens) error {
-	save := func() error { return a.replaceTokens(ctx, scope, key, read, tokens) }
+	return a.insist(ctx, scope, key, read.ID, func() error { return a.replaceTokens(ctx, scope, key, read, tokens) })
+}
+
+// insist tries a save again after a failure, until it succeeds or the host stops.
+func (a *Accounts) insist(ctx context.Context, scope Scope, key, accountID string, save func() error) error {
 	err := save()
 	if !mayPass(err) {
 		return err
@@ -42,7 +47,7 @@ func (a *Accounts) storeRenewed(ctx context.Context, scope Scope, key string, re
 	if u.saves == nil {
 		u.saves = map[accountKey]func() error{}
 	}
-	u.saves[keyOfAccount(scope, key, read.ID)] = save
+	u.saves[keyOfAccount(scope, key, accountID)] = save
 	if u.retry == nil {
 		u.retry = time.AfterFunc(unsavedRetry, a.retryUnsaved)
 	}
@@ -51,7 +56,7 @@ func (a *Accounts) storeRenewed(ctx context.Context, scope Scope, key string, re
 
 // mayPass is false of success, and of a refusal such as that the plugin is gone.
 func mayPass(err error) bool {
-	return err != nil && (plugin.DiskFault(err) != nil || plugin.CodeOf(err) == plugin.CodeInternal)
+	return err != nil && (plugin.DiskFault(err) != nil || plugin.CodeOf(err) == plugin.CodeInternal || plugin.CodeOf(err) == plugin.CodeNotAvailable)
 }
 
 // store saves what is kept for the account, if anything is.
@@ -59,6 +64,12 @@ func (u *unsavedTokens) store(account accountKey) error {
 	u.mu.Lock()
 	defer u.mu.Unlock()
 	return u.attempt(account)
+}
+
+func (u *unsavedTokens) forget(user plugin.UserID) {
+	u.mu.Lock()
+	defer u.mu.Unlock()
+	maps.DeleteFunc(u.saves, func(account accountKey, _ func() error) bool { return account.user == user })
 }
 
 // attempt and attemptAll run under u.mu.

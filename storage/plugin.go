@@ -1,6 +1,7 @@
 package storage
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -9,6 +10,7 @@ import (
 	"github.com/jmoiron/sqlx"
 
 	"plughost/domain/plugin"
+	"plughost/domain/registry"
 )
 
 type pluginRow struct {
@@ -31,6 +33,7 @@ type pluginRow struct {
 	Signature       []byte          `db:"signature"`
 	RejectedVersion string          `db:"rejected_version"`
 	DevPath         string          `db:"dev_path"`
+	Generation      int             `db:"generation"`
 	Revision        int64           `db:"revision"`
 	InstalledAt     int64           `db:"installed_at"`
 	UpdatedAt       int64           `db:"updated_at"`
@@ -46,7 +49,7 @@ func (db *DB) Plugins(ctx context.Context) ([]plugin.Record, error) {
 	for i, row := range rows {
 		records[i] = plugin.Record{
 			ID: row.ID, Installation: row.Installation, Name: row.Name, Version: row.Version, Digest: row.Digest,
-			Source: row.Source, Enabled: row.Enabled, Approval: row.Approval, DevPath: row.DevPath, Revision: row.Revision,
+			Source: row.Source, Enabled: row.Enabled, Approval: row.Approval, DevPath: row.DevPath, Generation: row.Generation, Revision: row.Revision,
 			AutoUpdate: row.AutoUpdate, PublisherKeyID: row.PublisherKeyID, RejectedVersion: row.RejectedVersion,
 			InstalledAt: timeOf(row.InstalledAt), UpdatedAt: timeOf(row.UpdatedAt),
 		}
@@ -73,22 +76,27 @@ func (db *DB) SavePlugin(ctx context.Context, r plugin.Record, audit plugin.Audi
 		if revision, err = nextRevision(tx); err != nil {
 			return err
 		}
+		// Taking a revision has made every other write to plugins wait.
+		var stored int64
+		if err := tx.Get(&stored, `SELECT coalesce(max(revision), 0) FROM plugins WHERE id = ?`, r.ID); err != nil || stored != r.Revision {
+			return cmp.Or[error](err, registry.ErrOvertaken)
+		}
 		if _, err := tx.Exec(`DELETE FROM plugins WHERE id = ? AND installation <> ?`, r.ID, r.Installation); err != nil {
 			return err
 		}
 		_, err := tx.Exec(`
 			INSERT INTO plugins (installation, id, name, version, digest, source, enabled, approval, approved, revoked, sandbox, reach, dev_path,
-				revision, installed_at, updated_at, auto_update, publisher_key_id, rejected_version, previous, trial, signature)
-			VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)
+				revision, installed_at, updated_at, auto_update, publisher_key_id, rejected_version, previous, trial, signature, generation)
+			VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)
 			ON CONFLICT (installation) DO UPDATE SET name = excluded.name, version = excluded.version, digest = excluded.digest,
 				enabled = excluded.enabled, approval = excluded.approval, approved = excluded.approved, revoked = excluded.revoked,
 				sandbox = excluded.sandbox, reach = excluded.reach, dev_path = excluded.dev_path, revision = excluded.revision, updated_at = excluded.updated_at,
 				auto_update = excluded.auto_update, publisher_key_id = excluded.publisher_key_id, previous = excluded.previous,
-				trial = excluded.trial, signature = excluded.signature, rejected_version = excluded.rejected_version`,
+				trial = excluded.trial, signature = excluded.signature, rejected_version = excluded.rejected_version, generation = excluded.generation`,
 			r.Installation, r.ID, r.Name, r.Version, r.Digest, r.Source, r.Enabled, r.Approval,
 			string(encoded[0]), string(encoded[1]), string(encoded[2]), string(encoded[3]), r.DevPath, revision,
 			r.InstalledAt.UnixMicro(), r.UpdatedAt.UnixMicro(), r.AutoUpdate, r.PublisherKeyID, r.RejectedVersion,
-			string(encoded[4]), string(encoded[5]), string(encoded[6]))
+			string(encoded[4]), string(encoded[5]), string(encoded[6]), r.Generation)
 		return err
 	}, audit)
 	return revision, err

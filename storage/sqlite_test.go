@@ -59,7 +59,8 @@ func TestAnUninstalledPluginsValuesAreInNoFile(t *testing.T) {
 	db := openScratch(t)
 	const mark = "a value that spans pages "
 	record := plugin.Record{ID: "p", Installation: "i", Name: strings.Repeat(mark, 2000)}
-	if _, err := db.SavePlugin(t.Context(), record, plugin.AuditEntry{}); err != nil {
+	var err error
+	if record.Revision, err = db.SavePlugin(t.Context(), record, plugin.AuditEntry{}); err != nil {
 		t.Fatal(err)
 	}
 	db.scrubLog() // into the main file

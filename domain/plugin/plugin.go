@@ -47,6 +47,8 @@ type Record struct {
 	RejectedVersion string
 	// DevPath is the folder that a plugin under development is reloaded from.
 	DevPath string
+	// Generation rises when the same package must be started afresh.
+	Generation int
 	// Revision is the host's change counter as of the last change to this record.
 	Revision    int64
 	InstalledAt time.Time
@@ -93,10 +95,8 @@ type Plugin struct {
 	Manifest *Manifest
 	Files    fs.FS
 	// Dir is where Files are on disk.
-	Dir string
-	// Generation rises when the same package must be started afresh.
-	Generation int
-	LoadError  string
+	Dir       string
+	LoadError string
 	// Unread marks a LoadError that may pass: the system would not let the files be read.
 	Unread bool
 	// IconDataURL reads the icon once. It is empty when there is none.

@@ -42,6 +42,10 @@ type Dev struct {
 
 // Load installs the plugin in the folder. What its review shows is the ceiling of later reloads.
 func (d *Dev) Load(ctx context.Context, folder string, install Install) (*plugin.Plugin, error) {
+	if d.Registry.node != nil {
+		return nil, plugin.Errorf(plugin.CodeUnsupported,
+			"A host on PostgreSQL cannot watch a source folder, which only one of its nodes could see. Develop on a personal install, and install the package here.")
+	}
 	if !filepath.IsAbs(folder) {
 		return nil, plugin.Errorf(plugin.CodeInvalidRequest, "path must be absolute.")
 	}
@@ -89,7 +93,7 @@ func (d *Dev) Reload(ctx context.Context, user plugin.UserID, id string) (*plugi
 	switch {
 	case err != nil:
 		return nil, err
-	case p.DevPath == "":
+	case p.DevPath == "" || d.Registry.node != nil:
 		return d.Registry.Restart(ctx, user, id)
 	}
 	return d.reload(ctx, user, folderOf(p), func(_ *plugin.Plugin, review *plugin.Review) error {

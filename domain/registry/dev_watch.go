@@ -24,7 +24,8 @@ func (d *Dev) Resume() {
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	var wanted []devFolder
-	if !d.closed {
+	// A node watches none, not even those of a backup.
+	if !d.closed && d.Registry.node == nil {
 		wanted = d.folders()
 	}
 	watches := map[devFolder]context.CancelFunc{}

@@ -47,6 +47,8 @@ type Install struct {
 	Signature *plugin.Signature
 	// OnlyIfNoWider replaces Digest: the package is installed if it is an update that needs no consent, and is otherwise REVIEW_REQUIRED.
 	OnlyIfNoWider bool
+	// Admit, if set, may refuse to replace what is installed at the moment of the switch, which is nil if nothing is.
+	Admit func(installed *plugin.Record) error
 	// Reason, if set, is what the change is announced and audited as.
 	Reason event.Reason
 
@@ -77,6 +79,9 @@ func (r *Registry) checkCommand(m *plugin.Manifest) error {
 func (r *Registry) Install(ctx context.Context, install Install) (*plugin.Plugin, error) {
 	return r.change(ctx, func() (*plugin.Plugin, *trial, error) {
 		review, err := r.consented(install)
+		if err == nil && install.Admit != nil {
+			err = install.Admit(r.record(review.ID))
+		}
 		if err != nil {
 			return nil, nil, err
 		}
@@ -87,16 +92,16 @@ func (r *Registry) Install(ctx context.Context, install Install) (*plugin.Plugin
 // switchTo installs a reviewed package, under r.writing. It returns a trial if the new version has yet to prove itself.
 func (r *Registry) switchTo(ctx context.Context, install Install, review *plugin.Review) (_ *plugin.Plugin, _ *trial, err error) {
 	installed, _ := r.Get(review.ID)
-	displaces := installed != nil
+	displaced := installed
 	if review.Replaces {
 		installed = nil
 	}
-	if installed != nil && r.trials[installed.Installation] != nil {
-		return nil, r.trials[installed.Installation], errOnTrial
+	if earlier := r.trialOf(installed); earlier != nil {
+		return nil, earlier, errOnTrial
 	}
 	defer func() {
 		// A sweep reads the whole store, and a first install leaves nothing unused in it.
-		if displaces || err != nil {
+		if displaced != nil || err != nil {
 			r.sweep()
 		}
 	}()
@@ -114,19 +119,23 @@ func (r *Registry) switchTo(ctx context.Context, install Install, review *plugin
 			atStake = r.succeed(install, installed, p, granted)
 		}
 	}
-	if err := r.save(ctx, install.User, p, cmp.Or(install.Reason, reason)); err != nil || len(atStake) == 0 {
-		return p, nil, err
+	if displaced != nil {
+		p.Revision = displaced.Revision
 	}
-	pending, err := r.beginTrial(ctx, install, p, atStake)
+	r.node.spread(ctx, p.Digest)
+	if reason = cmp.Or(install.Reason, reason); len(atStake) == 0 {
+		return p, nil, r.save(ctx, install.User, p, reason)
+	}
+	pending, err := r.beginTrial(ctx, install, p, reason, atStake)
 	return nil, pending, err
 }
 
 // prepare stores the package and returns the plugin as it is to be, with the folders that it gains. installed is nil but for an update.
 func (r *Registry) prepare(install Install, review *plugin.Review, installed *plugin.Plugin) (_ *plugin.Plugin, granted []plugin.OfferedFolder, _ error) {
 	now := time.Now().UTC().Truncate(time.Microsecond)
-	record, generation := plugin.Record{ID: review.ID, Installation: uuid.NewString(), Source: install.Source, Enabled: true, InstalledAt: now}, 0
+	record := plugin.Record{ID: review.ID, Installation: uuid.NewString(), Source: install.Source, Enabled: true, InstalledAt: now}
 	if installed != nil {
-		record, generation = installed.Record, installed.Generation
+		record = installed.Record
 	}
 	install.narrow(&record)
 	if !install.NoGrants {
@@ -134,7 +143,7 @@ func (r *Registry) prepare(install Install, review *plugin.Review, installed *pl
 	}
 	// An author expects a fresh start even if no file has changed.
 	if install.devPath != "" || len(granted) > 0 {
-		generation++
+		record.Generation++
 	}
 	record.SetRelease(plugin.Release{Name: review.Name, Version: review.Version, Digest: review.Digest, Approved: review.Access, Signature: review.Signature})
 	record.DevPath, record.UpdatedAt = install.devPath, now
@@ -154,7 +163,6 @@ func (r *Registry) prepare(install Install, review *plugin.Review, installed *pl
 	if p.LoadError != "" {
 		return nil, nil, plugin.Errorf(plugin.CodePackageInvalid, "The package changed while it was being installed.")
 	}
-	p.Generation = generation
 	p.Approval = cmp.Or(install.Approval, p.Approval, p.Manifest.DefaultApproval)
 	// A version in another format has other names for what was revoked.
 	p.Revoked = slices.Clone(p.Revoked)

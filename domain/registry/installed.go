@@ -68,6 +68,9 @@ func (r *Registry) Get(id string) (*plugin.Plugin, error) {
 	return nil, NotFound(id)
 }
 
+// record returns nil for a plugin that is not installed. It reads no package.
+func (r *Registry) record(id string) *plugin.Record { return r.plugins.Load().byID[id].record }
+
 // List returns the installed plugins, by id.
 func (r *Registry) List() []*plugin.Plugin { return slices.Clone(r.plugins.Load().sorted()) }
 

@@ -12,6 +12,7 @@ import (
 	"slices"
 	"sync"
 	"sync/atomic"
+	"time"
 
 	"plughost/domain/event"
 	"plughost/domain/format"
@@ -21,10 +22,14 @@ import (
 // Repository stores plugins' records. Each write is one transaction, with its audit entry.
 type Repository interface {
 	Plugins(ctx context.Context) ([]plugin.Record, error)
-	// SavePlugin returns the new revision. Another installation of the id goes, with all its saved state.
+	// SavePlugin returns the new revision, or ErrOvertaken unless the record's is the one stored for its id, or zero with none stored.
+	// Another installation of the id goes, with all its saved state.
 	SavePlugin(ctx context.Context, record plugin.Record, audit plugin.AuditEntry) (int64, error)
 	DeletePlugin(ctx context.Context, id string, audit plugin.AuditEntry) error
 }
+
+// ErrOvertaken refuses a write that would undo another node's.
+var ErrOvertaken = plugin.Errorf(plugin.CodeConflict, "The plugin was changed on another node meanwhile. Nothing was saved; try again.")
 
 // Packages keeps unpacked packages, immutable, by digest.
 type Packages interface {
@@ -55,10 +60,19 @@ type Registry struct {
 	// instances is set when they start.
 	instances *Instances
 
+	// node is nil on a personal install.
+	node *node
+
+	// writing orders this node's changes, of which an install may take minutes.
 	writing sync.Mutex
-	// trials holds, by installation, the updates that await their verdict.
+	// trials holds, by installation, this node's updates that await their verdict.
 	trials map[string]*trial
-	// afterWriting holds waits that the change under way is to end with, once other changes may go ahead.
+	// owed holds what the change under way is to end with, once other changes may go ahead.
+	owed []func()
+
+	// publishing keeps the list in step with what is stored. It is held only for one read or write, and what is published of it.
+	publishing sync.Mutex
+	// afterWriting is where those who hear of a change leave what its author is to wait for.
 	afterWriting []func()
 	plugins      atomic.Pointer[installed]
 }
@@ -69,24 +83,32 @@ func (r *Registry) Load(ctx context.Context) error {
 	if err != nil {
 		return fmt.Errorf("load plugins: %w", err)
 	}
-	if err := r.undoInterrupted(ctx, records); err != nil {
-		return err
+	if r.node == nil {
+		if err := r.undoInterrupted(ctx, records); err != nil {
+			return err
+		}
 	}
 	r.trials = map[string]*trial{}
 	byID := make(map[string]entry, len(records))
 	for i := range records {
-		byID[records[i].ID] = r.lazyEntry(&records[i], nil)
+		byID[records[i].ID] = r.lazyEntry(&records[i], nil, fetchTimeout)
 	}
 	r.plugins.Store(newInstalled(byID))
-	r.sweep()
+	r.sweepSoon()
 	return nil
 }
 
 func (r *Registry) open(record plugin.Record) *plugin.Plugin {
+	return r.openWithin(record, fetchTimeout)
+}
+
+// openWithin leaves the plugin Unread if its package takes longer than patience to reach this node.
+func (r *Registry) openWithin(record plugin.Record, patience time.Duration) *plugin.Plugin {
 	p := &plugin.Plugin{Record: record, Files: r.Packages.Open(record.Digest), Dir: r.Packages.Dir(record.Digest)}
 	watched := &watchedFS{files: p.Files}
+	var refusal any = r.node.awaitPackage(record.Digest, patience)
 	manifest, err := format.Read(watched, r.Locale)
-	refusal := watched.refusal.Load()
+	refusal = cmp.Or(refusal, watched.refusal.Load())
 	if err == nil && refusal == nil {
 		attribute(manifest, record.Source)
 		p.Approved = p.Approved.Completed(manifest.Access())
@@ -205,7 +227,9 @@ func (r *Registry) Restart(ctx context.Context, user plugin.UserID, id string) (
 }
 
 func (r *Registry) edit(ctx context.Context, user plugin.UserID, id string, reason event.Reason, change func(*plugin.Plugin)) (*plugin.Plugin, error) {
-	r.writing.Lock()
+	if err := r.beginWriting(ctx); err != nil {
+		return nil, err
+	}
 	defer r.endWriting()
 	current, err := r.Get(id)
 	if err != nil {
@@ -218,43 +242,72 @@ func (r *Registry) edit(ctx context.Context, user plugin.UserID, id string, reas
 
 // Uninstall removes a plugin with its credentials and settings.
 func (r *Registry) Uninstall(ctx context.Context, user plugin.UserID, id string) error {
-	r.writing.Lock()
-	defer r.endWriting()
-	if _, err := r.Get(id); err != nil {
+	if err := r.beginWriting(ctx); err != nil {
 		return err
 	}
-	audit := plugin.Audited(ctx, user, "plugin.uninstall", id, "")
-	if err := r.Repo.DeletePlugin(context.WithoutCancel(ctx), id, audit); err != nil {
-		return fmt.Errorf("uninstall %s: %w", id, err)
+	defer r.endWriting()
+	if r.record(id) == nil {
+		return NotFound(id)
 	}
-	r.publish(id, nil, event.Uninstall)
-	r.sweep()
+	err := r.store(func() error {
+		if err := r.Repo.DeletePlugin(context.WithoutCancel(ctx), id, plugin.Audited(ctx, user, "plugin.uninstall", id, "")); err != nil {
+			return fmt.Errorf("uninstall %s: %w", id, err)
+		}
+		r.publish(id, nil, event.Uninstall)
+		return nil
+	})
+	r.owed = append(r.owed, r.sweepSoon)
+	return err
+}
+
+// beginWriting waits until nobody else is changing plugins, on any node, and the list is as it is stored.
+func (r *Registry) beginWriting(ctx context.Context) error {
+	if r.node != nil {
+		return r.node.beginWriting(ctx)
+	}
+	r.writing.Lock()
 	return nil
 }
 
 func (r *Registry) endWriting() {
-	waits := r.afterWriting
-	r.afterWriting = nil
+	owed := r.owed
+	r.owed = nil
+	if r.node != nil {
+		r.node.turn.Release()
+	}
 	r.writing.Unlock()
-	for _, wait := range waits {
-		wait()
+	for _, pay := range owed {
+		pay()
 	}
 }
 
-// save, commit, publish and sweep run under r.writing.
+// store runs write, which publishes what it has stored. It, save, commit and sweep run between beginWriting and endWriting.
+func (r *Registry) store(write func() error) error {
+	r.publishing.Lock()
+	defer r.publishing.Unlock()
+	err := write()
+	r.owed, r.afterWriting = append(r.owed, r.afterWriting...), nil
+	if err != nil && r.node != nil {
+		r.sweepSoon() // That reads the list again: a write whose answer was lost may have been made.
+	}
+	return err
+}
+
 func (r *Registry) save(ctx context.Context, user plugin.UserID, p *plugin.Plugin, reason event.Reason) error {
 	return r.commit(ctx, p, reason, plugin.Audited(ctx, user, "plugin."+string(reason), p.ID, auditTarget(p, reason)))
 }
 
-func (r *Registry) commit(ctx context.Context, p *plugin.Plugin, reason event.Reason, audit plugin.AuditEntry) (err error) {
-	if p.Revision, err = r.Repo.SavePlugin(context.WithoutCancel(ctx), p.Record, audit); err != nil {
-		return fmt.Errorf("%s %s: %w", reason, p.ID, err)
-	}
-	if previous, err := r.Get(p.ID); err == nil && previous.Installation != p.Installation {
-		r.publish(p.ID, nil, event.Uninstall)
-	}
-	r.publish(p.ID, p, reason)
-	return nil
+func (r *Registry) commit(ctx context.Context, p *plugin.Plugin, reason event.Reason, audit plugin.AuditEntry) error {
+	return r.store(func() (err error) {
+		if p.Revision, err = r.Repo.SavePlugin(context.WithoutCancel(ctx), p.Record, audit); err != nil {
+			return fmt.Errorf("%s %s: %w", reason, p.ID, err)
+		}
+		if previous := r.record(p.ID); previous != nil && previous.Installation != p.Installation {
+			r.publish(p.ID, nil, event.Uninstall)
+		}
+		r.publish(p.ID, p, reason)
+		return nil
+	})
 }
 
 // auditTarget says what holds after a change.
@@ -271,18 +324,28 @@ func auditTarget(p *plugin.Plugin, reason event.Reason) string {
 	}
 }
 
+// publish and publishEntry run under r.publishing.
 func (r *Registry) publish(id string, p *plugin.Plugin, reason event.Reason) {
-	byID := maps.Clone(r.plugins.Load().byID)
 	switch {
 	case p == nil:
-		delete(byID, id)
+		r.publishEntry(id, nil, reason)
 	case p.Unread:
-		byID[id] = r.lazyEntry(&p.Record, p)
+		r.publishEntry(id, new(r.lazyEntry(&p.Record, p, briefly)), reason)
 	default:
-		byID[id] = entryOf(p)
+		r.publishEntry(id, new(entryOf(p)), reason)
+	}
+}
+
+func (r *Registry) publishEntry(id string, e *entry, reasons ...event.Reason) {
+	byID := maps.Clone(r.plugins.Load().byID)
+	if delete(byID, id); e != nil {
+		byID[id] = *e
+		r.node.watchTrial(e.record)
 	}
 	r.plugins.Store(newInstalled(byID))
-	r.Changes.Publish(event.Change{Reason: reason, PluginID: id})
+	for _, reason := range reasons {
+		r.Changes.Publish(event.Change{Reason: reason, PluginID: id})
+	}
 }
 
 // sweep deletes the packages that nothing uses, those of an interrupted install among them.
@@ -299,12 +362,20 @@ func (r *Registry) sweep() {
 	}
 }
 
-// sweepAfter takes the files of a version whose process has outlived it.
-func (r *Registry) sweepAfter(ended *plugin.Plugin) {
-	if current, _ := r.Get(ended.ID); current != nil && slices.Contains(current.Digests(), ended.Digest) {
+// sweepSoon is sweep for a caller that is not writing. A node leaves it to the background, since another may be installing.
+func (r *Registry) sweepSoon() {
+	if r.node != nil {
+		r.node.sweepLater()
 		return
 	}
 	r.writing.Lock()
 	defer r.endWriting()
 	r.sweep()
+}
+
+// sweepAfter takes the files of a version whose process has outlived it.
+func (r *Registry) sweepAfter(ended *plugin.Plugin) {
+	if current := r.record(ended.ID); current == nil || !slices.Contains(current.Digests(), ended.Digest) {
+		r.sweepSoon()
+	}
 }

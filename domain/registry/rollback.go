@@ -15,7 +15,7 @@ func (r *Registry) RollBack(ctx context.Context, user plugin.UserID, id, digest 
 		if err != nil {
 			return nil, nil, err
 		}
-		if earlier := r.trials[current.Installation]; earlier != nil {
+		if earlier := r.trialOf(current); earlier != nil {
 			return nil, earlier, errOnTrial
 		}
 		install := Install{User: user, Source: current.Source, Digest: digest, OnlyIfNoWider: digest == "", Reason: event.Rollback}

@@ -1,6 +1,7 @@
 package registry
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -20,7 +21,9 @@ type trial struct {
 func (r *Registry) change(ctx context.Context, switchOver func() (*plugin.Plugin, *trial, error)) (*plugin.Plugin, error) {
 	for {
 		p, pending, err := func() (*plugin.Plugin, *trial, error) {
-			r.writing.Lock()
+			if err := r.beginWriting(ctx); err != nil {
+				return nil, nil, err
+			}
 			defer r.endWriting()
 			return switchOver()
 		}()
@@ -41,17 +44,47 @@ func (r *Registry) change(ctx context.Context, switchOver func() (*plugin.Plugin
 // errOnTrial comes with the trial of an earlier update. The change is tried again once that is over.
 var errOnTrial = errors.New("an earlier update is on trial")
 
-// beginTrial runs under r.writing. If the host is stopping, its next start undoes the update.
-func (r *Registry) beginTrial(ctx context.Context, install Install, p *plugin.Plugin, places []Place) (*trial, error) {
+// trialOf returns the trial that the plugin is on, on any node, or nil. It runs under r.writing.
+func (r *Registry) trialOf(p *plugin.Plugin) *trial {
+	if p == nil {
+		return nil
+	}
+	return cmp.Or(r.trials[p.Installation], r.node.watchTrial(&p.Record))
+}
+
+// onTrial reports whether current still awaits the verdict on the update that made tried.
+func onTrial(current, tried *plugin.Record) bool {
+	return current != nil && current.Trial != nil && current.Installation == tried.Installation && current.UpdatedAt.Equal(tried.UpdatedAt)
+}
+
+// beginTrial stores the update, under r.writing. If the host is stopping, its next start or another node undoes it.
+func (r *Registry) beginTrial(ctx context.Context, install Install, p *plugin.Plugin, reason event.Reason, places []Place) (_ *trial, err error) {
+	release, err := r.node.claimTrial(ctx, &p.Record)
+	if err != nil {
+		return nil, err
+	}
+	defer func() {
+		if err != nil {
+			release()
+		}
+	}()
+	if err := r.save(ctx, install.User, p, reason); err != nil {
+		return nil, err
+	}
 	ctx = context.WithoutCancel(ctx)
 	t := &trial{over: make(chan struct{})}
 	begun := r.instances.supervise(func() {
 		defer close(t.over)
+		defer release()
 		failure := r.instances.try(ctx, install.User, p, places)
-		r.writing.Lock()
-		defer r.endWriting()
+		if t.err = r.beginWriting(ctx); t.err == nil {
+			defer r.endWriting()
+			t.kept, t.err = r.judge(ctx, install, p, failure)
+		} else {
+			r.writing.Lock()
+			defer r.writing.Unlock()
+		}
 		delete(r.trials, p.Installation)
-		t.kept, t.err = r.judge(ctx, install, p, failure)
 	})
 	if !begun {
 		return nil, errStopping
@@ -66,6 +99,8 @@ func (r *Registry) judge(ctx context.Context, install Install, tried *plugin.Plu
 	switch {
 	case current == nil || current.Installation != tried.Installation:
 		return nil, errNothingToDo
+	case !onTrial(&current.Record, &tried.Record):
+		return nil, plugin.Errorf(plugin.CodeNotAvailable, "This node lost touch with the others during the update of %s, so they undid it.", tried.ID)
 	case errors.Is(failure, errStopping):
 		return nil, failure
 	}
@@ -79,13 +114,11 @@ func (r *Registry) judge(ctx context.Context, install Install, tried *plugin.Plu
 		}
 		return &next, err
 	}
-	next.UndoTrial()
+	restored := r.restored(current.Record)
 	if install.Reason != event.Rollback {
-		next.RejectedVersion = tried.Version
+		restored.RejectedVersion = tried.Version
 	}
-	restored := r.open(next.Record)
-	restored.Generation = current.Generation + 1
-	audit := plugin.Audited(ctx, install.User, "plugin."+string(event.Rollback), next.ID, next.Version)
+	audit := plugin.Audited(ctx, install.User, "plugin."+string(event.Rollback), restored.ID, restored.Version)
 	audit.Outcome = string(plugin.CodeLoadFailed)
 	if err := r.commit(ctx, restored, event.Rollback, audit); err != nil {
 		r.abandonTrial(current)
@@ -95,13 +128,23 @@ func (r *Registry) judge(ctx context.Context, install Install, tried *plugin.Plu
 		tried.Version, tried.ID, restored.Version, failure)
 }
 
+// restored returns the plugin as it is once its update is undone.
+func (r *Registry) restored(tried plugin.Record) *plugin.Plugin {
+	tried.UndoTrial()
+	tried.Generation++
+	return r.open(tried)
+}
+
 // abandonTrial goes back when no verdict can be stored, since that is what the stored record means at the next start.
+// A node keeps to what is stored, until it or another can store the way back.
 func (r *Registry) abandonTrial(tried *plugin.Plugin) {
-	record := tried.Record
-	record.UndoTrial()
-	restored := r.open(record)
-	restored.Generation = tried.Generation + 1
-	r.publish(restored.ID, restored, event.Rollback)
+	if r.node != nil {
+		return
+	}
+	_ = r.store(func() error {
+		r.publish(tried.ID, r.restored(tried.Record), event.Rollback)
+		return nil
+	})
 }
 
 // undoInterrupted takes back the updates whose verdict the host did not live to reach.
@@ -111,12 +154,16 @@ func (r *Registry) undoInterrupted(ctx context.Context, records []plugin.Record)
 		if record.Trial == nil {
 			continue
 		}
-		r.Log.Warn("an interrupted update was undone", "plugin", record.ID, "version", record.Version)
+		audit := r.noteInterrupted(ctx, record)
 		record.UndoTrial()
-		audit := plugin.Audited(ctx, plugin.LocalUser, "plugin."+string(event.Rollback), record.ID, record.Version)
 		if record.Revision, err = r.Repo.SavePlugin(ctx, *record, audit); err != nil {
 			return fmt.Errorf("undo the interrupted update of %s: %w", record.ID, err)
 		}
 	}
 	return nil
+}
+
+func (r *Registry) noteInterrupted(ctx context.Context, tried *plugin.Record) plugin.AuditEntry {
+	r.Log.Warn("an interrupted update was undone", "plugin", tried.ID, "version", tried.Version)
+	return plugin.Audited(ctx, plugin.LocalUser, "plugin."+string(event.Rollback), tried.ID, tried.Trial.Replaced.Version)
 }

@@ -7,14 +7,15 @@ import (
 	"sync"
 	"sync/atomic"
 	"syscall"
+	"time"
 
 	"plughost/domain/event"
 	"plughost/domain/plugin"
 )
 
 // lazyEntry reads the record's package at its first use, and at each later one while the system will not let it be read.
-// unread, if set, is the plugin as such an attempt left it.
-func (r *Registry) lazyEntry(record *plugin.Record, unread *plugin.Plugin) entry {
+// unread, if set, is the plugin as such an attempt left it. Only the first attempt has the patience given.
+func (r *Registry) lazyEntry(record *plugin.Record, unread *plugin.Plugin, patience time.Duration) entry {
 	var reading sync.Mutex
 	var read atomic.Pointer[plugin.Plugin]
 	return entry{record, func() *plugin.Plugin {
@@ -26,7 +27,8 @@ func (r *Registry) lazyEntry(record *plugin.Record, unread *plugin.Plugin) entry
 		if p := read.Load(); p != nil {
 			return p
 		}
-		p := r.open(*record)
+		p := r.openWithin(*record, patience)
+		patience = briefly
 		if p.Unread && unread != nil {
 			return unread
 		}
@@ -38,7 +40,6 @@ func (r *Registry) lazyEntry(record *plugin.Record, unread *plugin.Plugin) entry
 			return p
 		}
 		if unread != nil {
-			p.Generation = unread.Generation
 			defer r.announceRead(p)
 		}
 		read.Store(p)
@@ -52,10 +53,11 @@ func (r *Registry) announceRead(p *plugin.Plugin) {
 		return
 	}
 	go r.instances.supervise(func() {
-		r.writing.Lock()
-		defer r.endWriting()
+		r.publishing.Lock()
+		defer r.publishing.Unlock()
 		if current, _ := r.Get(p.ID); current == p {
 			r.publish(p.ID, p, event.Reload)
+			r.afterWriting = nil
 		}
 	})
 }

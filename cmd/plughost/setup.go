@@ -20,7 +20,7 @@ import (
 )
 
 func setupCommand(t *target) *cobra.Command {
-	var again bool
+	var again, shared, withdraw bool
 	var only string
 	command := &cobra.Command{
 		Use:   "setup ID",
@@ -29,8 +29,13 @@ func setupCommand(t *target) *cobra.Command {
 			"A sign-in can be done in a browser on any machine. Answers can also be piped in, one to a line.",
 		Args: cobra.ExactArgs(1),
 		RunE: t.run(func(ctx context.Context, c *client, args []string) error {
-			w := &wizard{client: c, input: newInput(), path: pluginPath(args[0])}
-			if only != "" {
+			w := &wizard{client: c, input: newInput(), path: pluginPath(args[0]), shared: shared}
+			switch {
+			case withdraw && !shared:
+				return errors.New("--withdraw goes with --shared")
+			case withdraw:
+				return w.withdraw(ctx)
+			case only != "":
 				return w.changeValue(ctx, only)
 			}
 			return w.run(ctx, again)
@@ -38,6 +43,8 @@ func setupCommand(t *target) *cobra.Command {
 	}
 	command.Flags().BoolVar(&again, "again", false, "ask for what is already set up too, to replace it or add an account")
 	command.Flags().StringVar(&only, "value", "", "change only the value with this key, which may be an optional one; from a pipe, all of its input is the value")
+	command.Flags().BoolVar(&shared, "shared", false, "as an administrator, provide the credentials for the whole team")
+	command.Flags().BoolVar(&withdraw, "withdraw", false, "with --shared, delete the team's credentials, so that each member gives their own")
 	return command
 }
 
@@ -47,6 +54,7 @@ type wizard struct {
 	*input
 	path   string
 	plugin rest.PluginDetail
+	shared bool
 }
 
 func (w *wizard) refresh(ctx context.Context) error {
@@ -74,8 +82,15 @@ func (w *wizard) run(ctx context.Context, again bool) error {
 		}
 	}
 	for i := 0; i < len(w.plugin.Setup.Groups); i++ {
-		for redo := again; redo || !w.plugin.Setup.Groups[i].Satisfied(); {
-			err := w.satisfy(ctx, w.plugin.Setup.Groups[i])
+		items := w.giveable(w.plugin.Setup.Groups[i])
+		if len(items) == 0 {
+			if err := w.passOver(w.plugin.Setup.Groups[i]); err != nil {
+				return err
+			}
+			continue
+		}
+		for redo := again || w.lacksSharedAccount(ctx, items); redo || !w.plugin.Setup.Groups[i].Satisfied(); {
+			err := w.satisfy(ctx, items)
 			// A person can correct what was refused; a pipe would go on with answers meant for other questions.
 			if _, redo = errors.AsType[*refusal](err); redo && isTerminal(os.Stdin) {
 				say("%v", err)
@@ -91,7 +106,11 @@ func (w *wizard) run(ctx context.Context, again bool) error {
 			}
 		}
 	}
-	fmt.Printf("%s is set up.\n", oneLine(w.plugin.Name))
+	if w.shared {
+		fmt.Printf("%s is set up for the whole team.\n", oneLine(w.plugin.Name))
+	} else {
+		fmt.Printf("%s is set up.\n", oneLine(w.plugin.Name))
+	}
 	return w.mentionOptional(ctx)
 }
 
@@ -112,8 +131,8 @@ func (w *wizard) choose(ctx context.Context, items []plugin.Item) (plugin.Item, 
 	return plugin.Item{}, errors.Join(err, fmt.Errorf("answer with a number from 1 to %d", len(items)))
 }
 
-func (w *wizard) satisfy(ctx context.Context, group plugin.AssessedGroup) error {
-	item, err := w.choose(ctx, group.Items)
+func (w *wizard) satisfy(ctx context.Context, items []plugin.Item) error {
+	item, err := w.choose(ctx, items)
 	if err != nil {
 		return err
 	}
@@ -151,6 +170,9 @@ func (w *wizard) satisfy(ctx context.Context, group plugin.AssessedGroup) error 
 func (w *wizard) sayDestination(key, label string) {
 	if i := slices.IndexFunc(w.plugin.Access.Credentials, func(c plugin.CredentialAccess) bool { return c.Key == key }); i >= 0 {
 		say("%s: %s.", label, describeDestination(w.plugin.Access.Credentials[i].Destination))
+		if w.shared && w.plugin.Access.Credentials[i].Destination.NativeCode && !w.plugin.Access.Credentials[i].Plain {
+			say("That code runs for every member, and can hand the value to any of them.")
+		}
 	}
 }
 

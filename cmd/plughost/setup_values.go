@@ -52,9 +52,13 @@ func (w *wizard) values(ctx context.Context) ([]setup.SecretStatus, error) {
 
 func (w *wizard) mentionOptional(ctx context.Context) error {
 	values, err := w.values(ctx)
+	target := w.plugin.ID
+	if w.shared {
+		target += " --shared"
+	}
 	for _, value := range values {
-		if value.Field != nil && !value.Field.Required && !value.Saved {
-			say("%s is optional: `plughost setup %s --value %s` sets it.", value.Label, w.plugin.ID, value.Key)
+		if value.Field != nil && !value.Field.Required && !value.Saved && !value.Shared {
+			say("%s is optional: `plughost setup %s --value %s` sets it.", value.Label, target, value.Key)
 		}
 	}
 	return err

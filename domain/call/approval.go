@@ -133,7 +133,7 @@ func (g *Gate) OfferApproval(scope setup.Scope, toolName, sessionKey string) (*i
 	if tokenID, id, named := strings.Cut(sessionKey, "/"); named {
 		own := func(t *permission.Token) bool { return t.ID == tokenID }
 		if g.Authority.IsTeam() && !slices.ContainsFunc(g.Authority.Tokens(scope.User), own) {
-			return nil, plugin.Errorf(plugin.CodePermissionDenied, "This link is someone else's, or its token was revoked.")
+			return nil, plugin.Errorf(plugin.CodeSomeoneElses, "This link is someone else's, or its token was revoked.")
 		}
 		session, audience.SessionID = &permission.Session{ID: id, TokenID: tokenID, User: scope.User}, id
 	}

@@ -3,6 +3,7 @@ package call
 import (
 	"context"
 	"errors"
+	"slices"
 	"strings"
 
 	"plughost/domain/plugin"
@@ -14,6 +15,8 @@ const (
 	mayHaveRun  = " The call may have run, so check its effect before repeating it."
 )
 
+var processFailures = []plugin.Code{plugin.CodeGhostCrashed, plugin.CodePluginCrashed, plugin.CodeLoadFailed, plugin.CodeToolNotFound}
+
 // fail words the failure of a call, and says what became of it.
 func (c *passage) fail(ctx context.Context, err error, fate string) *plugin.Error {
 	if refusedUnrun(err) {
@@ -22,7 +25,7 @@ func (c *passage) fail(ctx context.Context, err error, fate string) *plugin.Erro
 			err = c.forChat(required, "needs to be set up")
 		}
 	}
-	explained := c.explain(ctx, c.PluginID, err)
+	explained := c.explain(ctx, c.Caller.Token.User, c.PluginID, err)
 	explained.PlanReplaced, explained.NotExecuted = c.planReplaced, false
 	if !explained.FromPlugin {
 		explained.Message = strings.TrimSuffix(explained.Message, ".") + "." + fate
@@ -31,9 +34,14 @@ func (c *passage) fail(ctx context.Context, err error, fate string) *plugin.Erro
 }
 
 // explain turns any failure into one that an agent may read, and that the caller may edit.
-func (g *Gate) explain(ctx context.Context, pluginID string, err error) *plugin.Error {
+func (g *Gate) explain(ctx context.Context, user plugin.UserID, pluginID string, err error) *plugin.Error {
 	if coded, ok := errors.AsType[*plugin.Error](err); ok {
-		return new(*coded)
+		told := *coded
+		// Why a process did not start, or its last words, may name the server's folders.
+		if slices.Contains(processFailures, told.Code) && !g.Authority.IsAdmin(user) {
+			told.Message = plugin.WithoutPaths(told.Message)
+		}
+		return &told
 	}
 	if ctx.Err() != nil {
 		return plugin.Errorf(plugin.CodeCancelled, "The caller withdrew.")

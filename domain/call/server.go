@@ -45,7 +45,7 @@ func (g *Gate) Offer(ctx context.Context, caller permission.Caller, pluginID str
 		g.Instances.AwaitLoad(patient, session.User, p)
 		if unheard := g.Contributions.Unheard(session.User, p); len(unheard) > 0 {
 			if err := g.survey(patient, session, p, unheard); err != nil && p.Manifest.IsServer() {
-				offering.Unknown = g.explain(patient, p.ID, err)
+				offering.Unknown = g.explain(patient, session.User, p.ID, err)
 			}
 		}
 		offering.Tools = g.Contributions.Tools(session.User, p)
@@ -73,8 +73,11 @@ func (g *Gate) Check(ctx context.Context, user plugin.UserID, pluginID string) e
 		if len(servers) == 0 {
 			return plugin.Errorf(plugin.CodeInvalidRequest, "%s has no MCP server that may run.", p.Manifest.Name)
 		}
-		if err := g.survey(ctx, permission.Session{User: user}, p, servers); !errors.Is(err, registry.ErrChanged) {
-			return err
+		switch err := g.survey(ctx, permission.Session{User: user}, p, servers); {
+		case err == nil:
+			return nil
+		case !errors.Is(err, registry.ErrChanged):
+			return g.explain(ctx, user, p.ID, err)
 		}
 	}
 }

@@ -62,7 +62,7 @@ type Handed struct {
 
 // Clear checks a handover and asks what needs asking. It gives the plugin nothing.
 func (s *Service) Clear(ctx context.Context, caller permission.Caller, session permission.Session, p *plugin.Plugin, handover Handover, user interaction.Audience) (*Cleared, error) {
-	c := &Cleared{service: s, guard: s.Machine.guard(), caller: caller, session: session, plugin: p, holder: HolderOf(session.User, p), grantOnly: handover.GrantOnly}
+	c := &Cleared{service: s, guard: s.guardFor(session.User), caller: caller, session: session, plugin: p, holder: HolderOf(session.User, p), grantOnly: handover.GrantOnly}
 	if workdir, err := c.guard.root(session.Workdir); err == nil {
 		c.workdir = &workdir
 	}

@@ -44,6 +44,9 @@ func (s *Service) Pick(ctx context.Context, holder Holder, title string, deposit
 
 // askForFolder shows the picker. An answer that take refuses leaves the card open.
 func (s *Service) askForFolder(ctx context.Context, holder Holder, title string, user interaction.Audience, take func(g *guard, path string) error) error {
+	if s.guardFor(holder.User).isClosed() {
+		return errMember
+	}
 	if _, busy := s.picking.LoadOrStore(holder, true); busy {
 		return plugin.Errorf(plugin.CodeBusy, "The plugin's last picker is still open.")
 	}
@@ -51,7 +54,7 @@ func (s *Service) askForFolder(ctx context.Context, holder Holder, title string,
 	_, err := user.Ask(ctx, interaction.Question{
 		Topic: interaction.TopicPick, Text: title, Timeout: patience,
 		Accept: func(_ context.Context, answer interaction.Answer) error {
-			return recode(plugin.CodeInvalidRequest, concerning(answer.Value, take(s.Machine.guard(), answer.Value)))
+			return recode(plugin.CodeInvalidRequest, concerning(answer.Value, take(s.guardFor(holder.User), answer.Value)))
 		},
 	})
 	switch {
@@ -73,10 +76,12 @@ type Listing struct {
 }
 
 // ListFolders lists, for the owner's picker, a folder or else the home directory. It leaves out what is protected.
-func (s *Service) ListFolders(path string) (Listing, error) {
-	path = cmp.Or(path, s.Machine.Home)
-	listing, err := s.Machine.guard().list(path)
-	return listing, concerning(path, err)
+func (s *Service) ListFolders(user plugin.UserID, path string) (Listing, error) {
+	listing, err := s.guardFor(user).list(cmp.Or(path, s.Machine.Home))
+	if errors.Is(err, errMember) {
+		return listing, err
+	}
+	return listing, concerning(cmp.Or(path, s.Machine.Home), err)
 }
 
 func (g *guard) list(path string) (Listing, error) {

@@ -42,6 +42,8 @@ func plainly(err error) error {
 // locate finds what an absolute path leads to, unless that is protected.
 func (g *guard) locate(path string) (place, error) {
 	switch {
+	case g.isClosed():
+		return place{}, errMember
 	case !filepath.IsAbs(path) || len(path) > maxAbsolutePath:
 		return place{}, invalid("It must be an absolute path of at most %d bytes.", maxAbsolutePath)
 	case strings.HasPrefix(path, `\\`):
@@ -82,6 +84,9 @@ func (g *guard) locateFolder(path string) (place, error) {
 
 // enter opens a folder one name at a time, following no link, so that what is open is what the path says.
 func (g *guard) enter(path string, create bool) (*os.Root, error) {
+	if g.isClosed() {
+		return nil, errMember
+	}
 	at := filepath.VolumeName(path) + string(filepath.Separator)
 	if g.home != "" && Within(g.home, path) {
 		// The folders above the home directory need not be readable.

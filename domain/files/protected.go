@@ -7,6 +7,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"plughost/domain/plugin"
 )
 
 // credentialPlaces are refused wherever they lie, and under any name that those in the home directory go by.
@@ -57,7 +59,21 @@ type Machine struct {
 type guard struct {
 	home, dataDir string
 	protected     []fs.FileInfo
+	// isAdmin is asked at each use, since a ticket outlasts its making. It is nil for the host's own checks.
+	isAdmin func() bool
 }
+
+// errMember is all that a member learns of any path.
+var errMember = refusal("Only an administrator can use files and folders on the server.")
+
+// guardFor is the one way to the server's files.
+func (s *Service) guardFor(user plugin.UserID) *guard {
+	g := s.Machine.guard()
+	g.isAdmin = func() bool { return s.Authority.IsAdmin(user) }
+	return g
+}
+
+func (g *guard) isClosed() bool { return g.isAdmin != nil && !g.isAdmin() }
 
 func (m Machine) guard() *guard {
 	g := &guard{home: RealPath(m.Home), dataDir: RealPath(m.DataDir)}

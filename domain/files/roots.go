@@ -21,18 +21,21 @@ func (g *guard) root(path string) (place, error) {
 }
 
 // Root returns the real path of a folder that may be a root.
-func (s *Service) Root(path string) (string, error) {
-	folder, err := s.Machine.guard().root(path)
+func (s *Service) Root(user plugin.UserID, path string) (string, error) {
+	folder, err := s.guardFor(user).root(path)
+	if errors.Is(err, errMember) {
+		return "", err
+	}
 	return folder.path, recode(plugin.CodeInvalidRequest, concerning(path, err))
 }
 
 // ApproveRoot lets agents work in and below a folder.
 func (s *Service) ApproveRoot(ctx context.Context, user plugin.UserID, path string) error {
-	folder, err := s.Machine.guard().root(path)
+	root, err := s.Root(user, path)
 	if err != nil {
-		return recode(plugin.CodeInvalidRequest, concerning(path, err))
+		return err
 	}
-	return s.approveRoot(ctx, user, folder)
+	return s.approveRoot(ctx, user, place{path: root})
 }
 
 func (s *Service) approveRoot(ctx context.Context, user plugin.UserID, folder place) error {
@@ -80,7 +83,7 @@ const declinedRoot permission.GrantKind = "declined_root"
 // no is not an error, and is not asked for again in that session. It reports whether it asked.
 func (s *Service) OfferRoot(ctx context.Context, session permission.Session, user interaction.Audience) (asked bool, err error) {
 	declined := permission.Right{User: session.User, Kind: declinedRoot}
-	workdir, unusable := s.Machine.guard().root(session.Workdir)
+	workdir, unusable := s.guardFor(session.User).root(session.Workdir)
 	if unusable != nil || !user.Present || s.mayWorkIn(session, workdir) || s.Grants.Has(declined, &session) {
 		return false, nil
 	}
@@ -97,7 +100,7 @@ func (s *Service) Workspace(session permission.Session) string {
 	if session.Workdir == "" {
 		return ""
 	}
-	workdir, err := s.Machine.guard().root(session.Workdir)
+	workdir, err := s.guardFor(session.User).root(session.Workdir)
 	if err != nil || !s.mayWorkIn(session, workdir) {
 		return ""
 	}
@@ -115,11 +118,12 @@ type sessionContext struct {
 // local working directory, so one that the agent merely names is not reported as local.
 func (s *Service) SessionContext(session permission.Session) any {
 	told := sessionContext{SessionID: session.ID, ReadOnly: true}
-	if session.Workdir == "" {
+	// A member's is on their own machine, and native code must not take it for one of the server's.
+	if session.Workdir == "" || !s.Authority.IsAdmin(session.User) {
 		return told
 	}
 	told.Workdir = &session.Workdir
-	if workdir, err := s.Machine.guard().root(session.Workdir); err == nil && s.mayWorkIn(session, workdir) {
+	if workdir, err := s.guardFor(session.User).root(session.Workdir); err == nil && s.mayWorkIn(session, workdir) {
 		told.Workdir, told.Local = &workdir.path, true
 		told.ReadOnly = session.Mode == permission.ModePlan || workdir.info.Mode()&0o222 == 0
 	}

@@ -86,7 +86,10 @@ func (t *SaveTicket) Save(ctx context.Context, wish string, content io.Reader, u
 		return "", 0, errSaveTicketUsed
 	}
 	name = savedName(wish)
-	g, target := t.service.Machine.guard(), filepath.Join(t.folder.path, name)
+	g, target := t.service.guardFor(t.session.User), filepath.Join(t.folder.path, name)
+	if g.isClosed() {
+		return "", 0, errMember
+	}
 	if g.forbidsPath(target) {
 		return "", 0, errProtected
 	}

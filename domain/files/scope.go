@@ -109,12 +109,15 @@ func (s *Scoped) scope(mode interaction.Topic) plugin.FileScope {
 }
 
 func (s *Scoped) territory(mode interaction.Topic) (*territory, error) {
-	t := &territory{guard: s.service.Machine.guard(), FileScope: s.scope(mode), mode: mode}
+	t := &territory{guard: s.service.guardFor(s.seat.User), FileScope: s.scope(mode), mode: mode}
 	path, lacking := s.seat.Workspace, "There is no workspace: the plugin is not working for a session with an approved working directory."
 	if t.userSelected() {
 		s.mu.Lock()
 		path, lacking = s.picked, "No directory has been picked. Call fs.requestDirectory first."
 		s.mu.Unlock()
+	}
+	if t.isClosed() {
+		return nil, errMember
 	}
 	if path == "" {
 		return nil, plugin.Errorf(plugin.CodeNotFound, "%s", lacking)

@@ -22,7 +22,7 @@ func (s *Service) WriteInWorkdir(ctx context.Context, session permission.Session
 	if session.Workdir == "" {
 		return refusal("The session has no working directory.")
 	}
-	g := s.Machine.guard()
+	g := s.guardFor(session.User)
 	workdir, err := g.root(session.Workdir)
 	if err != nil {
 		return concerning("workdir", err)

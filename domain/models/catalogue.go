@@ -18,6 +18,8 @@ const (
 type Model struct {
 	Name     string
 	Provider Provider
+	// Named is set when an administrator named the provider, which may then be private.
+	Named bool
 }
 
 // String names the model in the audit log and to plugins. It also keeps the key out of anything that formats a Model.
@@ -28,7 +30,7 @@ func (s *Service) Catalogue(user plugin.UserID, kind plugin.ModelKind) []Model {
 	var catalogue []Model
 	for _, p := range s.Providers(user) {
 		if name := p.Models.of(kind); name != "" {
-			catalogue = append(catalogue, Model{name, p})
+			catalogue = append(catalogue, Model{name, p, s.Authority.IsAdmin(user)})
 		}
 	}
 	return catalogue

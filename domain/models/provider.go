@@ -100,6 +100,11 @@ func cleanBaseURL(entered string) (string, error) {
 	return strings.TrimRight(u.String(), "/"), nil
 }
 
+func (p Provider) isPrivate() bool {
+	u, err := url.Parse(p.BaseURL)
+	return err == nil && isPrivate(u.Hostname())
+}
+
 // isPrivate reports whether a host is a private address, or a name that public DNS cannot answer.
 func isPrivate(host string) bool {
 	if address, err := netip.ParseAddr(host); err == nil {

@@ -103,7 +103,10 @@ func (s *Service) Save(ctx context.Context, user plugin.UserID, draft Draft) (sa
 		if previous.ID == "" && len(s.Providers(user)) >= maxProviders {
 			return previous, plugin.Errorf(plugin.CodeConflict, "There are already %d providers. Remove one first.", maxProviders)
 		}
-		saved, err = draft.clean(previous)
+		if saved, err = draft.clean(previous); err == nil && saved.isPrivate() && !s.Authority.IsAdmin(user) {
+			// Only to say so early: each request is judged by the address that it dials.
+			err = plugin.Errorf(plugin.CodePermissionDenied, "baseUrl is on the server's own network, which only an administrator can name.")
+		}
 		return saved, err
 	})
 	return saved, err

@@ -71,8 +71,8 @@ func (p *Palette) locate(caller permission.Caller, id string) (command *Command,
 	}
 	owner, err := p.Plugins.Visible(caller.Token, &v.session, found[0].PluginID)
 	if err == nil && owner.Manifest.Runtime.PerWorkspace {
-		if workspace = p.Files.Workspace(v.session); workspace == "" && v.session.Workdir != "" {
-			_, err = p.Files.Root(v.session.Workdir)
+		if workspace = p.Files.Workspace(v.session); workspace == "" && v.session.Workdir != "" && p.Authority.IsAdmin(v.session.User) {
+			_, err = p.Files.Root(v.session.User, v.session.Workdir)
 		}
 	}
 	return found[0], workspace, err

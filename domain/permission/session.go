@@ -159,7 +159,7 @@ func (a *Authority) Sessions(by *Token) []*Session {
 // CreateSession makes a session that the token owns.
 func (a *Authority) CreateSession(ctx context.Context, by *Token, update SessionUpdate) (*Session, error) {
 	s := newSession(by, newID("ses_"))
-	if err := s.apply(update, by, by.Ceiling); err != nil {
+	if err := s.apply(update, by, by.Ceiling, a.IsAdmin(by.User)); err != nil {
 		return nil, err
 	}
 	a.writing.Lock()
@@ -181,7 +181,7 @@ func (a *Authority) UpdateSession(ctx context.Context, by *Token, id string, upd
 		return nil, err
 	}
 	s := *current
-	if err := s.apply(update, by, a.ceilingOf(s.TokenID)); err != nil {
+	if err := s.apply(update, by, a.ceilingOf(s.TokenID), a.IsAdmin(by.User)); err != nil {
 		return nil, err
 	}
 	if err := a.saveSession(ctx, &s); err != nil {
@@ -201,7 +201,7 @@ func (a *Authority) DeleteSession(ctx context.Context, by *Token, id string) err
 	return a.deleteSession(ctx, s)
 }
 
-func (s *Session) apply(update SessionUpdate, by *Token, ceiling Ceiling) error {
+func (s *Session) apply(update SessionUpdate, by *Token, ceiling Ceiling, admin bool) error {
 	switch {
 	case update.Mode == ModeAgent && ceiling.PlanOnly:
 		return plugin.Errorf(plugin.CodePermissionDenied, "The session's token is limited to Plan mode.")
@@ -209,7 +209,8 @@ func (s *Session) apply(update SessionUpdate, by *Token, ceiling Ceiling) error 
 		return plugin.Errorf(plugin.CodePermissionDenied, "An owner set Plan mode, so only an owner can lift it.")
 	case update.Prompting == FullAccess && !ceiling.FullAccess:
 		return plugin.Errorf(plugin.CodePermissionDenied, "The session's token does not allow Full Access.")
-	case update.Workdir != nil && *update.Workdir != "" && !filepath.IsAbs(*update.Workdir):
+	// A member's only names a folder of their own machine, whatever its system.
+	case update.Workdir != nil && *update.Workdir != "" && !filepath.IsAbs(*update.Workdir) && admin:
 		return plugin.Errorf(plugin.CodeInvalidRequest, "workdir must be an absolute path.")
 	}
 	if update.Mode != "" && by.Role == Owner {

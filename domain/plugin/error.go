@@ -43,6 +43,7 @@ const (
 	CodeInvalidRequest   Code = "INVALID_REQUEST"
 	CodeUnauthorized     Code = "UNAUTHORIZED"
 	CodePermissionDenied Code = "PERMISSION_DENIED"
+	CodeSomeoneElses     Code = "SOMEONE_ELSES"
 	CodeNotFound         Code = "NOT_FOUND"
 	CodeMethodNotAllowed Code = "METHOD_NOT_ALLOWED"
 	CodeConflict         Code = "CONFLICT"

@@ -76,7 +76,7 @@ func (s *Store) SaveSecret(ctx context.Context, scope Scope, key, pasted string)
 		return err
 	}
 	// Before the value is looked at, since a path's faults tell of the server's files.
-	if err := s.mayChange(ctx, scope, c); err != nil {
+	if err := s.mayGive(ctx, scope, c); err != nil {
 		return err
 	}
 	var value string

@@ -47,13 +47,13 @@ func overlaid(m *plugin.Manifest, own, team *State, admin bool) *State {
 	maps.Copy(state.Credentials, own.Credentials)
 	// Any other value of an MCP server's could tell it where to send the team's secret.
 	allValues := slices.ContainsFunc(m.Credentials, func(c plugin.Credential) bool {
-		return team.Credentials[c.Key].isGiven() && (c.Input == nil || !c.Input.Plain)
+		return team.Credentials[c.Key].isGiven(&c) && (c.Input == nil || !c.Input.Plain)
 	})
 	for i := range m.Credentials {
 		c := &m.Credentials[i]
 		shared := team.Credentials[c.Key]
 		switch secret := own.Credentials[c.Key].Secret; {
-		case shared.isGiven() || c.Input != nil && (allValues || !admin && onlyAdminGives(m, c)):
+		case shared.isGiven(c) || c.Input != nil && (allValues || !admin && onlyAdminGives(m, c)):
 			shared.team = true
 			state.Credentials[c.Key] = shared
 		case !admin && secret != nil && checkMembersInput(m, c, secret.Value) != nil:
@@ -63,11 +63,8 @@ func overlaid(m *plugin.Manifest, own, team *State, admin bool) *State {
 	return state
 }
 
-func (s Saved) isGiven() bool { return s.Secret != nil || len(s.Accounts)+len(s.Connections) > 0 }
-
-// isWidelySent reports whether a credential goes to any host under a domain, one of which may be a member's.
-func isWidelySent(c *plugin.Credential) bool {
-	return c.Inject != nil && slices.ContainsFunc(c.Inject.Hosts, func(host plugin.HostPattern) bool { return strings.HasPrefix(string(host), "*") })
+func (s Saved) isGiven(c *plugin.Credential) bool {
+	return s.secret(c) != nil || len(s.Accounts)+len(s.Connections) > 0
 }
 
 // keeper returns the scope in which the credential is stored.
@@ -78,12 +75,18 @@ func (s Saved) keeper(scope Scope) Scope {
 	return scope
 }
 
-// mayChange refuses a user's write to what is the team's, and the team's to what cannot be shared.
-func (s *Store) mayChange(ctx context.Context, scope Scope, c *plugin.Credential) error {
-	if scope.User == plugin.TeamUser && isWidelySent(c) {
+// mayGive is mayChange for a new value, which the team must also be able to keep from members.
+func (s *Store) mayGive(ctx context.Context, scope Scope, c *plugin.Credential) error {
+	isWildcard := func(host plugin.HostPattern) bool { return strings.HasPrefix(string(host), "*") }
+	if scope.User == plugin.TeamUser && c.Inject != nil && slices.ContainsFunc(c.Inject.Hosts, isWildcard) {
 		return plugin.Errorf(plugin.CodeConflict,
 			"%s cannot be shared: the plugin sends it to any host under a domain, and a member could choose one of their own.", c.Label)
 	}
+	return s.mayChange(ctx, scope, c)
+}
+
+// mayChange refuses a user's write to what is the team's.
+func (s *Store) mayChange(ctx context.Context, scope Scope, c *plugin.Credential) error {
 	state, err := s.state(ctx, scope)
 	if err != nil || !state.Credentials[c.Key].team {
 		return err
@@ -116,36 +119,4 @@ func NeedsAdmin(p *plugin.Plugin, a *plugin.Assessment) error {
 func errSharedExpired(p *plugin.Plugin, label string) *plugin.Error {
 	return plugin.Errorf(plugin.CodeSetupRequired,
 		"The team's %s for %s no longer works. Ask an administrator to renew it, %s.", label, p.Manifest.Name, howToShare(p))
-}
-
-// Withdraw erases all that the team has for a plugin, and revokes its grants where it can. Members' own count again.
-func (a *Accounts) Withdraw(ctx context.Context, p *plugin.Plugin) error {
-	scope := Scope{plugin.TeamUser, p}
-	state, err := a.store.state(ctx, scope)
-	if err != nil {
-		return err
-	}
-	for key := range state.Credentials {
-		var erased Saved
-		err := a.store.commit(ctx, scope, key, "shared.withdraw", func(saved *Saved) error {
-			erased, *saved = *saved, Saved{}
-			return nil
-		})
-		if err != nil {
-			return err
-		}
-		a.revokeAll(ctx, scope, p.Manifest.Credential(key), &erased)
-	}
-	return nil
-}
-
-func (a *Accounts) revokeAll(ctx context.Context, scope Scope, c *plugin.Credential, saved *Saved) {
-	if c == nil || c.OAuth == nil {
-		return
-	}
-	for _, account := range saved.Accounts {
-		if revoke := a.revocation(scope, c, saved, account); revoke != nil {
-			revoke(ctx)
-		}
-	}
 }

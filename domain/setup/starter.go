@@ -11,7 +11,7 @@ import (
 	"plughost/domain/plugin"
 )
 
-var errOthersSignIn = plugin.Errorf(plugin.CodePermissionDenied,
+var errOthersSignIn = plugin.Errorf(plugin.CodeSomeoneElses,
 	"This sign-in is someone else's. Only the person who started it can finish it, so nothing was connected.")
 
 // starter is the one person who can finish the flow.
@@ -19,7 +19,15 @@ func (f *Flow) starter() plugin.UserID { return cmp.Or(f.Admin, f.User) }
 
 // StartShared is Start for the team's account.
 func (a *Accounts) StartShared(ctx context.Context, admin plugin.UserID, p *plugin.Plugin, key string) (Flow, error) {
-	return a.start(ctx, Scope{plugin.TeamUser, p}, admin, key, nil)
+	scope := Scope{plugin.TeamUser, p}
+	c, err := scope.declared(key, plugin.CredentialOAuth)
+	if err == nil {
+		err = a.store.mayGive(ctx, scope, c)
+	}
+	if err != nil {
+		return Flow{}, err
+	}
+	return a.start(ctx, scope, admin, key, nil)
 }
 
 // newState makes, on a team's host, a state that says whose it is. Another person's attempt is then refused

@@ -27,6 +27,9 @@ func (k *card) reconcile(shown []interaction.Step, a *plugin.Assessment) []inter
 				})
 			}
 			describeStep(&steps[i], k.plugin, item, group.Satisfied())
+			if to := steps[i].Destination; to != nil && to.Command != "" && !k.coordinator.store.isAdmin(k.User) {
+				steps[i].Destination = &plugin.Destination{NativeCode: true, Command: plugin.WithoutPaths(to.Command)}
+			}
 			if c := k.plugin.Manifest.Credential(keyOf(item.Ref)); c != nil && isRemote(c) {
 				// The assessment has just read the state, so it is in memory.
 				if state, err := k.coordinator.store.state(context.Background(), Scope{k.User, k.plugin}); err == nil {

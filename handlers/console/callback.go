@@ -28,6 +28,9 @@ var callbackTexts = map[string]callbackText{
 type Callback struct {
 	Accounts *setup.Accounts
 	Locale   string
+	// Console is set on a team's host, where the state is not enough. The redirect goes on to the console, which
+	// posts it with the token of whoever is signed in there.
+	Console string
 }
 
 func (c *Callback) ServeHTTP(w http.ResponseWriter, r *http.Request) {
@@ -37,6 +40,12 @@ func (c *Callback) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	if r.Method != http.MethodGet {
 		w.Header().Set("Access-Control-Allow-Private-Network", "true")
 		w.WriteHeader(http.StatusNoContent)
+		return
+	}
+	if c.Console != "" {
+		// In the fragment, which no server or log sees again.
+		w.Header().Set("Location", c.Console+"/connected#"+r.URL.Query().Encode())
+		w.WriteHeader(http.StatusSeeOther)
 		return
 	}
 	w.Header().Set("Content-Type", "text/html; charset=utf-8")

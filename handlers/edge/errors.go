@@ -27,6 +27,7 @@ var statuses = map[plugin.Code]int{
 	plugin.CodePackageInvalid:     http.StatusBadRequest,
 	plugin.CodeUnauthorized:       http.StatusUnauthorized,
 	plugin.CodePermissionDenied:   http.StatusForbidden,
+	plugin.CodeSomeoneElses:       http.StatusForbidden,
 	plugin.CodeDisabledInPlan:     http.StatusForbidden,
 	plugin.CodeDisabledInWorkdir:  http.StatusForbidden,
 	plugin.CodeToolDenied:         http.StatusForbidden,

@@ -49,6 +49,9 @@ func (s *Sites) Open(r *http.Request, token *permission.Token, p *plugin.Plugin,
 		return Opened{}, err
 	}
 	if wanted.Workspace != "" {
+		if !s.edge.Authority.IsAdmin(token.User) {
+			return Opened{}, denied("Only an administrator can give a page a folder on the server.")
+		}
 		t.workspace = s.files.Workspace(permission.Session{User: token.User, Workdir: wanted.Workspace, ByOwner: true})
 		if t.workspace == "" {
 			return Opened{}, plugin.Errorf(plugin.CodeInvalidRequest, "A workspace is the absolute path of a folder that exists. "+

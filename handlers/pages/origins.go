@@ -31,6 +31,8 @@ type Origins struct {
 	domain string
 	// suffixes holds what follows the label in each scheme and port under which the pages can be reached.
 	suffixes []url.URL
+	// Off refuses every page, saying WhyOff.
+	Off bool
 }
 
 // NewOrigins checks the pages domain, which is empty for localhost. port is the one that the host listens on.
@@ -71,6 +73,8 @@ func (o Origins) serves(host string) bool {
 func (o Origins) of(scope setup.Scope, console *url.URL) (url.URL, error) {
 	origin := o.suffixes[0]
 	switch {
+	case o.Off:
+		return origin, unavailable("%s", WhyOff)
 	case strings.HasPrefix(console.Host, "["):
 		return origin, unavailable("Browsers cannot let an IPv6 address frame a plugin's page. Open the console by name, such as localhost.")
 	case o.domain != localDomain:

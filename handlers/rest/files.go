@@ -10,8 +10,8 @@ func (a *API) ApproveRoot(w http.ResponseWriter, r *http.Request) {
 }
 
 // ListDirectories implements ServerInterface.
-func (a *API) ListDirectories(w http.ResponseWriter, _ *http.Request, params ListDirectoriesParams) {
-	listing, err := a.Files.ListFolders(params.Path)
+func (a *API) ListDirectories(w http.ResponseWriter, r *http.Request, params ListDirectoriesParams) {
+	listing, err := a.Files.ListFolders(tokenOf(r).User, params.Path)
 	a.answer(w, http.StatusOK, DirectoryList{
 		Path: listing.Path, Parent: listing.Parent, Directories: listing.Folders, Truncated: listing.Truncated,
 	}, err)

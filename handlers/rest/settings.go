@@ -37,7 +37,7 @@ func (a *API) OpenPanel(w http.ResponseWriter, r *http.Request, id ID) {
 	withScope(a, w, r, id, func(scope setup.Scope, body PanelRequest) (_ any, err error) {
 		page := a.Gate.ConsoleURL + "/plugins/" + url.PathEscape(id) + "/panel"
 		if body.Workspace != "" {
-			if body.Workspace, err = a.Files.Root(body.Workspace); err != nil {
+			if body.Workspace, err = a.Files.Root(scope.User, body.Workspace); err != nil {
 				return nil, err
 			}
 			page += "?" + url.Values{"workspace": {body.Workspace}}.Encode()

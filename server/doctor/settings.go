@@ -22,6 +22,10 @@ func Settings(config server.Config, file string, invalid error, running bool) []
 		return []plugin.Finding{plugin.Fault("Settings", invalid.Error(), "Correct that setting. `plughost serve --help` describes each.")}
 	}
 	findings := []plugin.Finding{plugin.Sound("Settings", cmp.Or(file, "There is no configuration file."))}
+	if config.PagesAreOff() {
+		findings = append(findings, plugin.Note("Pages", "Plugins' settings pages, panels and views are off: a team's host needs a separate domain for them.",
+			"Set pages-domain to a registrable domain other than the public URL's, whose subdomains all lead to the host."))
+	}
 	if !running {
 		if listener, err := net.Listen("tcp", config.Addr); err != nil {
 			findings = append(findings, plugin.Note("Address", err.Error(), "Stop the program that has it, or choose another with --addr."))

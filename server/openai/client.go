@@ -45,7 +45,10 @@ func (c *Client) postJSON(ctx context.Context, m models.Model, path string, requ
 
 // post decodes a reply of at most limit bytes.
 func (c *Client) post(ctx context.Context, m models.Model, path string, content body, limit int64, reply any) error {
-	request, err := http.NewRequestWithContext(egress.Named(ctx), http.MethodPost, m.Provider.BaseURL+path, content.Reader)
+	if m.Named {
+		ctx = egress.Named(ctx)
+	}
+	request, err := http.NewRequestWithContext(ctx, http.MethodPost, m.Provider.BaseURL+path, content.Reader)
 	if err != nil {
 		return err
 	}

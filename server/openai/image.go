@@ -102,7 +102,7 @@ func (c *Client) download(ctx context.Context, m models.Model, link string) ([]b
 	if err != nil || target.Host == "" {
 		return nil, badReply(m, "it holds no image")
 	}
-	if base, _ := url.Parse(m.Provider.BaseURL); base != nil && target.Scheme == base.Scheme && target.Host == base.Host {
+	if base, _ := url.Parse(m.Provider.BaseURL); m.Named && base != nil && target.Scheme == base.Scheme && target.Host == base.Host {
 		ctx = egress.Named(ctx)
 	} else if target.Scheme != "https" {
 		return nil, badReply(m, "the image's URL is not https")

@@ -22,13 +22,13 @@ type occurrence struct {
 
 func hourOf(at time.Time) int64 { return at.UnixMicro() / time.Hour.Microseconds() }
 
-// occurrencesIn lists what entries hold, whose ids count up from firstID.
-func occurrencesIn(entries []plugin.AuditEntry, firstID int64) map[occurrence]struct{} {
+// occurrencesIn lists what entries hold, given the id of each by its index.
+func occurrencesIn(entries []plugin.AuditEntry, idOf func(int) int64) map[occurrence]struct{} {
 	found := map[occurrence]struct{}{}
 	for i := range entries {
-		e, before, id := &entries[i], &entries[max(i-1, 0)], firstID+int64(i)
+		e, before, id := &entries[i], &entries[max(i-1, 0)], idOf(i)
 		// Most entries repeat the one before them.
-		fresh := i == 0 || id%auditBlock == 0 || e.User != before.User
+		fresh := i == 0 || id/auditBlock != idOf(i-1)/auditBlock || e.User != before.User
 		note := func(field, value, previous string) {
 			if fresh || value != previous {
 				found[occurrence{e.User, field, value, id / auditBlock}] = struct{}{}
@@ -57,7 +57,7 @@ func indexAudit(tx *sqlx.Tx, entries []plugin.AuditEntry) error {
 		return err
 	}
 	defer statement.Close()
-	for o := range occurrencesIn(entries, firstID) {
+	for o := range occurrencesIn(entries, func(i int) int64 { return firstID + int64(i) }) {
 		if _, err := statement.Exec(string(o.user), o.field, o.value, o.block); err != nil {
 			return err
 		}
@@ -76,7 +76,8 @@ func (a *AuditLog) blocksFor(ctx context.Context, q plugin.AuditQuery) (blocks [
 	for _, c := range auditConditions(q) {
 		if at, timed := c.value.(time.Time); timed {
 			// The hour of a bound may hold entries on both sides of it.
-			query += ` INTERSECT ` + holding + `'hour' AND CAST(value AS BIGINT) ` + c.operator[:1] + `= ?`
+			// PostgreSQL may try the cast before the test of the field, but for the CASE.
+			query += ` INTERSECT ` + holding + `'hour' AND CASE field WHEN 'hour' THEN CAST(value AS BIGINT) END ` + c.operator[:1] + `= ?`
 			args = append(args, q.User, hourOf(at))
 		} else {
 			query += ` INTERSECT ` + holding + `? AND value ` + c.operator + ` ?`

@@ -47,6 +47,9 @@ func insertAudit(tx *sqlx.Tx, entries []plugin.AuditEntry) error {
 	if len(entries) == 0 {
 		return nil
 	}
+	if onPostgres(tx) {
+		return copyAudit(tx, entries)
+	}
 	whole := len(entries) - len(entries)%auditRowsPerInsert
 	if err := insertAuditRows(tx, entries[:whole], auditRowsPerInsert); err != nil {
 		return err

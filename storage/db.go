@@ -16,7 +16,9 @@ const maxReaders = 4
 
 // DB implements the domain's repositories.
 type DB struct {
-	path string
+	// Either path is set, for SQLite, or postgres.
+	path     string
+	postgres *Postgres
 	// SQLite takes one writer at a time, so writes queue for one connection and reads have their own.
 	writer *sqlx.DB
 	reader *sqlx.DB
@@ -75,11 +77,6 @@ func (db *DB) exec(ctx context.Context, audit []plugin.AuditEntry, query string,
 		_, err := tx.Exec(query, args...)
 		return err
 	}, audit...)
-}
-
-func nextRevision(tx *sqlx.Tx) (revision int64, err error) {
-	err = tx.Get(&revision, `UPDATE host SET revision = revision + 1 RETURNING revision`)
-	return revision, err
 }
 
 func timeOf(microseconds int64) time.Time { return time.UnixMicro(microseconds).UTC() }

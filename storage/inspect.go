@@ -8,6 +8,7 @@ import (
 	"net/url"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/jmoiron/sqlx"
@@ -51,16 +52,23 @@ func fileURI(path string) string {
 }
 
 func (s *Stored) readHead(ctx context.Context) error {
-	var tables, format int
-	if err := s.db.reader.GetContext(ctx, &tables, `SELECT count(*) FROM sqlite_schema WHERE name = 'goose_db_version'`); err != nil {
+	tables, err := tablesOf(ctx, s.db.reader)
+	if err != nil {
 		return err
 	}
-	if tables > 0 {
+	format, known := 0, migrations.Latest()
+	if onPostgres(s.db.reader) {
+		known = migrations.Postgres{}.Latest()
+		if others := slices.DeleteFunc(slices.Clone(tables), isVersionTable); len(others) > 0 && !slices.Contains(tables, "cluster") {
+			return fmt.Errorf("it holds tables that are not plughost's, such as %s; give plughost a database or a schema of its own", others[0])
+		}
+	}
+	if slices.ContainsFunc(tables, isVersionTable) {
 		if err := s.db.reader.GetContext(ctx, &format, `SELECT coalesce(max(version_id), 0) FROM goose_db_version`); err != nil {
 			return err
 		}
 	}
-	switch known := migrations.Latest(); {
+	switch {
 	case format == 0:
 		return ErrNoDatabase
 	case format > known:
@@ -68,6 +76,8 @@ func (s *Stored) readHead(ctx context.Context) error {
 	}
 	return s.db.reader.GetContext(ctx, &s.check, `SELECT vault_check FROM host`)
 }
+
+func isVersionTable(name string) bool { return name == "goose_db_version" }
 
 // Close ends the look.
 func (s *Stored) Close() error { return s.db.reader.Close() }

@@ -126,14 +126,14 @@ func insertMedia(tx *sqlx.Tx, user plugin.UserID, blob media.Blob, producer *med
 func (m *Media) makeRoom(tx *sqlx.Tx, spared string) (evicted []string, err error) {
 	for {
 		var used int64
-		if err := tx.Get(&used, `SELECT coalesce(sum(max(size, ?)), 0) FROM media`, minMediaCharge); err != nil || used <= m.capacity {
+		if err := tx.Get(&used, `SELECT coalesce(sum(CASE WHEN size > ?1 THEN size ELSE ?1 END), 0) FROM media`, minMediaCharge); err != nil || used <= m.capacity {
 			return evicted, err
 		}
 		var hash string
 		err := tx.Get(&hash, `
 			DELETE FROM media WHERE (user_id, hash) = (
 				SELECT user_id, hash FROM media WHERE hash <> ?1 AND (user_id, source) = (
-					SELECT user_id, source FROM media WHERE hash <> ?1 GROUP BY user_id, source ORDER BY sum(max(size, ?2)) DESC LIMIT 1)
+					SELECT user_id, source FROM media WHERE hash <> ?1 GROUP BY user_id, source ORDER BY sum(CASE WHEN size > ?2 THEN size ELSE ?2 END) DESC LIMIT 1)
 				ORDER BY stored_at LIMIT 1)
 			RETURNING hash`, spared, minMediaCharge)
 		if err != nil {

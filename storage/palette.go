@@ -17,6 +17,9 @@ func (db *DB) RecentCommands(ctx context.Context, user plugin.UserID) (ids []str
 // SaveRecentCommands implements palette.Repository.
 func (db *DB) SaveRecentCommands(ctx context.Context, user plugin.UserID, ids []string) error {
 	return db.write(ctx, func(tx *sqlx.Tx) error {
+		if err := lockUser(tx, user); err != nil {
+			return err
+		}
 		if _, err := tx.Exec(`DELETE FROM recent_commands WHERE user_id = ?`, user); err != nil {
 			return err
 		}

@@ -105,5 +105,11 @@ func (db *DB) SavePlugin(ctx context.Context, r plugin.Record, audit plugin.Audi
 // DeletePlugin implements registry.Repository.
 func (db *DB) DeletePlugin(ctx context.Context, id string, audit plugin.AuditEntry) error {
 	defer db.scrubLog()
-	return db.exec(ctx, []plugin.AuditEntry{audit}, `DELETE FROM plugins WHERE id = ?`, id)
+	return db.write(ctx, func(tx *sqlx.Tx) error {
+		if err := lockEveryone(tx); err != nil {
+			return err
+		}
+		_, err := tx.Exec(`DELETE FROM plugins WHERE id = ?`, id)
+		return err
+	}, audit)
 }

@@ -65,7 +65,7 @@ func (db *DB) SaveProvider(ctx context.Context, user plugin.UserID, p models.Pro
 	}
 	return db.writeProviders(ctx, user, audit, `
 		INSERT INTO providers (user_id, id, added, base_url, sealed_key, refused, text_model, image_model, embedding_model)
-		VALUES (?, ?, (SELECT revision FROM host), ?, ?, ?, ?, ?, ?)
+		VALUES (?, ?, (SELECT revision FROM provider_revisions WHERE user_id = ?1), ?, ?, ?, ?, ?, ?)
 		ON CONFLICT (user_id, id) DO UPDATE SET base_url = excluded.base_url, sealed_key = excluded.sealed_key, refused = excluded.refused,
 			text_model = excluded.text_model, image_model = excluded.image_model, embedding_model = excluded.embedding_model`,
 		user, p.ID, p.BaseURL, sealed, p.Refused, p.Models.Text, p.Models.Image, p.Models.Embedding)
@@ -79,15 +79,16 @@ func (db *DB) DeleteProvider(ctx context.Context, user plugin.UserID, id string,
 // writeProviders runs a statement in a transaction that gives the user's providers a new revision.
 func (db *DB) writeProviders(ctx context.Context, user plugin.UserID, audit plugin.AuditEntry, query string, args ...any) (revision int64, err error) {
 	err = db.write(ctx, func(tx *sqlx.Tx) error {
-		if revision, err = nextRevision(tx); err != nil {
-			return err
-		}
-		if _, err := tx.Exec(query, args...); err != nil {
+		if revision, err = nextRevisionOf(tx, user); err != nil {
 			return err
 		}
 		_, err := tx.Exec(`
 			INSERT INTO provider_revisions (user_id, revision) VALUES (?, ?)
 			ON CONFLICT (user_id) DO UPDATE SET revision = excluded.revision`, user, revision)
+		if err != nil {
+			return err
+		}
+		_, err = tx.Exec(query, args...)
 		return err
 	}, audit)
 	return revision, err

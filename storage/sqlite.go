@@ -75,10 +75,17 @@ func (db *DB) checkWritable(ctx context.Context) error {
 
 // scrubLog empties the write-ahead log, whose older frames still hold what a commit has deleted.
 // If a long read or a full disk prevents that, they go with later checkpoints.
-func (db *DB) scrubLog() { _, _ = db.writer.Exec(`PRAGMA wal_checkpoint(TRUNCATE)`) }
+func (db *DB) scrubLog() {
+	if !onPostgres(db.writer) {
+		_, _ = db.writer.Exec(`PRAGMA wal_checkpoint(TRUNCATE)`)
+	}
+}
 
-// HasRoom implements setup.Repository, by writing a scratch file beside the database.
+// HasRoom implements setup.Repository, by writing a scratch file beside the database. PostgreSQL cannot tell.
 func (db *DB) HasRoom() bool {
+	if onPostgres(db.writer) {
+		return true
+	}
 	scratch := db.path + "-room"
 	defer os.Remove(scratch)
 	return plugin.DiskFault(os.WriteFile(scratch, make([]byte, roomForAWrite), 0o600)) != plugin.ErrDiskFull

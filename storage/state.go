@@ -123,7 +123,7 @@ func (db *DB) writeState(ctx context.Context, scope setup.Scope, reason event.Re
 	change func(*sqlx.Tx) error,
 ) (revision int64, err error) {
 	err = db.write(ctx, func(tx *sqlx.Tx) error {
-		if revision, err = nextRevision(tx); err != nil {
+		if revision, err = nextRevisionOf(tx, scope.User); err != nil {
 			return err
 		}
 		err := tx.Get(new(int64), `

@@ -83,10 +83,20 @@ func tallyCalls(tx *sqlx.Tx, entries []plugin.AuditEntry) error {
 			}
 			tallies[key].Merge(*counted)
 		}
-		for key, tally := range tallies {
-			if err := addTally(tx, key.user, span, key.start, tally); err != nil {
-				return err
-			}
+		if err := addTallies(tx, span, tallies); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func addTallies(tx *sqlx.Tx, span plugin.Span, tallies map[bucket]*plugin.CallTally) error {
+	if onPostgres(tx) {
+		return addTalliesAtOnce(tx, span, tallies)
+	}
+	for key, tally := range tallies {
+		if err := addTally(tx, key.user, span, key.start, tally); err != nil {
+			return err
 		}
 	}
 	return nil

@@ -4,6 +4,8 @@ import (
 	"context"
 	"crypto/aes"
 	"crypto/cipher"
+	"crypto/hkdf"
+	"crypto/sha256"
 	"errors"
 	"fmt"
 	"strings"
@@ -23,6 +25,7 @@ const sealVersion = 1
 var ErrWrongKey = errors.New("the vault key is not the one that this database was sealed with")
 
 type vault struct {
+	key  []byte
 	aead cipher.AEAD
 }
 
@@ -35,7 +38,7 @@ func newVault(key []byte) (*vault, error) {
 		return nil, err
 	}
 	aead, err := cipher.NewGCMWithRandomNonce(block)
-	return &vault{aead}, err
+	return &vault{key, aead}, err
 }
 
 func (v *vault) verify(check []byte) error {
@@ -50,6 +53,10 @@ func (db *DB) Unlock(ctx context.Context, key []byte) (err error) {
 	if db.vault, err = newVault(key); err != nil {
 		return err
 	}
+	return db.adoptKey(ctx)
+}
+
+func (db *DB) adoptKey(ctx context.Context) (err error) {
 	var check []byte
 	if err := db.reader.GetContext(ctx, &check, `SELECT vault_check FROM host`); err != nil {
 		return err
@@ -61,6 +68,12 @@ func (db *DB) Unlock(ctx context.Context, key []byte) (err error) {
 		return err
 	}
 	return db.exec(ctx, nil, `UPDATE host SET vault_check = ?`, check)
+}
+
+// DeriveKey returns 32 bytes that every node has, and that tell nothing of the master key or of another purpose's.
+func (db *DB) DeriveKey(purpose string) []byte {
+	key, _ := hkdf.Key(sha256.New, db.vault.key, nil, "plughost "+purpose, VaultKeySize) // fails only for a longer one
+	return key
 }
 
 // seal encrypts a value for a column, which must be among sealedColumns.

@@ -36,6 +36,8 @@ const (
 	Lock       = "host.lock"
 	Config     = "config.toml"
 	turnLock   = "clients.lock"
+	// PackageCache takes the place of Packages on a node of a cluster, whose packages are in the database.
+	PackageCache = "package-cache"
 	// PublisherKey holds an author's signing key, where no plugin can reach it.
 	PublisherKey = "publisher.key"
 )
@@ -182,8 +184,10 @@ func (d Dir) Read(entry string) (string, error) {
 }
 
 // Write replaces an entry with one line, whole and durably, readable by its owner alone.
-func (d Dir) Write(entry, line string) error {
-	file, err := os.CreateTemp(d.Path(Temp), entry)
+func (d Dir) Write(entry, line string) error { return d.writeVia(d.Path(Temp), entry, line) }
+
+func (d Dir) writeVia(drafts, entry, line string) error {
+	file, err := os.CreateTemp(drafts, entry)
 	if err != nil {
 		return err
 	}

@@ -1,0 +1,61 @@
+package datadir
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+
+	"plughost/storage"
+)
+
+// Marker is the entry of a shared directory that names the cluster whose files it holds.
+const Marker = "cluster.id"
+
+// SharedAreas are the entries that a cluster keeps in its shared directory, and a personal install in its data directory.
+var SharedAreas = []string{Media, PluginData, NativeData, Trash}
+
+// Share makes sure that the directory is the cluster's volume, or makes it that if the cluster has none yet.
+// With another, a node would miss plugins' files, and would erase those that it found.
+func (d Dir) Share(cluster string, hasVolume bool) error {
+	switch named, err := d.Read(Marker); {
+	case err == nil && named == cluster:
+		return nil
+	case err == nil:
+		return fmt.Errorf("%s holds the files of another database; give --shared-dir the volume of this one's nodes", d)
+	case !errors.Is(err, fs.ErrNotExist):
+		return fmt.Errorf("read the shared directory: %w", err)
+	case hasVolume:
+		return fmt.Errorf("%s is not the volume that this database's nodes share; mount that one there. "+
+			"If it is lost for good, start without plugins' files by writing %s into %s", d, cluster, d.Path(Marker))
+	}
+	if err := d.CheckUnshared(); err != nil {
+		return err
+	}
+	return d.Mark(cluster)
+}
+
+// CheckUnshared refuses a directory that a new cluster cannot take as its volume.
+func (d Dir) CheckUnshared() error {
+	for _, entry := range []string{Marker, Database, Lock} {
+		if d.has(entry) {
+			return fmt.Errorf("%s belongs to another install, since it has %s; give --shared-dir a folder of its own", d, entry)
+		}
+	}
+	for _, area := range SharedAreas {
+		if d.hasFiles(area) {
+			return fmt.Errorf("a new database would erase the files in %s; give --shared-dir a folder of its own", d.Path(area))
+		}
+	}
+	return nil
+}
+
+// Mark names the cluster whose volume the directory is.
+func (d Dir) Mark(cluster string) error {
+	if err := os.MkdirAll(string(d), 0o700); err != nil {
+		return fmt.Errorf("create the shared directory: %w", err)
+	}
+	defer storage.SyncDir(filepath.Dir(string(d)))
+	return d.writeVia(string(d), Marker, cluster)
+}

@@ -1,0 +1,157 @@
+package storage
+
+import (
+	"context"
+	"database/sql"
+	"errors"
+	"fmt"
+	"sync/atomic"
+	"time"
+
+	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/stdlib"
+	"github.com/jmoiron/sqlx"
+	"github.com/pressly/goose/v3"
+
+	"plughost/domain/plugin"
+	"plughost/migrations"
+)
+
+const (
+	postgresDriver = "pgx"
+	// maxWriters and maxReaders are separate pools, so that a transaction can always read beside itself.
+	maxWriters = 6
+	// statementPatience is far past any statement of a running node.
+	statementPatience = 30 * time.Second
+	// upkeepPatience is for migrations, and for moving a whole database.
+	upkeepPatience = 24 * time.Hour
+)
+
+// ErrInUse means that a node is running, or that a restore or a key rotation is.
+var ErrInUse = errors.New("another plughost is using the database")
+
+// OpenPostgres migrates the database and checks the master key against it or, for a new one, adopts the key.
+// Any number of nodes may do so at once. One that it refuses is left as it was.
+func OpenPostgres(ctx context.Context, p Postgres, key []byte) (*DB, error) {
+	v, err := newVault(key)
+	if err != nil {
+		return nil, err
+	}
+	db := &DB{postgres: &p, vault: v, audited: func(plugin.UserID) {}}
+	var admitted atomic.Bool
+	admit := func(ctx context.Context, conn *pgx.Conn) error {
+		// Held for as long as the connection lasts, against a restore or a rotation.
+		var free bool
+		if err := conn.QueryRow(ctx, `SELECT pg_try_advisory_lock_shared($1, 0)`, lockUse).Scan(&free); err != nil {
+			return err
+		} else if !free {
+			return fmt.Errorf("%w, for a restore or a key rotation", ErrInUse)
+		}
+		if !admitted.Load() {
+			return nil
+		}
+		// The key may have been rotated while this node was cut off.
+		var check []byte
+		if err := conn.QueryRow(ctx, `SELECT vault_check FROM host`).Scan(&check); err != nil {
+			return err
+		}
+		return v.verify(check)
+	}
+	upkeep := &DB{vault: v, writer: p.pool(2, upkeepPatience, admit), audited: db.audited}
+	upkeep.reader = upkeep.writer
+	defer upkeep.Close()
+	if err := upkeep.preparePostgres(ctx); err != nil {
+		return nil, p.failure(err)
+	}
+	admitted.Store(true)
+	db.writer, db.reader = p.pool(maxWriters, statementPatience, admit), p.pool(maxReaders, statementPatience, admit)
+	if err := db.Ping(ctx); err != nil {
+		return nil, errors.Join(p.failure(err), db.Close())
+	}
+	return db, nil
+}
+
+// failure is for whoever runs the command, who needs the cause and not what a caller of the API is told.
+func (p Postgres) failure(err error) error {
+	if both, ok := err.(interface{ Unwrap() []error }); ok && errors.Is(both.Unwrap()[0], ErrUnavailable) {
+		err = both.Unwrap()[1]
+	}
+	return fmt.Errorf("open %s: %w", p, err)
+}
+
+// pool connects on first use, and keeps its connections. admit, if not nil, may refuse each new one.
+func (p Postgres) pool(size int, patience time.Duration, admit func(context.Context, *pgx.Conn) error) *sqlx.DB {
+	config := p.Config()
+	// The repositories' locks rely on the first. With the second, a node that freezes loses its locks.
+	config.RuntimeParams["default_transaction_isolation"] = "read committed"
+	config.RuntimeParams["idle_in_transaction_session_timeout"] = fmt.Sprint(patience.Milliseconds())
+	connector := stdlib.GetConnector(*config, stdlib.OptionAfterConnect(func(ctx context.Context, conn *pgx.Conn) (err error) {
+		ctx, cancel := context.WithTimeout(ctx, connectTimeout)
+		defer cancel()
+		if encoding := conn.PgConn().ParameterStatus("server_encoding"); encoding != "UTF8" {
+			err = fmt.Errorf("its encoding is %s; create it with ENCODING 'UTF8'", encoding)
+		} else if admit != nil {
+			err = admit(ctx, conn)
+		}
+		if err != nil {
+			_ = conn.Close(ctx)
+		}
+		return err
+	}))
+	pool := sqlx.NewDb(sql.OpenDB(pgConnector{connector, patience}), postgresDriver)
+	pool.SetMaxOpenConns(size)
+	pool.SetMaxIdleConns(size)
+	return pool
+}
+
+// preparePostgres lets one node at a time look, migrate and adopt its key. Goose's own lock would leave the look
+// and the key outside it.
+func (db *DB) preparePostgres(ctx context.Context) error {
+	turn, err := db.writer.BeginTxx(ctx, nil)
+	if err != nil {
+		return err
+	}
+	defer func() { _ = turn.Rollback() }()
+	if _, err := turn.ExecContext(ctx, `SELECT pg_advisory_xact_lock(?, 0)`, lockMigration); err != nil {
+		return err
+	}
+	if err := db.migratePostgres(ctx); err != nil {
+		return err
+	}
+	return db.adoptKey(ctx)
+}
+
+// migratePostgres changes nothing of a database that is newer, another program's, or sealed with another key.
+func (db *DB) migratePostgres(ctx context.Context) error {
+	stored := &Stored{db: db}
+	err := stored.readHead(ctx)
+	if err == nil && stored.Sealed() {
+		err = db.vault.verify(stored.check)
+	}
+	if err != nil && !errors.Is(err, ErrNoDatabase) {
+		return err
+	}
+	provider, err := goose.NewProvider(goose.DialectPostgres, db.writer.DB, migrations.Postgres{})
+	if err == nil {
+		_, err = provider.Up(ctx)
+	}
+	return err
+}
+
+// Postgres returns where the database is, or nil for SQLite.
+func (db *DB) Postgres() *Postgres { return db.postgres }
+
+// onPostgres takes a transaction or a pool.
+func onPostgres(handle interface{ DriverName() string }) bool {
+	return handle.DriverName() == postgresDriver
+}
+
+// tablesOf lists the tables of a database, by name.
+func tablesOf(ctx context.Context, from sqlx.ExtContext) (tables []string, err error) {
+	query := `SELECT name FROM sqlite_schema WHERE type = 'table' AND name NOT LIKE 'sqlite_%' ORDER BY name`
+	if onPostgres(from) {
+		query = `SELECT tablename FROM pg_tables WHERE schemaname = current_schema() ORDER BY tablename`
+	}
+	err = sqlx.SelectContext(ctx, from, &tables, query)
+	return tables, err
+}

@@ -6,7 +6,8 @@ info:
     plughost installs AI-agent plugins, keeps their credentials and runs them isolated.
 
     Send a token as `Authorization: Bearer <token>`; `plughost token create` makes one. Each operation's
-    security entry names the roles that may use it. Every error is `{ok: false, errorCode, message}`.
+    security entry names the roles that may use it, and on a team host `x-admin` keeps it to administrators' tokens.
+    Every error is `{ok: false, errorCode, message}`.
 
     MCP clients use `/mcp` (Streamable HTTP) with the same tokens.
 servers:
@@ -633,6 +634,7 @@ paths:
     post:
       tags: [plugin]
       operationId: installPlugin
+      x-admin: true
       summary: Install or update from a path on the host, or a bundled example
       description: |
         Two steps: without `digest` the answer is 409 `REVIEW_REQUIRED` with the `review`; the same request with the
@@ -648,6 +650,7 @@ paths:
     post:
       tags: [plugin]
       operationId: installPackage
+      x-admin: true
       summary: Install or update from an uploaded package (`.cindy`, `.piplug`, `.mcpb` or `.dxt`)
       description: The same two steps as `POST /v1/plugins`.
       parameters:
@@ -666,6 +669,7 @@ paths:
     post:
       tags: [plugin]
       operationId: importServers
+      x-admin: true
       x-carries-secret: true
       summary: Import the servers in MCP clients' configuration files
       description: |
@@ -693,6 +697,7 @@ paths:
     delete:
       tags: [plugin]
       operationId: uninstallPlugin
+      x-admin: true
       summary: Uninstall a plugin and erase its credentials and settings
       responses:
         "200": {$ref: "#/components/responses/Ok"}
@@ -702,6 +707,7 @@ paths:
     post:
       tags: [plugin]
       operationId: enablePlugin
+      x-admin: true
       summary: Enable a plugin, or reset one that crashed too often
       parameters: [{$ref: "#/components/parameters/Id"}]
       responses:
@@ -712,6 +718,7 @@ paths:
     post:
       tags: [plugin]
       operationId: disablePlugin
+      x-admin: true
       summary: Disable a plugin and stop its process
       parameters: [{$ref: "#/components/parameters/Id"}]
       responses:
@@ -735,6 +742,7 @@ paths:
     patch:
       tags: [plugin]
       operationId: updatePolicy
+      x-admin: true
       summary: Change when a plugin asks, and where it is switched off
       parameters: [{$ref: "#/components/parameters/Id"}]
       requestBody:
@@ -759,6 +767,7 @@ paths:
     post:
       tags: [plugin]
       operationId: rollBackPlugin
+      x-admin: true
       summary: Go back to the version that the last update replaced
       description: If that version may do more than this one, the same two steps as `POST /v1/plugins`.
       parameters: [{$ref: "#/components/parameters/Id"}]
@@ -772,6 +781,7 @@ paths:
     post:
       tags: [plugin]
       operationId: allowHost
+      x-admin: true
       summary: Let a plugin fetch from a host that it does not declare
       description: |
         It gets no credential there.
@@ -826,6 +836,7 @@ paths:
     post:
       tags: [plugin]
       operationId: approveRoot
+      x-admin: true
       summary: Approve a folder, with all below it, as agents' working directory
       description: |
         The home directory and its ancestors, the data directory and credential folders are refused.
@@ -840,6 +851,7 @@ paths:
     get:
       tags: [plugin]
       operationId: listDirectories
+      x-admin: true
       security: [{token: [owner, card]}]
       x-serves-card: directory_pick
       summary: List the folders in a folder of the host's machine, for a picker
@@ -902,6 +914,7 @@ paths:
     post:
       tags: [plugin]
       operationId: loadDevPlugin
+      x-admin: true
       summary: Load a folder under development, and reload it as it changes
       description: |
         The same two steps as `POST /v1/plugins`. What the review shows is the ceiling: a change that asks for more is not
@@ -917,6 +930,7 @@ paths:
     post:
       tags: [plugin]
       operationId: reloadPlugin
+      x-admin: true
       summary: Start a plugin afresh
       description: |
         One under development is read from its folder again, which resets its ceiling but adds no permission.
@@ -989,6 +1003,7 @@ paths:
     get:
       tags: [plugin]
       operationId: getPermissions
+      x-admin: true
       summary: See which declared permissions a plugin holds
       parameters:
         - {$ref: "#/components/parameters/Id"}
@@ -1002,6 +1017,7 @@ paths:
     post:
       tags: [plugin]
       operationId: grantPermissions
+      x-admin: true
       summary: Give back declared permissions, at once
       parameters:
         - {$ref: "#/components/parameters/Id"}
@@ -1018,6 +1034,7 @@ paths:
     post:
       tags: [plugin]
       operationId: revokePermissions
+      x-admin: true
       summary: Take permissions back, at once
       parameters:
         - {$ref: "#/components/parameters/Id"}
@@ -1034,6 +1051,7 @@ paths:
     get:
       tags: [plugin]
       operationId: getSandbox
+      x-admin: true
       summary: See what a plugin's native code may reach
       parameters:
         - {$ref: "#/components/parameters/Id"}
@@ -1045,6 +1063,7 @@ paths:
     put:
       tags: [plugin]
       operationId: saveSandbox
+      x-admin: true
       summary: Change what a plugin's native code may reach, and restart it
       parameters:
         - {$ref: "#/components/parameters/Id"}
@@ -1061,6 +1080,7 @@ paths:
     get:
       tags: [plugin]
       operationId: getDirectories
+      x-admin: true
       summary: Get a plugin's data and install directories, for the caller to open
       parameters:
         - {$ref: "#/components/parameters/Id"}
@@ -1195,6 +1215,7 @@ paths:
     get:
       tags: [market]
       operationId: searchMarket
+      x-admin: true
       summary: Find plugins across providers, best first
       description: |
         Answers from the cache, offline too. A stale provider is read in the background, and `market.changed` follows.
@@ -1216,6 +1237,7 @@ paths:
     get:
       tags: [market]
       operationId: getMarketDetail
+      x-admin: true
       summary: Get a plugin's entry, with its versions
       description: If several providers have the id and none is named, the answer is 409 `CONFLICT`.
       parameters:
@@ -1232,6 +1254,7 @@ paths:
     post:
       tags: [market]
       operationId: installFromMarket
+      x-admin: true
       summary: Install a plugin from a provider
       description: |
         The same two steps as `POST /v1/plugins`. The first downloads the package, with `market.progress` events, and
@@ -1247,6 +1270,7 @@ paths:
     post:
       tags: [market]
       operationId: checkUpdates
+      x-admin: true
       summary: Look for newer versions, and review their packages
       description: Asks only the providers that the plugins came from.
       requestBody:
@@ -1261,6 +1285,7 @@ paths:
     post:
       tags: [market]
       operationId: applyUpdates
+      x-admin: true
       summary: Install updates
       description: An update that asks for more is installed only with the digest of its review. One failure does not end the batch.
       requestBody:
@@ -1275,6 +1300,7 @@ paths:
     put:
       tags: [market]
       operationId: setAutoUpdate
+      x-admin: true
       summary: Say whether an installed plugin takes, unasked, updates that ask for nothing more
       parameters: [{$ref: "#/components/parameters/Id"}]
       requestBody:
@@ -1288,6 +1314,7 @@ paths:
     get:
       tags: [market]
       operationId: listMarketProviders
+      x-admin: true
       summary: List the market's providers, without contacting them
       responses:
         "200":
@@ -1297,6 +1324,7 @@ paths:
     post:
       tags: [market]
       operationId: addMarketProvider
+      x-admin: true
       summary: Add a provider
       description: It is read first, and not added if that fails. One that takes more than 15 seconds is added while it loads.
       requestBody:
@@ -1312,6 +1340,7 @@ paths:
     delete:
       tags: [market]
       operationId: removeMarketProvider
+      x-admin: true
       summary: Remove a provider, by its id or name
       description: Its plugins go on working, and get no updates unless it is added again.
       parameters: [{$ref: "#/components/parameters/Id"}]
@@ -1323,6 +1352,7 @@ paths:
     post:
       tags: [market]
       operationId: refreshMarket
+      x-admin: true
       summary: Read one provider now, or all
       description: Waits 15 seconds at most.
       requestBody:
@@ -1466,6 +1496,7 @@ paths:
     get:
       tags: [admin]
       operationId: getConfinement
+      x-admin: true
       summary: Say how plugins are confined on this machine, and whether Node is there
       responses:
         "200":
@@ -1477,6 +1508,7 @@ paths:
     get:
       tags: [plugin]
       operationId: listExamples
+      x-admin: true
       summary: List the bundled plugins, each with its review
       description: The review's digest lets a client that has shown it install in one request.
       responses:
@@ -1576,6 +1608,7 @@ paths:
     get:
       tags: [admin]
       operationId: listClients
+      x-admin: true
       summary: Say what connects each known MCP client on the host's machine
       description: The entries are those of `plughost connect --print`, and hold no token. No client's file is read or written.
       responses:
@@ -1584,7 +1617,100 @@ paths:
           content: {application/json: {schema: {$ref: "#/components/schemas/ClientSetupList"}}}
         default: {$ref: "#/components/responses/Error"}
 
+  /v1/members:
+    get:
+      tags: [admin]
+      operationId: listMembers
+      x-admin: true
+      summary: List the team's members, with those invited and those removed
+      responses:
+        "200":
+          description: The members, oldest first.
+          content: {application/json: {schema: {$ref: "#/components/schemas/MemberList"}}}
+        default: {$ref: "#/components/responses/Error"}
+    post:
+      tags: [admin]
+      operationId: inviteMember
+      x-admin: true
+      summary: Let whoever signs in with a verified email join
+      description: No mail is sent. Someone who was removed joins as a new member. Inviting a member again takes nothing away.
+      requestBody:
+        required: true
+        content: {application/json: {schema: {$ref: "#/components/schemas/Invitation"}}}
+      responses:
+        "201":
+          description: The member.
+          content: {application/json: {schema: {$ref: "#/components/schemas/Member"}}}
+        default: {$ref: "#/components/responses/Error"}
+
+  /v1/members/{id}:
+    patch:
+      tags: [admin]
+      operationId: updateMember
+      x-admin: true
+      summary: Promote or demote a member
+      description: It holds from their next request. Only the command line on the server may demote the last administrator.
+      parameters: [{$ref: "#/components/parameters/Id"}]
+      requestBody:
+        required: true
+        content: {application/json: {schema: {$ref: "#/components/schemas/MemberUpdate"}}}
+      responses:
+        "200":
+          description: The member.
+          content: {application/json: {schema: {$ref: "#/components/schemas/Member"}}}
+        default: {$ref: "#/components/responses/Error"}
+    delete:
+      tags: [admin]
+      operationId: removeMember
+      x-admin: true
+      summary: Remove a member, end their tokens, calls and processes, and erase their secrets and data
+      description: They stay out until they are invited again. Only the command line on the server may remove the last administrator.
+      parameters: [{$ref: "#/components/parameters/Id"}]
+      responses:
+        "200": {$ref: "#/components/responses/Ok"}
+        default: {$ref: "#/components/responses/Error"}
+
+  /v1/sign-in/begin:
+    post:
+      tags: [admin]
+      operationId: beginProviderSignIn
+      summary: Begin a sign-in through the team's OpenID Connect provider
+      description: The caller keeps `attempt` to itself and opens `url`. The provider sends the browser to `/sign-in/callback`.
+      security: []
+      requestBody:
+        content: {application/json: {schema: {$ref: "#/components/schemas/ProviderSignInRequest"}}}
+      responses:
+        "200":
+          description: The attempt.
+          content: {application/json: {schema: {$ref: "#/components/schemas/ProviderSignIn"}}}
+        default: {$ref: "#/components/responses/Error"}
+
+  /v1/sign-in/finish:
+    post:
+      tags: [admin]
+      operationId: finishProviderSignIn
+      x-carries-secret: true
+      summary: Trade the provider's code for a token that expires
+      description: 403 says that the person is no member, and why.
+      security: []
+      requestBody:
+        required: true
+        content: {application/json: {schema: {$ref: "#/components/schemas/ProviderAnswer"}}}
+      responses:
+        "201": {$ref: "#/components/responses/NewToken"}
+        default: {$ref: "#/components/responses/Error"}
+
   /v1/sign-in:
+    get:
+      tags: [admin]
+      operationId: getSignInOptions
+      summary: Say whether people sign in through a provider
+      security: []
+      responses:
+        "200":
+          description: The options.
+          content: {application/json: {schema: {$ref: "#/components/schemas/SignInOptions"}}}
+        default: {$ref: "#/components/responses/Error"}
     post:
       tags: [admin]
       operationId: signIn
@@ -1634,6 +1760,7 @@ paths:
     get:
       tags: [admin]
       operationId: getMetrics
+      x-admin: true
       summary: Get the host's metrics for Prometheus
       security: [{token: [owner, viewer]}]
       responses:
@@ -3144,6 +3271,7 @@ components:
         role: {$ref: "#/components/schemas/Role"}
         ceiling: {$ref: "#/components/schemas/Ceiling"}
         createdAt: {type: string, format: date-time}
+        expiresAt: {type: string, format: date-time, description: Absent if it lasts until it is revoked.}
         commandLine: {type: boolean, description: "The command line's own token, which cannot be revoked."}
     IssuedToken:
       allOf:
@@ -3207,10 +3335,81 @@ components:
       properties:
         code: {type: string}
         name: {type: string, maxLength: 100, description: "The new token's name. Default: browser."}
+    SignInOptions:
+      type: object
+      description: Empty on a personal install.
+      properties:
+        provider: {type: string, description: "The provider's host name."}
+        url: {type: string, description: "The host's public URL, to which the provider sends people back."}
+    ProviderSignInRequest:
+      type: object
+      additionalProperties: false
+      properties:
+        chooseAccount: {type: boolean, description: Have the provider ask even someone who is signed in there.}
+    ProviderSignIn:
+      type: object
+      required: [url, state, attempt]
+      properties:
+        url: {type: string}
+        state: {type: string}
+        attempt: {type: string}
+    ProviderAnswer:
+      x-go-type: permission.ProviderAnswer
+      type: object
+      additionalProperties: false
+      required: [attempt, state, code]
+      properties:
+        attempt: {type: string, maxLength: 100}
+        state: {type: string, maxLength: 100}
+        code: {type: string, minLength: 1}
+        name: {type: string, maxLength: 100, description: "The new token's name. Default: browser."}
+    Member:
+      x-go-type: permission.Member
+      type: object
+      required: [id, status, admin, createdAt]
+      properties:
+        id: {type: string}
+        status: {type: string, enum: [invited, active, removed]}
+        email: {type: string, description: Absent if the provider has verified none.}
+        name: {type: string}
+        admin: {type: boolean}
+        createdAt: {type: string, format: date-time}
+        signedInAt: {type: string, format: date-time}
+    MemberList:
+      type: object
+      required: [members]
+      properties:
+        members: {type: array, items: {$ref: "#/components/schemas/Member"}}
+    Invitation:
+      x-go-type: permission.Invitation
+      type: object
+      additionalProperties: false
+      required: [email]
+      properties:
+        email: {type: string}
+        admin: {type: boolean}
+        asLocal: {type: boolean, description: "Make them the local user, with its credentials and data. Only the command line on the server may."}
+    MemberUpdate:
+      type: object
+      additionalProperties: false
+      required: [admin]
+      properties:
+        admin: {type: boolean}
+    UserInfo:
+      type: object
+      required: [id, admin]
+      description: The person whose token it is. Only an owner token is told the email and the name.
+      properties:
+        id: {type: string, description: "`local` on a personal install, and for the command line on the server."}
+        admin: {type: boolean}
+        email: {type: string}
+        name: {type: string}
     Host:
       type: object
-      required: [version, url, locale, token]
+      required: [version, url, locale, token, user, team]
       properties:
+        user: {$ref: "#/components/schemas/UserInfo"}
+        team: {type: boolean, description: Whether people sign in through a provider.}
         version: {type: string}
         url: {type: string}
         locale: {type: string, enum: [en, zh-CN, ja, ko], x-go-type: string}

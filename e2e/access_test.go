@@ -15,7 +15,7 @@ import (
 
 // reach is stated here, apart from openapi.yaml, so that opening a route there by mistake fails.
 var reach = map[string][]string{
-	"anyone": {"getHealth", "getReadiness", "getOpenAPI", "signIn", "oauthCallback", "oauthClientMetadata"},
+	"anyone": {"getHealth", "getReadiness", "getOpenAPI", "signIn", "getSignInOptions", "beginProviderSignIn", "finishProviderSignIn", "oauthCallback", "oauthClientMetadata"},
 	"agent": {
 		"callTool", "listAgentPlugins", "getAgentPlugin", "getHost",
 		"listSessions", "createSession", "getSession", "updateSession", "deleteSession",

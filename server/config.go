@@ -72,20 +72,12 @@ type Config struct {
 	Version string
 }
 
-// OIDC names the provider through which a team signs in.
-type OIDC struct {
-	Issuer string
-}
-
-// Team reports whether people other than the owner can sign in.
-func (c Config) Team() bool { return c.OIDC.Issuer != "" }
-
 // DefaultConfig holds the defaults of everything but DataDir.
 func DefaultConfig() Config {
 	return Config{
 		Addr: "127.0.0.1:7466", SetupTimeout: 10 * time.Minute, IdleTimeout: 5 * time.Minute, ShutdownGrace: 10 * time.Second,
 		HookTimeout: 5 * time.Second, HandlerTimeout: 30 * time.Second, RestartBackoff: time.Second, ServerStartTimeout: 2 * time.Minute,
-		UpdateInterval: 6 * time.Hour, Log: logging.Options{Format: "text", Level: "info"},
+		UpdateInterval: 6 * time.Hour, OIDC: defaultOIDC(), Log: logging.Options{Format: "text", Level: "info"},
 		Scripts: engine.Limits{Heap: 64 << 20, Load: 15 * time.Second, Turn: 30 * time.Second},
 	}
 }
@@ -125,6 +117,9 @@ func (c Config) Validate() error {
 			return err
 		}
 	}
+	if err := c.validateTeam(); err != nil {
+		return err
+	}
 	_, err := logging.New(io.Discard, c.Log)
 	return err
 }
@@ -132,9 +127,9 @@ func (c Config) Validate() error {
 // ServesTLS reports whether Addr takes HTTPS.
 func (c Config) ServesTLS() bool { return c.TLS != tlscert.Files{} }
 
-// hostFiles are kept from plugins: one chooses programs that the host runs, and the other is a secret.
+// hostFiles are kept from plugins: one chooses programs that the host runs, and the others are secrets.
 func (c Config) hostFiles() (paths []string) {
-	for _, path := range []string{c.File, c.TLS.Key} {
+	for _, path := range []string{c.File, c.TLS.Key, c.OIDC.SecretFile} {
 		if absolute, err := filepath.Abs(path); path != "" && err == nil {
 			paths = append(paths, absolute)
 		}

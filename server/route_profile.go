@@ -9,12 +9,16 @@ import (
 	"plughost/domain/permission"
 )
 
-// routeProfiles gives the owner Go's profiles. The command line, which may hold a secret, is not among them.
+// routeProfiles gives administrators Go's profiles. The command line, which may hold a secret, is not among them.
 func (h *Host) routeProfiles(router chi.Router) {
 	edge := h.services.edge
 	forOwner := func(serve http.HandlerFunc) http.HandlerFunc {
 		return func(w http.ResponseWriter, r *http.Request) {
-			if _, err := edge.Authenticate(r, permission.Owner); err != nil {
+			token, err := edge.Authenticate(r, permission.Owner)
+			if err == nil {
+				err = edge.Authority.RequireAdmin(token.User)
+			}
+			if err != nil {
 				edge.Fail(w, err)
 				return
 			}

@@ -49,6 +49,7 @@ type services struct {
 	metrics       *metrics.Metrics
 	changes       *event.Changes
 	hub           *event.Hub
+	team          *permission.Team
 	outside       *egress.Client
 	audit         *storage.AuditLog
 	contributions *contribution.Registry
@@ -103,6 +104,9 @@ func (h *Host) wire(ctx context.Context, dir datadir.Dir, publicURL *url.URL, li
 	}
 	s.dir, s.db, s.log, s.changes, s.hub, s.audit, s.calls = dir, db, log, changes, hub, audit, &broker.Calls{}
 	s.edge = &edge.Edge{Authority: authority, PublicURL: publicURL, Log: log, AuthLog: logging.Sparing(log), OnRefused: s.metrics.AuthFailed}
+	if err := h.wireTeam(ctx); err != nil {
+		return err
+	}
 
 	scripts, err := engine.New(config.Scripts, log)
 	if err != nil {

@@ -32,8 +32,9 @@ const (
 
 // notInFile says where the settings go that people look for in the file.
 var notInFile = map[string]string{
-	"data-dir":  "set --data-dir or PLUGHOST_DATA_DIR, through which every command finds the host",
-	"vault-key": "it is a secret, so set PLUGHOST_VAULT_KEY",
+	"data-dir":           "set --data-dir or PLUGHOST_DATA_DIR, through which every command finds the host",
+	"vault-key":          "it is a secret, so set PLUGHOST_VAULT_KEY",
+	"oidc-client-secret": "it is a secret, so set PLUGHOST_OIDC_CLIENT_SECRET or oidc-client-secret-file",
 }
 
 // configFile returns the absolute path of the file in force, or "". Only one that was not named may be missing.

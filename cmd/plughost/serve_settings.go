@@ -50,6 +50,7 @@ func newHostSettings() *hostSettings {
 	flags.StringVar(&config.TLS.Cert, "tls-cert", "", "PEM file of the certificate chain, to serve HTTPS")
 	flags.StringVar(&config.TLS.Key, "tls-key", "", "PEM file of the certificate's key")
 	_, _ = cobra.MarkFlagFilename(flags, "tls-cert"), cobra.MarkFlagFilename(flags, "tls-key") // both exist
+	addTeamFlags(flags, &config.OIDC)
 	flags.VisitAll(func(flag *pflag.Flag) { flag.Usage += " (" + variableOf(flag.Name) + ")" })
 	return s
 }

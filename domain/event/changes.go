@@ -36,6 +36,8 @@ const (
 	Start         Reason = "start"
 	Stop          Reason = "stop"
 	Crash         Reason = "crash"
+	// MemberChanged says that the user has become an administrator, or is one no longer.
+	MemberChanged Reason = "member_changed"
 	// MemberRemoved tells whatever holds something of the user's to end it and forget it.
 	MemberRemoved Reason = "member_removed"
 )

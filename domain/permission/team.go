@@ -48,7 +48,7 @@ type Team struct {
 	SignInLifetime time.Duration
 }
 
-var errNoTeam = plugin.Errorf(plugin.CodeUnsupported, "This host has no team. Start it with --oidc-issuer to let other people sign in.")
+var errNoTeam = plugin.Errorf(plugin.CodeConflict, "This host has no team. Start it with --oidc-issuer to let other people sign in.")
 
 // Load reads the stored members. It comes before any request.
 func (t *Team) Load(ctx context.Context) error {
@@ -65,7 +65,11 @@ func (t *Team) Load(ctx context.Context) error {
 
 // Join keeps the members as other nodes leave them.
 func (t *Team) Join(link cluster.Link) {
-	link.Follow("members", func(ctx context.Context, write cluster.Write) error {
+	link.FollowAhead("members", func(ctx context.Context, write cluster.Write) error {
+		if write.User == plugin.LocalUser {
+			// Its removal shows in another record.
+			write.User = ""
+		}
 		return t.write(func() ([]Member, error) { return t.Repo.Members(ctx, write.User) })
 	})
 }

@@ -11,9 +11,11 @@ import (
 // so that none of a removed member's is admitted after the rest have gone.
 func (t *Team) write(records func() ([]Member, error)) error {
 	a := t.Authority
-	var changed, removed []plugin.UserID
+	var changed, reranked, removed []plugin.UserID
 	a.writing.Lock()
 	members, err := records()
+	// The local user may have been taken back and given anew.
+	slices.SortStableFunc(members, func(x, y Member) int { return x.CreatedAt.Compare(y.CreatedAt) })
 	for _, m := range members {
 		before, known := a.Member(m.ID)
 		if err != nil || m == before {
@@ -29,6 +31,8 @@ func (t *Team) write(records func() ([]Member, error)) error {
 		if m.Status == Removed {
 			removed = append(removed, user)
 			a.forgetUser(user)
+		} else if known && m.administers() != before.administers() && before.Status == Active {
+			reranked = append(reranked, user)
 		}
 	}
 	a.writing.Unlock()
@@ -36,6 +40,9 @@ func (t *Team) write(records func() ([]Member, error)) error {
 	for _, user := range removed {
 		a.changes.Publish(event.Change{Reason: event.Session, User: user})
 		a.changes.Publish(event.Change{Reason: event.MemberRemoved, User: user})
+	}
+	for _, user := range reranked {
+		a.changes.Publish(event.Change{Reason: event.MemberChanged, User: user})
 	}
 	t.announce(changed)
 	return err
@@ -46,19 +53,20 @@ func (t *Team) announce(changed []plugin.UserID) {
 	if len(changed) == 0 {
 		return
 	}
-	told := append(changed, t.Authority.admins()...)
+	told := append(changed, t.Authority.Admins()...)
 	slices.Sort(told)
 	for _, user := range slices.Compact(told) {
-		t.Hub.Publish(user, MembersChanged, struct{}{})
+		t.Hub.PublishHere(user, MembersChanged, struct{}{})
 	}
 }
 
-func (a *Authority) admins() []plugin.UserID {
+// Admins lists the administrators, the local user first.
+func (a *Authority) Admins() []plugin.UserID {
 	a.roster.mu.RLock()
 	defer a.roster.mu.RUnlock()
 	admins := []plugin.UserID{plugin.LocalUser}
 	for _, m := range a.roster.members {
-		if m.administers() {
+		if m.administers() && m.ID != plugin.LocalUser {
 			admins = append(admins, m.ID)
 		}
 	}

@@ -14,8 +14,8 @@ import (
 // Provider is the team's OpenID provider.
 type Provider interface {
 	Issuer() string
-	// SignInURL is where a browser begins.
-	SignInURL(ctx context.Context, attempt Attempt) (string, error)
+	// SignInURL is where a browser begins. With chooseAccount the provider asks even someone who is signed in there.
+	SignInURL(ctx context.Context, attempt Attempt, chooseAccount bool) (string, error)
 	// Identify spends the code with which the browser came back.
 	Identify(ctx context.Context, attempt Attempt, code string) (Identity, error)
 }
@@ -39,12 +39,12 @@ func (a Attempt) derive(purpose string) string {
 }
 
 // BeginSignIn returns the provider's page for a new attempt.
-func (t *Team) BeginSignIn(ctx context.Context) (Attempt, string, error) {
+func (t *Team) BeginSignIn(ctx context.Context, chooseAccount bool) (Attempt, string, error) {
 	if t.Provider == nil {
 		return "", "", errNoTeam
 	}
 	attempt := Attempt(rand.Text() + rand.Text())
-	link, err := t.Provider.SignInURL(ctx, attempt)
+	link, err := t.Provider.SignInURL(ctx, attempt, chooseAccount)
 	return attempt, link, err
 }
 

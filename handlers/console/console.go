@@ -13,9 +13,15 @@ import (
 // policy keeps the console from loading anything foreign, and from being framed by a page that wants its clicks.
 const policy = "default-src 'self'; img-src 'self' data: blob:; frame-ancestors 'none'; base-uri 'none'; form-action 'self'"
 
+// SignInCallback is the redirect URI that the team's provider must know, under the public URL.
+const SignInCallback = "/sign-in/callback"
+
 // pages maps each path that the console's own router knows to its file.
 var pages = map[string]string{
 	"/":                          "index.html",
+	"/sign-in":                   "index.html",
+	SignInCallback:               "index.html",
+	"/members":                   "index.html",
 	"/plugins":                   "index.html",
 	"/market":                    "index.html",
 	"/activity":                  "index.html",

@@ -360,11 +360,17 @@ type GrantList struct {
 // Host defines model for Host.
 type Host struct {
 	// DeviceUrls For an owner, the addresses at which another device may reach the host. Absent if it listens on loopback only.
-	DeviceUrls []string  `json:"deviceUrls,omitempty,omitzero"`
-	Locale     string    `json:"locale"`
-	Token      TokenInfo `json:"token"`
-	URL        string    `json:"url"`
-	Version    string    `json:"version"`
+	DeviceUrls []string `json:"deviceUrls,omitempty,omitzero"`
+	Locale     string   `json:"locale"`
+
+	// Team Whether people sign in through a provider.
+	Team  bool      `json:"team"`
+	Token TokenInfo `json:"token"`
+	URL   string    `json:"url"`
+
+	// User The person whose token it is. Only an owner token is told the email and the name.
+	User    UserInfo `json:"user"`
+	Version string   `json:"version"`
 }
 
 // HostRequest defines model for HostRequest.
@@ -436,6 +442,9 @@ type InteractionSecret struct {
 	Value            string `json:"value"`
 }
 
+// Invitation defines model for Invitation.
+type Invitation = permission.Invitation
+
 // IssuedToken defines model for IssuedToken.
 type IssuedToken struct {
 	// Ceiling The most that an agent token's sessions may do.
@@ -444,8 +453,11 @@ type IssuedToken struct {
 	// CommandLine The command line's own token, which cannot be revoked.
 	CommandLine bool      `json:"commandLine,omitempty,omitzero"`
 	CreatedAt   time.Time `json:"createdAt"`
-	ID          string    `json:"id"`
-	Name        string    `json:"name"`
+
+	// ExpiresAt Absent if it lasts until it is revoked.
+	ExpiresAt time.Time `json:"expiresAt,omitempty,omitzero"`
+	ID        string    `json:"id"`
+	Name      string    `json:"name"`
 
 	// Role `card` follows and answers cards, for a page that embeds one.
 	Role  Role   `json:"role"`
@@ -521,6 +533,19 @@ type MediaResult struct {
 	Status               string           `json:"status,omitempty,omitzero"`
 	XdtImageUrls         []string         `json:"xdt_image_urls,omitempty,omitzero"`
 	AdditionalProperties map[string]any   `json:"-"`
+}
+
+// Member defines model for Member.
+type Member = permission.Member
+
+// MemberList defines model for MemberList.
+type MemberList struct {
+	Members []Member `json:"members"`
+}
+
+// MemberUpdate defines model for MemberUpdate.
+type MemberUpdate struct {
+	Admin bool `json:"admin"`
 }
 
 // Mode Plan mode lists no plugin and refuses every call.
@@ -769,6 +794,9 @@ type Provider struct {
 	Models ProviderModels `json:"models"`
 }
 
+// ProviderAnswer defines model for ProviderAnswer.
+type ProviderAnswer = permission.ProviderAnswer
+
 // ProviderList defines model for ProviderList.
 type ProviderList struct {
 	Providers []Provider `json:"providers"`
@@ -791,6 +819,19 @@ type ProviderRequest struct {
 
 	// Models The model to use for each kind that the provider serves; at least one.
 	Models ProviderModels `json:"models"`
+}
+
+// ProviderSignIn defines model for ProviderSignIn.
+type ProviderSignIn struct {
+	Attempt string `json:"attempt"`
+	State   string `json:"state"`
+	URL     string `json:"url"`
+}
+
+// ProviderSignInRequest defines model for ProviderSignInRequest.
+type ProviderSignInRequest struct {
+	// ChooseAccount Have the provider ask even someone who is signed in there.
+	ChooseAccount bool `json:"chooseAccount,omitempty,omitzero"`
 }
 
 // Question Answer with `run_action` and one of `choices` as the `actionId`; `cancel` refuses.
@@ -970,6 +1011,15 @@ type SignInLinkRequest struct {
 	Role permission.Role `json:"role,omitempty,omitzero"`
 }
 
+// SignInOptions Empty on a personal install.
+type SignInOptions struct {
+	// Provider The provider's host name.
+	Provider string `json:"provider,omitempty,omitzero"`
+
+	// URL The host's public URL, to which the provider sends people back.
+	URL string `json:"url,omitempty,omitzero"`
+}
+
 // SignInRequest defines model for SignInRequest.
 type SignInRequest struct {
 	Code string `json:"code"`
@@ -1031,8 +1081,11 @@ type TokenInfo struct {
 	// CommandLine The command line's own token, which cannot be revoked.
 	CommandLine bool      `json:"commandLine,omitempty,omitzero"`
 	CreatedAt   time.Time `json:"createdAt"`
-	ID          string    `json:"id"`
-	Name        string    `json:"name"`
+
+	// ExpiresAt Absent if it lasts until it is revoked.
+	ExpiresAt time.Time `json:"expiresAt,omitempty,omitzero"`
+	ID        string    `json:"id"`
+	Name      string    `json:"name"`
 
 	// Role `card` follows and answers cards, for a page that embeds one.
 	Role Role `json:"role"`
@@ -1103,6 +1156,16 @@ type UpdateOutcomes struct {
 
 // UpdateRequest If neither `ids` nor `digests` names a plugin, it stands for all, less the versions that were rejected.
 type UpdateRequest = market.Apply
+
+// UserInfo The person whose token it is. Only an owner token is told the email and the name.
+type UserInfo struct {
+	Admin bool   `json:"admin"`
+	Email string `json:"email,omitempty,omitzero"`
+
+	// ID `local` on a personal install, and for the command line on the server.
+	ID   string `json:"id"`
+	Name string `json:"name,omitempty,omitzero"`
+}
 
 // ViewInfo defines model for ViewInfo.
 type ViewInfo struct {
@@ -1364,6 +1427,12 @@ type ApplyUpdatesJSONRequestBody = UpdateRequest
 // CheckUpdatesJSONRequestBody defines body for CheckUpdates for application/json ContentType.
 type CheckUpdatesJSONRequestBody = UpdateCheckRequest
 
+// InviteMemberJSONRequestBody defines body for InviteMember for application/json ContentType.
+type InviteMemberJSONRequestBody = Invitation
+
+// UpdateMemberJSONRequestBody defines body for UpdateMember for application/json ContentType.
+type UpdateMemberJSONRequestBody = MemberUpdate
+
 // PasteCallbackJSONRequestBody defines body for PasteCallback for application/json ContentType.
 type PasteCallbackJSONRequestBody = PastedCallback
 
@@ -1441,6 +1510,12 @@ type SignInJSONRequestBody = SignInRequest
 
 // CreateSignInLinkJSONRequestBody defines body for CreateSignInLink for application/json ContentType.
 type CreateSignInLinkJSONRequestBody = SignInLinkRequest
+
+// BeginProviderSignInJSONRequestBody defines body for BeginProviderSignIn for application/json ContentType.
+type BeginProviderSignInJSONRequestBody = ProviderSignInRequest
+
+// FinishProviderSignInJSONRequestBody defines body for FinishProviderSignIn for application/json ContentType.
+type FinishProviderSignInJSONRequestBody = ProviderAnswer
 
 // CreateTokenJSONRequestBody defines body for CreateToken for application/json ContentType.
 type CreateTokenJSONRequestBody = TokenRequest
@@ -1716,6 +1791,18 @@ type ServerInterface interface {
 	// GetMedia Get stored media
 	// (GET /v1/media/{name})
 	GetMedia(w http.ResponseWriter, r *http.Request, name string)
+	// ListMembers List the team's members, with those invited and those removed
+	// (GET /v1/members)
+	ListMembers(w http.ResponseWriter, r *http.Request)
+	// InviteMember Let whoever signs in with a verified email join
+	// (POST /v1/members)
+	InviteMember(w http.ResponseWriter, r *http.Request)
+	// RemoveMember Remove a member, end their tokens, calls and processes, and erase their secrets and data
+	// (DELETE /v1/members/{id})
+	RemoveMember(w http.ResponseWriter, r *http.Request, id ID)
+	// UpdateMember Promote or demote a member
+	// (PATCH /v1/members/{id})
+	UpdateMember(w http.ResponseWriter, r *http.Request, id ID)
 	// PasteCallback Finish a sign-in with the address that the browser ended at
 	// (POST /v1/oauth/callback)
 	PasteCallback(w http.ResponseWriter, r *http.Request)
@@ -1890,6 +1977,9 @@ type ServerInterface interface {
 	// UpdateSession Change a session
 	// (PATCH /v1/sessions/{id})
 	UpdateSession(w http.ResponseWriter, r *http.Request, id ID)
+	// GetSignInOptions Say whether people sign in through a provider
+	// (GET /v1/sign-in)
+	GetSignInOptions(w http.ResponseWriter, r *http.Request)
 	// SignIn Trade a sign-in link's code for a token
 	// (POST /v1/sign-in)
 	SignIn(w http.ResponseWriter, r *http.Request)
@@ -1899,6 +1989,12 @@ type ServerInterface interface {
 	// CancelSignInLink Make a sign-in link useless
 	// (DELETE /v1/sign-in-links/{id})
 	CancelSignInLink(w http.ResponseWriter, r *http.Request, id ID)
+	// BeginProviderSignIn Begin a sign-in through the team's OpenID Connect provider
+	// (POST /v1/sign-in/begin)
+	BeginProviderSignIn(w http.ResponseWriter, r *http.Request)
+	// FinishProviderSignIn Trade the provider's code for a token that expires
+	// (POST /v1/sign-in/finish)
+	FinishProviderSignIn(w http.ResponseWriter, r *http.Request)
 	// SignOut Revoke the caller's own token
 	// (POST /v1/sign-out)
 	SignOut(w http.ResponseWriter, r *http.Request)
@@ -2219,6 +2315,30 @@ func (_ Unimplemented) DeleteMedia(w http.ResponseWriter, r *http.Request, name 
 // GetMedia Get stored media
 // (GET /v1/media/{name})
 func (_ Unimplemented) GetMedia(w http.ResponseWriter, r *http.Request, name string) {
+	w.WriteHeader(http.StatusNotImplemented)
+}
+
+// ListMembers List the team's members, with those invited and those removed
+// (GET /v1/members)
+func (_ Unimplemented) ListMembers(w http.ResponseWriter, r *http.Request) {
+	w.WriteHeader(http.StatusNotImplemented)
+}
+
+// InviteMember Let whoever signs in with a verified email join
+// (POST /v1/members)
+func (_ Unimplemented) InviteMember(w http.ResponseWriter, r *http.Request) {
+	w.WriteHeader(http.StatusNotImplemented)
+}
+
+// RemoveMember Remove a member, end their tokens, calls and processes, and erase their secrets and data
+// (DELETE /v1/members/{id})
+func (_ Unimplemented) RemoveMember(w http.ResponseWriter, r *http.Request, id ID) {
+	w.WriteHeader(http.StatusNotImplemented)
+}
+
+// UpdateMember Promote or demote a member
+// (PATCH /v1/members/{id})
+func (_ Unimplemented) UpdateMember(w http.ResponseWriter, r *http.Request, id ID) {
 	w.WriteHeader(http.StatusNotImplemented)
 }
 
@@ -2570,6 +2690,12 @@ func (_ Unimplemented) UpdateSession(w http.ResponseWriter, r *http.Request, id 
 	w.WriteHeader(http.StatusNotImplemented)
 }
 
+// GetSignInOptions Say whether people sign in through a provider
+// (GET /v1/sign-in)
+func (_ Unimplemented) GetSignInOptions(w http.ResponseWriter, r *http.Request) {
+	w.WriteHeader(http.StatusNotImplemented)
+}
+
 // SignIn Trade a sign-in link's code for a token
 // (POST /v1/sign-in)
 func (_ Unimplemented) SignIn(w http.ResponseWriter, r *http.Request) {
@@ -2585,6 +2711,18 @@ func (_ Unimplemented) CreateSignInLink(w http.ResponseWriter, r *http.Request) 
 // CancelSignInLink Make a sign-in link useless
 // (DELETE /v1/sign-in-links/{id})
 func (_ Unimplemented) CancelSignInLink(w http.ResponseWriter, r *http.Request, id ID) {
+	w.WriteHeader(http.StatusNotImplemented)
+}
+
+// BeginProviderSignIn Begin a sign-in through the team's OpenID Connect provider
+// (POST /v1/sign-in/begin)
+func (_ Unimplemented) BeginProviderSignIn(w http.ResponseWriter, r *http.Request) {
+	w.WriteHeader(http.StatusNotImplemented)
+}
+
+// FinishProviderSignIn Trade the provider's code for a token that expires
+// (POST /v1/sign-in/finish)
+func (_ Unimplemented) FinishProviderSignIn(w http.ResponseWriter, r *http.Request) {
 	w.WriteHeader(http.StatusNotImplemented)
 }
 
@@ -3995,6 +4133,86 @@ func (siw *ServerInterfaceWrapper) GetMedia(w http.ResponseWriter, r *http.Reque
 
 	handler := http.Handler(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		siw.Handler.GetMedia(w, r, name)
+	}))
+
+	for _, middleware := range siw.HandlerMiddlewares {
+		handler = middleware(handler)
+	}
+
+	handler.ServeHTTP(w, r)
+}
+
+// ListMembers operation middleware
+func (siw *ServerInterfaceWrapper) ListMembers(w http.ResponseWriter, r *http.Request) {
+
+	handler := http.Handler(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		siw.Handler.ListMembers(w, r)
+	}))
+
+	for _, middleware := range siw.HandlerMiddlewares {
+		handler = middleware(handler)
+	}
+
+	handler.ServeHTTP(w, r)
+}
+
+// InviteMember operation middleware
+func (siw *ServerInterfaceWrapper) InviteMember(w http.ResponseWriter, r *http.Request) {
+
+	handler := http.Handler(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		siw.Handler.InviteMember(w, r)
+	}))
+
+	for _, middleware := range siw.HandlerMiddlewares {
+		handler = middleware(handler)
+	}
+
+	handler.ServeHTTP(w, r)
+}
+
+// RemoveMember operation middleware
+func (siw *ServerInterfaceWrapper) RemoveMember(w http.ResponseWriter, r *http.Request) {
+
+	var err error
+	_ = err
+
+	// ------------- Path parameter "id" -------------
+	var id ID
+
+	err = runtime.BindStyledParameterWithOptions("simple", "id", chi.URLParam(r, "id"), &id, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationPath, Explode: false, Required: true, Type: "string", Format: "", ValueIsUnescaped: r.URL.RawPath == ""})
+	if err != nil {
+		siw.ErrorHandlerFunc(w, r, &InvalidParamFormatError{ParamName: "id", Err: err})
+		return
+	}
+
+	handler := http.Handler(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		siw.Handler.RemoveMember(w, r, id)
+	}))
+
+	for _, middleware := range siw.HandlerMiddlewares {
+		handler = middleware(handler)
+	}
+
+	handler.ServeHTTP(w, r)
+}
+
+// UpdateMember operation middleware
+func (siw *ServerInterfaceWrapper) UpdateMember(w http.ResponseWriter, r *http.Request) {
+
+	var err error
+	_ = err
+
+	// ------------- Path parameter "id" -------------
+	var id ID
+
+	err = runtime.BindStyledParameterWithOptions("simple", "id", chi.URLParam(r, "id"), &id, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationPath, Explode: false, Required: true, Type: "string", Format: "", ValueIsUnescaped: r.URL.RawPath == ""})
+	if err != nil {
+		siw.ErrorHandlerFunc(w, r, &InvalidParamFormatError{ParamName: "id", Err: err})
+		return
+	}
+
+	handler := http.Handler(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		siw.Handler.UpdateMember(w, r, id)
 	}))
 
 	for _, middleware := range siw.HandlerMiddlewares {
@@ -5658,6 +5876,20 @@ func (siw *ServerInterfaceWrapper) UpdateSession(w http.ResponseWriter, r *http.
 	handler.ServeHTTP(w, r)
 }
 
+// GetSignInOptions operation middleware
+func (siw *ServerInterfaceWrapper) GetSignInOptions(w http.ResponseWriter, r *http.Request) {
+
+	handler := http.Handler(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		siw.Handler.GetSignInOptions(w, r)
+	}))
+
+	for _, middleware := range siw.HandlerMiddlewares {
+		handler = middleware(handler)
+	}
+
+	handler.ServeHTTP(w, r)
+}
+
 // SignIn operation middleware
 func (siw *ServerInterfaceWrapper) SignIn(w http.ResponseWriter, r *http.Request) {
 
@@ -5703,6 +5935,34 @@ func (siw *ServerInterfaceWrapper) CancelSignInLink(w http.ResponseWriter, r *ht
 
 	handler := http.Handler(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		siw.Handler.CancelSignInLink(w, r, id)
+	}))
+
+	for _, middleware := range siw.HandlerMiddlewares {
+		handler = middleware(handler)
+	}
+
+	handler.ServeHTTP(w, r)
+}
+
+// BeginProviderSignIn operation middleware
+func (siw *ServerInterfaceWrapper) BeginProviderSignIn(w http.ResponseWriter, r *http.Request) {
+
+	handler := http.Handler(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		siw.Handler.BeginProviderSignIn(w, r)
+	}))
+
+	for _, middleware := range siw.HandlerMiddlewares {
+		handler = middleware(handler)
+	}
+
+	handler.ServeHTTP(w, r)
+}
+
+// FinishProviderSignIn operation middleware
+func (siw *ServerInterfaceWrapper) FinishProviderSignIn(w http.ResponseWriter, r *http.Request) {
+
+	handler := http.Handler(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		siw.Handler.FinishProviderSignIn(w, r)
 	}))
 
 	for _, middleware := range siw.HandlerMiddlewares {
@@ -6352,6 +6612,27 @@ func HandlerWithOptions(si ServerInterface, options ChiServerOptions) http.Handl
 	})
 	r.Group(func(r chi.Router) {
 		r.Get(options.BaseURL+"/v1/clients", wrapper.ListClients)
+	})
+	r.Group(func(r chi.Router) {
+		r.Get(options.BaseURL+"/v1/members", wrapper.ListMembers)
+	})
+	r.Group(func(r chi.Router) {
+		r.Post(options.BaseURL+"/v1/members", wrapper.InviteMember)
+	})
+	r.Group(func(r chi.Router) {
+		r.Delete(options.BaseURL+"/v1/members/{id}", wrapper.RemoveMember)
+	})
+	r.Group(func(r chi.Router) {
+		r.Patch(options.BaseURL+"/v1/members/{id}", wrapper.UpdateMember)
+	})
+	r.Group(func(r chi.Router) {
+		r.Post(options.BaseURL+"/v1/sign-in/begin", wrapper.BeginProviderSignIn)
+	})
+	r.Group(func(r chi.Router) {
+		r.Post(options.BaseURL+"/v1/sign-in/finish", wrapper.FinishProviderSignIn)
+	})
+	r.Group(func(r chi.Router) {
+		r.Get(options.BaseURL+"/v1/sign-in", wrapper.GetSignInOptions)
 	})
 	r.Group(func(r chi.Router) {
 		r.Post(options.BaseURL+"/v1/sign-in", wrapper.SignIn)

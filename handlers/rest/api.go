@@ -57,6 +57,7 @@ type API struct {
 	Coordinator   *setup.Coordinator
 	Board         *interaction.Board
 	Events        *event.Hub
+	Team          *permission.Team
 	Reach         Reach
 	Metrics       http.Handler
 	// Ready returns why the host should be sent no work, if there is a reason.

@@ -37,8 +37,8 @@ func accepted(r *http.Request) *acceptedRequest {
 	return r.Context().Value(acceptedKey{}).(*acceptedRequest)
 }
 
-// enforceContract holds a request to what openapi.yaml says of its operation: the roles, the
-// transport for a secret, and the body's schema. No handler repeats these checks.
+// enforceContract holds a request to what openapi.yaml says of its operation: the roles, whether it is
+// for administrators, the transport for a secret, and the body's schema. No handler repeats these checks.
 func (a *API) enforceContract(next http.Handler) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		request := &acceptedRequest{}
@@ -80,6 +80,11 @@ func (a *API) accept(w http.ResponseWriter, r *http.Request, request *acceptedRe
 			return err
 		}
 		if request.admission, err = edge.Admit(r, request.token, permission.Management, format.MaxArchiveBytes); err != nil {
+			return err
+		}
+	}
+	if operation.Extensions["x-admin"] == true {
+		if err := a.Authority.RequireAdmin(request.token.User); err != nil {
 			return err
 		}
 	}

@@ -14,7 +14,9 @@ func (a *API) GetHealth(w http.ResponseWriter, _ *http.Request) { a.done(w, nil)
 func (a *API) GetHost(w http.ResponseWriter, r *http.Request) {
 	token := tokenOf(r)
 	host := Host{Version: a.Version, URL: a.PublicURL.String(), Locale: a.Registry.Locale, Token: tokenInfo(token)}
-	if token.Role == permission.Owner {
+	host.User, host.Team = a.userInfo(token), a.Authority.IsTeam()
+	// A team's devices come by the public URL, and the server's own addresses are not for members.
+	if token.Role == permission.Owner && host.User.Admin {
 		host.DeviceUrls = a.Reach.DeviceURLs()
 	}
 	a.JSON(w, http.StatusOK, host)

@@ -18,13 +18,13 @@ type tokenChange struct {
 }
 
 func tokenInfo(t *permission.Token) TokenInfo {
-	return TokenInfo{ID: t.ID, Name: t.Name, Role: t.Role, Ceiling: t.Ceiling, CreatedAt: t.CreatedAt, CommandLine: t.CommandLine}
+	return TokenInfo{ID: t.ID, Name: t.Name, Role: t.Role, Ceiling: t.Ceiling, CreatedAt: t.CreatedAt, ExpiresAt: t.ExpiresAt, CommandLine: t.CommandLine}
 }
 
 // issued announces a new token, and returns the one answer that holds its value.
 func (a *API) issued(t *permission.Token, value, signInLinkID string) IssuedToken {
 	a.Events.Publish(t.User, tokensChanged, tokenChange{TokenID: t.ID, SignInLinkID: signInLinkID})
-	return IssuedToken{ID: t.ID, Name: t.Name, Role: t.Role, Ceiling: t.Ceiling, CreatedAt: t.CreatedAt, Token: value}
+	return IssuedToken{ID: t.ID, Name: t.Name, Role: t.Role, Ceiling: t.Ceiling, CreatedAt: t.CreatedAt, ExpiresAt: t.ExpiresAt, Token: value}
 }
 
 // ListTokens implements ServerInterface.

@@ -1872,7 +1872,28 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
-    "/v1/sign-in": {
+    "/v1/members": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List the team's members, with those invited and those removed */
+        get: operations["listMembers"];
+        put?: never;
+        /**
+         * Let whoever signs in with a verified email join
+         * @description No mail is sent. Someone who was removed joins as a new member. Inviting a member again takes nothing away.
+         */
+        post: operations["inviteMember"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/members/{id}": {
         parameters: {
             query?: never;
             header?: never;
@@ -1880,6 +1901,71 @@ export interface paths {
             cookie?: never;
         };
         get?: never;
+        put?: never;
+        post?: never;
+        /**
+         * Remove a member, end their tokens, calls and processes, and erase their secrets and data
+         * @description They stay out until they are invited again. Only the command line on the server may remove the last administrator.
+         */
+        delete: operations["removeMember"];
+        options?: never;
+        head?: never;
+        /**
+         * Promote or demote a member
+         * @description It holds from their next request. Only the command line on the server may demote the last administrator.
+         */
+        patch: operations["updateMember"];
+        trace?: never;
+    };
+    "/v1/sign-in/begin": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Begin a sign-in through the team's OpenID Connect provider
+         * @description The caller keeps `attempt` to itself and opens `url`. The provider sends the browser to `/sign-in/callback`.
+         */
+        post: operations["beginProviderSignIn"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/sign-in/finish": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Trade the provider's code for a token that expires
+         * @description 403 says that the person is no member, and why.
+         */
+        post: operations["finishProviderSignIn"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/sign-in": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Say whether people sign in through a provider */
+        get: operations["getSignInOptions"];
         put?: never;
         /** Trade a sign-in link's code for a token */
         post: operations["signIn"];
@@ -3285,6 +3371,11 @@ export interface components {
             ceiling: components["schemas"]["Ceiling"];
             /** Format: date-time */
             createdAt: string;
+            /**
+             * Format: date-time
+             * @description Absent if it lasts until it is revoked.
+             */
+            expiresAt?: string;
             /** @description The command line's own token, which cannot be revoked. */
             commandLine?: boolean;
         };
@@ -3340,7 +3431,66 @@ export interface components {
             /** @description The new token's name. Default: browser. */
             name?: string;
         };
+        /** @description Empty on a personal install. */
+        SignInOptions: {
+            /** @description The provider's host name. */
+            provider?: string;
+            /** @description The host's public URL, to which the provider sends people back. */
+            url?: string;
+        };
+        ProviderSignInRequest: {
+            /** @description Have the provider ask even someone who is signed in there. */
+            chooseAccount?: boolean;
+        };
+        ProviderSignIn: {
+            url: string;
+            state: string;
+            attempt: string;
+        };
+        ProviderAnswer: {
+            attempt: string;
+            state: string;
+            code: string;
+            /** @description The new token's name. Default: browser. */
+            name?: string;
+        };
+        Member: {
+            id: string;
+            /** @enum {string} */
+            status: "invited" | "active" | "removed";
+            /** @description Absent if the provider has verified none. */
+            email?: string;
+            name?: string;
+            admin: boolean;
+            /** Format: date-time */
+            createdAt: string;
+            /** Format: date-time */
+            signedInAt?: string;
+        };
+        MemberList: {
+            members: components["schemas"]["Member"][];
+        };
+        Invitation: {
+            email: string;
+            admin?: boolean;
+            /** @description Make them the local user, with its credentials and data. Only the command line on the server may. */
+            asLocal?: boolean;
+        };
+        MemberUpdate: {
+            admin: boolean;
+        };
+        /** @description The person whose token it is. Only an owner token is told the email and the name. */
+        UserInfo: {
+            /** @description `local` on a personal install, and for the command line on the server. */
+            id: string;
+            admin: boolean;
+            email?: string;
+            name?: string;
+        };
         Host: {
+            user: components["schemas"]["UserInfo"];
+            /** @description Whether people sign in through a provider. */
+            team: boolean;
             version: string;
             url: string;
             /** @enum {string} */
@@ -6103,6 +6253,157 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["ClientSetupList"];
+                };
+            };
+            default: components["responses"]["Error"];
+        };
+    };
+    listMembers: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description The members, oldest first. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["MemberList"];
+                };
+            };
+            default: components["responses"]["Error"];
+        };
+    };
+    inviteMember: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["Invitation"];
+            };
+        };
+        responses: {
+            /** @description The member. */
+            201: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Member"];
+                };
+            };
+            default: components["responses"]["Error"];
+        };
+    };
+    removeMember: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: components["parameters"]["Id"];
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: components["responses"]["Ok"];
+            default: components["responses"]["Error"];
+        };
+    };
+    updateMember: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: components["parameters"]["Id"];
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["MemberUpdate"];
+            };
+        };
+        responses: {
+            /** @description The member. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Member"];
+                };
+            };
+            default: components["responses"]["Error"];
+        };
+    };
+    beginProviderSignIn: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: {
+            content: {
+                "application/json": components["schemas"]["ProviderSignInRequest"];
+            };
+        };
+        responses: {
+            /** @description The attempt. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ProviderSignIn"];
+                };
+            };
+            default: components["responses"]["Error"];
+        };
+    };
+    finishProviderSignIn: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["ProviderAnswer"];
+            };
+        };
+        responses: {
+            201: components["responses"]["NewToken"];
+            default: components["responses"]["Error"];
+        };
+    };
+    getSignInOptions: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description The options. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["SignInOptions"];
                 };
             };
             default: components["responses"]["Error"];

@@ -219,7 +219,7 @@ func (h *Hub) Announce(change Change) {
 		h.hint(hint{user: change.User, eventType: "sessions.changed"})
 	case Providers, Grants:
 		h.PublishHere(change.User, string(change.Reason)+".changed", struct{}{})
-	case MemberRemoved:
+	case MemberChanged, MemberRemoved:
 	default:
 		h.PluginChangedHere(change.User, change.PluginID, change.Reason)
 	}

@@ -88,6 +88,15 @@ func (a *Authority) Member(user plugin.UserID) (Member, bool) {
 	return m, known
 }
 
+// IsMember reports whether the user may use the host now. The local user always may.
+func (a *Authority) IsMember(user plugin.UserID) bool {
+	if user == plugin.LocalUser {
+		return true
+	}
+	m, _ := a.Member(user)
+	return m.Status == Active && a.roster.open
+}
+
 // IsRemoved reports whether the user was a member, and is no longer.
 func (a *Authority) IsRemoved(user plugin.UserID) bool {
 	m, _ := a.Member(user)

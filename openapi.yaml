@@ -1424,6 +1424,7 @@ paths:
       operationId: listAudit
       summary: Query the audit log
       parameters:
+        - {name: user, in: query, description: "For administrators: a member's id, or `all`. By default the caller's own entries.", schema: {type: string}}
         - {name: pluginId, in: query, schema: {type: string}}
         - {name: action, in: query, schema: {type: string}}
         - {name: outcome, in: query, description: "`ok` or an error code.", schema: {type: string}}
@@ -1574,7 +1575,9 @@ paths:
       tags: [admin]
       operationId: createSignInLink
       summary: Make a link that signs one browser in
-      description: The link is the console's address with `#signin=<code>`. It works once, for 15 minutes.
+      description: |
+        The link is the console's address with `#signin=<code>`. It works once, for 15 minutes.
+        On a team host only the command line on the server may make one with the role `owner`.
       requestBody:
         content: {application/json: {schema: {$ref: "#/components/schemas/SignInLinkRequest"}}}
       responses:
@@ -2746,8 +2749,9 @@ components:
         commandId: {type: string}
     AuditRecord:
       type: object
-      required: [id, at, actor, action, outcome]
+      required: [id, at, userId, actor, action, outcome]
       properties:
+        userId: {type: string, description: The member who acted or on whose behalf the host did.}
         id: {type: integer, format: int64}
         at: {type: string, format: date-time}
         actor: {type: string, description: "A token's id, `plugin` or `host`."}
@@ -3477,6 +3481,11 @@ components:
           properties:
             type: {type: string, enum: [audit.changed, sessions.changed]}
             data: {type: object, description: "For owners. At most one of each a second, and always one after the last change."}
+        - type: object
+          required: [type, data]
+          properties:
+            type: {type: string, enum: [members.changed]}
+            data: {type: object, description: "For administrators, and for the member concerned."}
         - type: object
           required: [type, data]
           properties:

@@ -181,6 +181,12 @@ func (a *AuditLog) Query(ctx context.Context, q plugin.AuditQuery) (entries []pl
 	if err := a.db.reader.GetContext(ctx, &latest, `SELECT coalesce(max(id), 0) FROM audit`); err != nil {
 		return nil, 0, err
 	}
+	if q.User == "" {
+		// The blocks are listed by user, and a large team's list would take longer to read than the log.
+		q.Before = min(cmp.Or(q.Before, math.MaxInt64), latest+1)
+		entries, err = a.walk(ctx, q)
+		return entries, latest, err
+	}
 	blocks, err := a.blocksFor(ctx, q)
 	if err != nil {
 		return nil, 0, err
@@ -211,10 +217,13 @@ func (a *AuditLog) walk(ctx context.Context, q plugin.AuditQuery) (entries []plu
 		}
 		where, args = where+c.column+" "+c.operator+" ? AND ", append(args, c.value)
 	}
+	if q.User != "" {
+		where, args = where+"user_id = ? AND ", append(args, string(q.User))
+	}
 	rows, err := a.db.reader.QueryContext(ctx, `
-		SELECT id, at, actor, action, plugin_id, target, outcome, duration, wait FROM audit
-		WHERE `+where+` id > ? AND id < ? AND user_id = ? ORDER BY id DESC LIMIT ?`,
-		append(args, q.After, q.Before, string(q.User), q.Limit)...)
+		SELECT id, at, user_id, actor, action, plugin_id, target, outcome, duration, wait FROM audit
+		WHERE `+where+` id > ? AND id < ? ORDER BY id DESC LIMIT ?`,
+		append(args, q.After, q.Before, q.Limit)...)
 	if err != nil {
 		return nil, err
 	}
@@ -222,10 +231,10 @@ func (a *AuditLog) walk(ctx context.Context, q plugin.AuditQuery) (entries []plu
 	for rows.Next() {
 		var e plugin.StoredAuditEntry
 		var at int64
-		if err := rows.Scan(&e.ID, &at, &e.Actor, &e.Action, &e.PluginID, &e.Target, &e.Outcome, &e.Duration, &e.Wait); err != nil {
+		if err := rows.Scan(&e.ID, &at, &e.User, &e.Actor, &e.Action, &e.PluginID, &e.Target, &e.Outcome, &e.Duration, &e.Wait); err != nil {
 			return nil, err
 		}
-		e.User, e.At, e.Duration, e.Wait = q.User, timeOf(at), e.Duration*time.Microsecond, e.Wait*time.Microsecond
+		e.At, e.Duration, e.Wait = timeOf(at), e.Duration*time.Microsecond, e.Wait*time.Microsecond
 		entries = append(entries, e)
 	}
 	return entries, rows.Err()

@@ -131,3 +131,15 @@ func rankOf(m permission.Member) string {
 	}
 	return "member"
 }
+
+// addMemberColumn says whose each entry is. The first row is the heading.
+func addMemberColumn(rows [][]string, entries []rest.AuditRecord, members []permission.Member) {
+	names := map[string]string{}
+	for _, m := range members {
+		names[string(m.ID)] = nameOf(m)
+	}
+	rows[0] = append(rows[0], "MEMBER")
+	for i, e := range entries {
+		rows[i+1] = append(rows[i+1], cmp.Or(names[e.UserID], e.UserID))
+	}
+}

@@ -112,15 +112,24 @@ func auditCommand(t *target) *cobra.Command {
 		Use: "audit", Short: "Query the audit log, newest first", Args: cobra.NoArgs,
 		RunE: t.run(func(ctx context.Context, c *client, _ []string) error {
 			query := url.Values{"limit": {strconv.Itoa(filter.Limit)}, "before": {strconv.FormatInt(filter.Before, 10)}}
-			for name, value := range map[string]string{"pluginId": filter.PluginID, "action": filter.Action, "outcome": filter.Outcome} {
+			for name, value := range map[string]string{"pluginId": filter.PluginID, "action": filter.Action, "outcome": filter.Outcome, "user": filter.User} {
 				if value != "" {
 					query.Set(name, value)
+				}
+			}
+			var team rest.MemberList
+			if filter.User != "" {
+				if err := c.do(ctx, http.MethodGet, "/v1/members", nil, &team); err != nil {
+					return err
 				}
 			}
 			return show(ctx, c, "/v1/audit?"+query.Encode(), asJSON, func(page rest.AuditPage) {
 				rows := [][]string{{"TIME", "ACTOR", "ACTION", "PLUGIN", "TARGET", "OUTCOME"}}
 				for _, e := range page.Entries {
 					rows = append(rows, []string{e.At.Local().Format(time.DateTime), e.Actor, e.Action, e.PluginID, e.Target, e.Outcome})
+				}
+				if filter.User != "" {
+					addMemberColumn(rows, page.Entries, team.Members)
 				}
 				printTable(rows)
 				if page.Next != 0 {
@@ -130,6 +139,7 @@ func auditCommand(t *target) *cobra.Command {
 		}),
 	}
 	flags := command.Flags()
+	flags.StringVar(&filter.User, "member", "", "for administrators: the entries of the member with this id, or of all")
 	flags.StringVar(&filter.PluginID, "plugin", "", "only this plugin's entries")
 	flags.StringVar(&filter.Action, "action", "", "only this action, such as call or plugin.crash")
 	flags.StringVar(&filter.Outcome, "outcome", "", "only this outcome: ok, or an error code")

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"context"
 	"fmt"
 	"net/http"
 	"os"
@@ -22,20 +23,16 @@ func openCommand(t *target) *cobra.Command {
 			if err != nil {
 				return err
 			}
-			var request rest.SignInLinkRequest
-			if viewer {
-				request.Role, printOnly = permission.Viewer, true
-			}
-			var link rest.SignInLink
-			if err := c.do(ctx, http.MethodPost, "/v1/sign-in-links", request, &link); err != nil {
+			link, err := c.consoleLink(ctx, viewer)
+			if err != nil {
 				return err
 			}
-			fmt.Println(link.URL)
-			if printOnly || !isTerminal(os.Stdout) {
+			fmt.Println(link)
+			if printOnly || viewer || !isTerminal(os.Stdout) {
 				return nil
 			}
 			browser.Stdout, browser.Stderr = nil, nil
-			if browser.OpenURL(link.URL) != nil {
+			if browser.OpenURL(link) != nil {
 				fmt.Fprintln(os.Stderr, "Open that link in a browser. It works once.")
 			}
 			return nil
@@ -44,4 +41,18 @@ func openCommand(t *target) *cobra.Command {
 	command.Flags().BoolVar(&printOnly, "print", false, "only print the one-time link")
 	command.Flags().BoolVar(&viewer, "viewer", false, "print a link for a device that may only see what is waiting")
 	return command
+}
+
+// consoleLink signs a browser in or, for a team's member, leads to the page that does.
+func (c *client) consoleLink(ctx context.Context, viewer bool) (string, error) {
+	var request rest.SignInLinkRequest
+	var host rest.Host
+	if viewer {
+		request.Role = permission.Viewer
+	} else if err := c.do(ctx, http.MethodGet, "/v1/host", nil, &host); err != nil || (host.Team && !host.Token.CommandLine) {
+		return host.URL + "/sign-in", err
+	}
+	var link rest.SignInLink
+	err := c.do(ctx, http.MethodPost, "/v1/sign-in-links", request, &link)
+	return link.URL, err
 }

@@ -26,7 +26,7 @@ type StoredAuditEntry struct {
 	ID int64
 }
 
-// AuditQuery selects a user's entries. Any other field but Limit may be empty, and then matches all.
+// AuditQuery selects entries. Any field but Limit may be empty, and then matches all.
 type AuditQuery struct {
 	User                             UserID
 	PluginID, Action, Outcome, Actor string

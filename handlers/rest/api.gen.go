@@ -115,7 +115,10 @@ type AuditRecord struct {
 	Outcome    string    `json:"outcome"`
 	PluginID   string    `json:"pluginId,omitempty,omitzero"`
 	Target     string    `json:"target,omitempty,omitzero"`
-	WaitMs     float64   `json:"waitMs,omitempty,omitzero"`
+
+	// UserID The member who acted or on whose behalf the host did.
+	UserID string  `json:"userId"`
+	WaitMs float64 `json:"waitMs,omitempty,omitzero"`
 }
 
 // AutoUpdateRequest defines model for AutoUpdateRequest.
@@ -1269,6 +1272,8 @@ type SearchToolsParams struct {
 
 // ListAuditParams defines parameters for ListAudit.
 type ListAuditParams struct {
+	// User For administrators: a member's id, or `all`. By default the caller's own entries.
+	User     string `form:"user,omitempty" json:"user,omitempty,omitzero"`
 	PluginID string `form:"pluginId,omitempty" json:"pluginId,omitempty,omitzero"`
 	Action   string `form:"action,omitempty" json:"action,omitempty,omitzero"`
 
@@ -3183,6 +3188,19 @@ func (siw *ServerInterfaceWrapper) ListAudit(w http.ResponseWriter, r *http.Requ
 
 	// Parameter object where we will unmarshal all parameters from the context
 	var params ListAuditParams
+
+	// ------------- Optional query parameter "user" -------------
+
+	err = runtime.BindQueryParameterWithOptions("form", true, false, "user", r.URL.Query(), &params.User, runtime.BindQueryParameterOptions{Type: "string", Format: ""})
+	if err != nil {
+		var requiredError *runtime.RequiredParameterError
+		if errors.As(err, &requiredError) {
+			siw.ErrorHandlerFunc(w, r, &RequiredParamError{ParamName: "user"})
+		} else {
+			siw.ErrorHandlerFunc(w, r, &InvalidParamFormatError{ParamName: "user", Err: err})
+		}
+		return
+	}
 
 	// ------------- Optional query parameter "pluginId" -------------
 

@@ -15,8 +15,7 @@ func (a *API) GetHost(w http.ResponseWriter, r *http.Request) {
 	token := tokenOf(r)
 	host := Host{Version: a.Version, URL: a.PublicURL.String(), Locale: a.Registry.Locale, Token: tokenInfo(token)}
 	host.User, host.Team = a.userInfo(token), a.Authority.IsTeam()
-	// A team's devices come by the public URL, and the server's own addresses are not for members.
-	if token.Role == permission.Owner && host.User.Admin {
+	if token.Role == permission.Owner {
 		host.DeviceUrls = a.Reach.DeviceURLs()
 	}
 	a.JSON(w, http.StatusOK, host)

@@ -60,7 +60,12 @@ func (a *API) RevokeToken(w http.ResponseWriter, r *http.Request, id ID) {
 // CreateSignInLink implements ServerInterface.
 func (a *API) CreateSignInLink(w http.ResponseWriter, r *http.Request) {
 	withBody(a, w, r, http.StatusCreated, func(body SignInLinkRequest) (any, error) {
-		link := a.SignInLink(tokenOf(r).User, cmp.Or(body.Role, permission.Owner))
+		token, role := tokenOf(r), cmp.Or(body.Role, permission.Owner)
+		// Whoever opened a member's link would type their own secrets into that member's account.
+		if role == permission.Owner && a.Authority.IsTeam() && !token.CommandLine {
+			return nil, plugin.Errorf(plugin.CodePermissionDenied, "A team's browsers sign in through its provider. Open %s.", a.PublicURL)
+		}
+		link := a.SignInLink(token.User, role)
 		_, code, _ := strings.Cut(link, "#signin=")
 		offer := a.Authority.OfferOf(code)
 		return SignInLink{ID: offer.ID, URL: link, ExpiresAt: offer.Expires.UTC()}, nil

@@ -1807,6 +1807,7 @@ export interface paths {
         /**
          * Make a link that signs one browser in
          * @description The link is the console's address with `#signin=<code>`. It works once, for 15 minutes.
+         *     On a team host only the command line on the server may make one with the role `owner`.
          */
         post: operations["createSignInLink"];
         delete?: never;
@@ -2863,6 +2864,8 @@ export interface components {
             commandId: string;
         };
         AuditRecord: {
+            /** @description The member who acted or on whose behalf the host did. */
+            userId: string;
             /** Format: int64 */
             id: number;
             /** Format: date-time */
@@ -3547,6 +3550,11 @@ export interface components {
             /** @enum {string} */
             type: "audit.changed" | "sessions.changed";
             /** @description For owners. At most one of each a second, and always one after the last change. */
+            data: Record<string, never>;
+        } | {
+            /** @enum {string} */
+            type: "members.changed";
+            /** @description For administrators, and for the member concerned. */
             data: Record<string, never>;
         } | {
             /** @enum {string} */
@@ -5943,6 +5951,8 @@ export interface operations {
     listAudit: {
         parameters: {
             query?: {
+                /** @description For administrators: a member's id, or `all`. By default the caller's own entries. */
+                user?: string;
                 pluginId?: string;
                 action?: string;
                 /** @description `ok` or an error code. */

@@ -64,6 +64,7 @@ export function QuestionCard({ card, commands, question }: CardProps & { questio
       {fileTopics.includes(topic) && choices.includes("session") && (
         <p class="hint">{t("question.sessionCoversFolder")}</p>
       )}
+      {card.notice && <ErrorText>{t("question.withheld")}</ErrorText>}
       {question.arguments && <Arguments json={question.arguments} cut={question.argumentsCut} />}
       {text && <Quote by={t("card.pluginSays", { name })}>{text}</Quote>}
       {topic === "pick" && <FolderPicker commands={commands} path={folder} onChange={setFolder} />}

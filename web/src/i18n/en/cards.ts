@@ -130,6 +130,8 @@ export const cards = {
       unavailable: "The plugin is no longer available. Nothing was allowed.",
       timeout: "No answer came in time. Nothing was allowed.",
     },
+    withheld:
+      "The details cannot be fetched from the server that holds this request, so it can only be refused for now.",
     sessionCoversFolder: "“This session” also allows it for the other files in that folder.",
   },
   embedding: {

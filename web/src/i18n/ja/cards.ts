@@ -132,6 +132,7 @@ export const cards: typeof english = {
       unavailable: "プラグインは利用できなくなりました。何も許可されていません。",
       timeout: "時間内に回答がありませんでした。何も許可されていません。",
     },
+    withheld: "このリクエストを保持しているサーバーから詳細を取得できないため、今は拒否しかできません。",
     sessionCoversFolder: "「このセッション」を選ぶと、同じフォルダーの他のファイルにも許可します。",
   },
   embedding: {

@@ -132,6 +132,7 @@ export const cards: typeof english = {
       unavailable: "플러그인을 더 이상 사용할 수 없습니다. 아무것도 허용되지 않았습니다.",
       timeout: "제시간에 답변이 없었습니다. 아무것도 허용되지 않았습니다.",
     },
+    withheld: "이 요청을 보유한 서버에서 세부 정보를 가져올 수 없어 지금은 거부만 할 수 있습니다.",
     sessionCoversFolder: "‘이 세션 동안’을 선택하면 같은 폴더의 다른 파일에도 허용됩니다.",
   },
   embedding: {

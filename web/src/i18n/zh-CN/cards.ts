@@ -131,6 +131,7 @@ export const cards: typeof english = {
       unavailable: "插件已不可用，未允许任何操作。",
       timeout: "未及时回答，未允许任何操作。",
     },
+    withheld: "无法从持有此请求的服务器获取详情，因此目前只能拒绝。",
     sessionCoversFolder: "选择“本次会话允许”也会允许对该文件夹中的其他文件这样做。",
   },
   embedding: {

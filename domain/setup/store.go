@@ -25,6 +25,8 @@ type Repository interface {
 	UpdateKV(ctx context.Context, scope Scope, reason event.Reason, edit KVEdit, audit plugin.AuditEntry) (jsontext.Value, int64, error)
 	// Revisions lists every scope that has been written.
 	Revisions(ctx context.Context) ([]StoredRevision, error)
+	// CredentialHolders lists the users who have saved something under a key.
+	CredentialHolders(ctx context.Context, installation, key string) ([]plugin.UserID, error)
 	// HasRoom is false if a write would now meet a full disk.
 	HasRoom() bool
 }

@@ -2153,7 +2153,7 @@ components:
         settingsUrl: {type: string, description: "The console's page for the plugin's own settings, if it has some."}
         question: {$ref: "#/components/schemas/Question"}
         readOnly: {type: boolean, description: "A viewer's copy: no links, actions, arguments or words of an agent or plugin."}
-        notice: {type: string, description: "On a viewer's copy: where to finish."}
+        notice: {type: string, description: "On a viewer's copy: where to finish. On a question whose details are out of this node's reach: why it can only be refused."}
     Question:
       x-go-type: interaction.Question
       type: object

@@ -42,7 +42,11 @@ type guarded struct {
 // startGuarded installs the server as "guarded", with the fields of entry.
 func startGuarded(t *testing.T, entry M, flags ...string) *guarded {
 	t.Helper()
-	h := start(t, flags...)
+	return guard(t, start(t, flags...), entry)
+}
+
+func guard(t *testing.T, h *harness.Host, entry M) *guarded {
+	t.Helper()
 	g := &guarded{Host: h, t: t, provider: h.NewProvider(issuerHost), console: h.Watch()}
 	h.Net.Handle(guardedHost, g.serveMCP)
 	g.moveProvider("https://" + issuerHost)

@@ -2374,7 +2374,7 @@ export interface components {
             question?: components["schemas"]["Question"];
             /** @description A viewer's copy: no links, actions, arguments or words of an agent or plugin. */
             readOnly?: boolean;
-            /** @description On a viewer's copy: where to finish. */
+            /** @description On a viewer's copy: where to finish. On a question whose details are out of this node's reach: why it can only be refused. */
             notice?: string;
         };
         /** @description Answer with `run_action` and one of `choices` as the `actionId`; `cancel` refuses. */

@@ -120,6 +120,9 @@ func (c Config) Validate() error {
 	if err := c.validateTeam(); err != nil {
 		return err
 	}
+	if err := c.validateStorage(); err != nil {
+		return err
+	}
 	_, err := logging.New(io.Discard, c.Log)
 	return err
 }
@@ -129,7 +132,7 @@ func (c Config) ServesTLS() bool { return c.TLS != tlscert.Files{} }
 
 // hostFiles are kept from plugins: one chooses programs that the host runs, and the others are secrets.
 func (c Config) hostFiles() (paths []string) {
-	for _, path := range []string{c.File, c.TLS.Key, c.OIDC.SecretFile} {
+	for _, path := range []string{c.SharedDir, c.File, c.TLS.Key, c.OIDC.SecretFile} {
 		if absolute, err := filepath.Abs(path); path != "" && err == nil {
 			paths = append(paths, absolute)
 		}

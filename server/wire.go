@@ -30,7 +30,6 @@ import (
 	"plughost/server/egress"
 	"plughost/server/engine"
 	"plughost/server/logging"
-	"plughost/server/masterkey"
 	"plughost/server/metrics"
 	"plughost/server/native"
 	"plughost/server/oauth"
@@ -43,7 +42,9 @@ const startSettles = 500 * time.Millisecond
 // services is the object graph, built once.
 type services struct {
 	dir           datadir.Dir
+	shared        datadir.Dir // holds plugins' own data; dir itself on a personal install
 	db            *storage.DB
+	self          cluster.Node
 	link          cluster.Link // nil on a personal install
 	log           *slog.Logger
 	metrics       *metrics.Metrics
@@ -82,7 +83,7 @@ func (h *Host) wire(ctx context.Context, dir datadir.Dir, publicURL *url.URL, li
 	s, config, locale := &h.services, h.config, h.config.locale()
 	changes, hub := &event.Changes{}, &event.Hub{}
 
-	db, err := masterkey.For(dir, config.VaultKey).Open(ctx)
+	db, err := h.openDatabase(ctx, dir)
 	if err != nil {
 		return err
 	}
@@ -113,7 +114,7 @@ func (h *Host) wire(ctx context.Context, dir datadir.Dir, publicURL *url.URL, li
 		return err
 	}
 	h.onClose(scripts.Close)
-	packages, err := storage.NewPackages(dir.Path(datadir.Packages))
+	packages, err := h.openPackages()
 	if err != nil {
 		return err
 	}

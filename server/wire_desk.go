@@ -14,7 +14,7 @@ import (
 func (h *Host) wireDesk(ctx context.Context) error {
 	s := &h.services
 	s.broker.Desk = &broker.Desk{Version: h.config.Version, DataDir: s.native.DataDir}
-	s.files.Ledger, s.files.Trash = s.db, storage.NewTrash(s.dir.Path(datadir.Trash))
+	s.files.Ledger, s.files.Trash = s.db, storage.NewTrash(s.shared.Path(datadir.Trash))
 
 	// One at a time, so that the last settings that a process hears of are the newest.
 	var telling sync.Mutex

@@ -13,13 +13,13 @@ import (
 
 func (h *Host) wireFiles(ctx context.Context) error {
 	s := &h.services
-	blobs, err := storage.OpenMedia(ctx, s.db, s.dir.Path(datadir.Media), media.Capacity)
+	blobs, err := storage.OpenMedia(ctx, s.db, s.shared.Path(datadir.Media), media.Capacity)
 	if err != nil {
 		return err
 	}
 	s.media = &media.Library{Store: blobs, Grants: s.grants}
 
-	data, err := storage.OpenPluginData(s.dir.Path(datadir.PluginData), s.registry.Installations)
+	data, err := storage.OpenPluginData(s.shared.Path(datadir.PluginData), s.registry.Installations)
 	if err != nil {
 		return err
 	}

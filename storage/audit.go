@@ -3,6 +3,7 @@ package storage
 import (
 	"cmp"
 	"context"
+	"errors"
 	"log/slog"
 	"math"
 	"slices"
@@ -18,8 +19,9 @@ import (
 const (
 	// auditDelay gathers entries, so that a busy host commits few batches and an idle one none.
 	auditDelay = 200 * time.Millisecond
-	// auditRetry spaces the attempts on a full disk, each of which is logged.
-	auditRetry = 10 * time.Second
+	// auditRetry spaces the attempts on a full disk, and outageRetry those on a database out of reach, each of which is logged.
+	auditRetry  = 10 * time.Second
+	outageRetry = 2 * time.Second
 	// auditBatch keeps a transaction short enough that a saved key does not wait behind it.
 	auditBatch = 4096
 	// maxAuditBacklog bounds memory while the disk is stuck.
@@ -102,9 +104,13 @@ func (a *AuditLog) Flush() {
 	var failure error
 	left := entries
 	for batch := range slices.Chunk(entries, auditBatch) {
-		if err := a.store(batch); plugin.DiskFault(err) != nil {
+		if err := a.store(batch); plugin.DiskFault(err) != nil || errors.Is(err, errDatabaseFull) {
 			a.log.Error("audit entries are waiting for the disk", "count", len(left), "error", err)
-			a.requeue(left, lost)
+			a.requeue(left, lost, auditRetry)
+			return
+		} else if errors.Is(err, ErrUnavailable) {
+			a.log.Warn("audit entries are waiting for the database", "count", len(left), "error", err)
+			a.requeue(left, lost, outageRetry)
 			return
 		} else if err != nil {
 			failure, lost = err, lost+len(batch)
@@ -143,7 +149,7 @@ func (a *AuditLog) Lost() int {
 }
 
 // requeue puts entries back before those that have come since, as far as the backlog holds them.
-func (a *AuditLog) requeue(entries []plugin.AuditEntry, dropped int) {
+func (a *AuditLog) requeue(entries []plugin.AuditEntry, dropped int, retry time.Duration) {
 	a.mu.Lock()
 	defer a.mu.Unlock()
 	// Those that were dropped are told of by a later flush, which counts them again.
@@ -154,13 +160,16 @@ func (a *AuditLog) requeue(entries []plugin.AuditEntry, dropped int) {
 	if a.timer != nil {
 		a.timer.Stop()
 	}
-	a.timer = time.AfterFunc(auditRetry, a.Flush)
+	a.timer = time.AfterFunc(retry, a.Flush)
 }
 
 func (a *AuditLog) store(batch []plugin.AuditEntry) error {
 	return a.db.write(context.Background(), func(tx *sqlx.Tx) error {
-		if _, err := tx.Exec(`DELETE FROM audit WHERE id <= (SELECT max(id) FROM audit) - ?`, maxAuditRows); err != nil {
-			return err
+		// On PostgreSQL, copyAudit prunes.
+		if !onPostgres(tx) {
+			if _, err := tx.Exec(`DELETE FROM audit WHERE id <= (SELECT max(id) FROM audit) - ?`, maxAuditRows); err != nil {
+				return err
+			}
 		}
 		return tallyCalls(tx, batch)
 	}, batch...)
@@ -178,7 +187,7 @@ func announceAudit(entries []plugin.AuditEntry, committed func(plugin.UserID)) {
 // Query returns the newest entries that match, those still queued included, and the id up to which it has looked.
 func (a *AuditLog) Query(ctx context.Context, q plugin.AuditQuery) (entries []plugin.StoredAuditEntry, latest int64, err error) {
 	a.Flush()
-	if err := a.db.reader.GetContext(ctx, &latest, `SELECT coalesce(max(id), 0) FROM audit`); err != nil {
+	if latest, err = a.db.latestAuditID(ctx); err != nil {
 		return nil, 0, err
 	}
 	if q.User == "" {

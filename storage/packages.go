@@ -9,8 +9,11 @@ import (
 	"os"
 	"path/filepath"
 	"runtime"
+	"sync"
 
+	"github.com/jmoiron/sqlx"
 	"golang.org/x/sync/errgroup"
+	"golang.org/x/sync/singleflight"
 
 	"plughost/domain/format"
 	"plughost/domain/plugin"
@@ -22,10 +25,15 @@ const unpackers = 16
 // Packages keeps each unpacked package in a directory named by its digest. The registry orders its writes.
 type Packages struct {
 	dir string
+	// db holds a cluster's packages, of which dir is then a cache. It is nil on a personal install.
+	db *DB
+	// filling keeps Retain from a package that is being fetched.
+	filling  sync.RWMutex
+	fetching singleflight.Group
 }
 
 // NewPackages returns the store in dir, creating it if need be.
-func NewPackages(dir string) (*Packages, error) { return &Packages{dir}, os.MkdirAll(dir, 0o700) }
+func NewPackages(dir string) (*Packages, error) { return &Packages{dir: dir}, os.MkdirAll(dir, 0o700) }
 
 // Dir implements registry.Packages.
 func (p *Packages) Dir(digest string) string { return filepath.Join(p.dir, digest) }
@@ -35,6 +43,25 @@ func (p *Packages) Open(digest string) fs.FS { return os.DirFS(p.Dir(digest)) }
 
 // Put implements registry.Packages. A directory appears under its digest only whole and on disk.
 func (p *Packages) Put(pkg *format.Package, digest string) error {
+	if p.db == nil {
+		return p.unpack(pkg, digest)
+	}
+	p.filling.RLock()
+	defer p.filling.RUnlock()
+	// One at a time with a fetch of the same, which would replace the directory under a running plugin.
+	for put := false; !put; {
+		_, err, _ := p.fetching.Do(digest, func() (any, error) {
+			put = true
+			return nil, p.unpack(pkg, digest)
+		})
+		if put && err != nil {
+			return err
+		}
+	}
+	return p.db.write(context.Background(), func(tx *sqlx.Tx) error { return storePackage(tx, p.Dir(digest), digest) })
+}
+
+func (p *Packages) unpack(pkg *format.Package, digest string) error {
 	final := filepath.Join(p.dir, digest)
 	if isCopy(final, pkg, digest) {
 		return nil
@@ -130,4 +157,12 @@ func SyncDir(path string) {
 }
 
 // Retain implements registry.Packages.
-func (p *Packages) Retain(digests []string) error { return retain(p.dir, digests) }
+func (p *Packages) Retain(digests []string) error {
+	p.filling.Lock()
+	err := retain(p.dir, digests)
+	p.filling.Unlock()
+	if p.db == nil {
+		return err
+	}
+	return errors.Join(err, p.db.dropPackagesBut(digests))
+}

@@ -27,6 +27,7 @@ func newHostSettings() *hostSettings {
 	flags.StringVar(&config.Addr, "addr", config.Addr, "address to listen on")
 	flags.StringVar(&config.PublicURL, "public-url", "", "URL under which the host is reached, if not its address")
 	flags.StringVar(&config.PagesDomain, "pages-domain", "", "wildcard domain for plugins' own pages, if not localhost")
+	clusterFlags(flags, config)
 	flags.StringVar(&config.Node, "node", "", "path of Node.js, if not the one on PATH")
 	flags.StringVar(&config.ServerPath, "server-path", "", "folders in which MCP servers' commands are sought, if not PATH")
 	flags.DurationVar(&config.ServerStartTimeout, "server-start-timeout", config.ServerStartTimeout, "how long an MCP server has to start")
@@ -53,6 +54,13 @@ func newHostSettings() *hostSettings {
 	addTeamFlags(flags, &config.OIDC)
 	flags.VisitAll(func(flag *pflag.Flag) { flag.Usage += " (" + variableOf(flag.Name) + ")" })
 	return s
+}
+
+// clusterFlags are shared with the commands that work on a cluster's database itself.
+func clusterFlags(flags *pflag.FlagSet, config *server.Config) {
+	flags.StringVar(&config.DatabaseURL, "database-url", "", "URL of a PostgreSQL database, which makes the host one node of a cluster")
+	flags.StringVar(&config.SharedDir, "shared-dir", "", "volume that every node mounts, for plugins' own data")
+	_ = cobra.MarkFlagFilename(flags, "shared-dir") // it exists
 }
 
 // load takes what the command line left alone from the environment, or else from the file, and checks the whole.

@@ -11,8 +11,8 @@ INSERT INTO cluster (id, name, has_volume) VALUES (1, gen_random_uuid(), FALSE);
 
 CREATE TABLE packages (
     digest    TEXT PRIMARY KEY,
-    -- When an install last asked for it.
-    wanted_at TIMESTAMPTZ NOT NULL
+    -- When an install that may still be under way stored it. NULL once a plugin has been seen to use it.
+    wanted_at TIMESTAMPTZ
 );
 
 -- A package is a zip archive, in parts so that no node has to hold it in memory.

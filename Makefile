@@ -31,8 +31,8 @@ test-race: $(OAPI)
 test-browser: build
 	@if command -v npm >/dev/null; then \
 		$(MAKE) --no-print-directory node_modules && \
-		go build -o bin/tlsproxy ./e2e/standin/cmd/tlsproxy && \
-		PLUGHOST_BIN=$(CURDIR)/bin/plughost TLSPROXY_BIN=$(CURDIR)/bin/tlsproxy npm test; \
+		go build -o bin/ ./e2e/standin/cmd/tlsproxy ./e2e/standin/cmd/idp && \
+		PLUGHOST_BIN=$(CURDIR)/bin/plughost TLSPROXY_BIN=$(CURDIR)/bin/tlsproxy IDP_BIN=$(CURDIR)/bin/idp npm test; \
 	else \
 		echo "*** SKIPPED: the browser and TypeScript SDK tests need Node.js and Chromium ***"; test -z "$$CI"; \
 	fi

@@ -12,9 +12,15 @@ export class Host {
   #env;
   #runs = [];
 
-  constructor(dir, outside) {
+  constructor(dir, outside, env) {
     this.#dataDir = join(dir, "data");
-    this.#env = { PATH: process.env.PATH, HOME: dir, HTTPS_PROXY: outside.proxyUrl, SSL_CERT_FILE: outside.caFile };
+    this.#env = {
+      PATH: process.env.PATH,
+      HOME: dir,
+      HTTPS_PROXY: outside.proxyUrl,
+      SSL_CERT_FILE: outside.caFile,
+      ...env,
+    };
   }
 
   /** Starts the host, again on its old port if it has run before, as a browser's sign-in belongs to an origin. */

@@ -7,9 +7,13 @@ import { connectAgent } from "./agent.js";
 import { launchBrowser, untilLive } from "./browser.js";
 import { Host } from "./host.js";
 import { startOutside } from "./outside.js";
+import { signInAs, startProvider } from "./team.js";
 
-/** A fresh host with its outside services, browsers and agents, all of which end with the test `t`. */
-export async function startWorld(t) {
+/**
+ * A fresh host with its outside services, browsers and agents, all of which end with the test `t`.
+ * With `team`, people sign in to it through a stand-in provider.
+ */
+export async function startWorld(t, { team } = {}) {
   const cleanups = [];
   const pageFaults = [];
   t.after(async () => {
@@ -21,7 +25,9 @@ export async function startWorld(t) {
   cleanups.push(() => rm(dir, { recursive: true }));
   const outside = await startOutside(dir);
   cleanups.push(outside.stop);
-  const host = new Host(dir, outside);
+  const provider = team && (await startProvider());
+  if (provider) cleanups.push(provider.stop);
+  const host = new Host(dir, outside, provider?.env);
   cleanups.push(() => host.stop());
   await host.start();
 
@@ -77,6 +83,16 @@ export async function startWorld(t) {
       const page = await newPage(options);
       const link = new URL(await host.cli("open", "--print"));
       await page.goto(new URL((path ?? "/") + link.hash, link).href);
+      await untilLive(page);
+      return page;
+    },
+
+    /** Invites a person, and signs a console of theirs in. */
+    async openConsoleAs(email, { admin = false, path = "/", ...options } = {}) {
+      await host.api("POST", "/v1/members", { email, admin });
+      const page = await newPage(options);
+      await page.goto(host.url + path);
+      await signInAs(page, email);
       await untilLive(page);
       return page;
     },

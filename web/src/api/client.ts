@@ -9,7 +9,7 @@ export const api = createClient<paths>();
 api.use({
   onRequest({ request, schemaPath }) {
     const current = token.peek();
-    if (current && schemaPath !== "/v1/sign-in") request.headers.set("Authorization", scheme + current);
+    if (current && !/^\/v1\/sign-in(\/|$)/.test(schemaPath)) request.headers.set("Authorization", scheme + current);
   },
   onResponse({ request, response }) {
     const sent = request.headers.get("Authorization");

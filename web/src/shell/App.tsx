@@ -2,6 +2,7 @@ import { useLayoutEffect, useRef, useState } from "preact/hooks";
 import { token } from "../api/token";
 import { t } from "../i18n";
 import { host, isOwner } from "../state/host";
+import { providerAnswer } from "../state/provider";
 import { hrefOf, type Route, route } from "../state/route";
 import { Loading } from "../ui/Loading";
 import { lazy } from "../ui/lazy";
@@ -16,7 +17,7 @@ import "./shell.css";
 const ViewerPage = lazy(async () => (await import("../pages/viewer/ViewerPage")).ViewerPage);
 
 export function App() {
-  if (!token.value) return <SignedOut />;
+  if (!token.value || providerAnswer.value) return <SignedOut />;
   if (!host.value)
     return (
       <main>

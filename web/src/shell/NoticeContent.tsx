@@ -1,5 +1,6 @@
 import { api, unwrap } from "../api/client";
 import { t } from "../i18n";
+import { isAdmin } from "../state/host";
 import { showPanel } from "../state/panels";
 import type { ShownNotice } from "../state/pluginNotices";
 import { reloadPlugin } from "../state/plugins";
@@ -71,6 +72,7 @@ export function NoticeContent({ notice, name, close }: { notice: ShownNotice; na
           text={t("pluginUi.loadError", { name })}
           subject={notice.message}
           action={t("plugin.reload")}
+          forAdmins
           onAccept={() => reloadPlugin(pluginId).then(close)}
         />
       );
@@ -80,6 +82,7 @@ export function NoticeContent({ notice, name, close }: { notice: ShownNotice; na
         <Offer
           text={t("pluginUi.revokedPermission", { name })}
           subject={notice.permission}
+          forAdmins
           action={t("question.choice.allow")}
           onAccept={() => unwrap(api.POST("/v1/plugins/{id}/permissions/grant", { params, body })).then(close)}
         />
@@ -91,6 +94,7 @@ export function NoticeContent({ notice, name, close }: { notice: ShownNotice; na
         <Offer
           text={t("pluginUi.undeclaredHost", { name })}
           subject={notice.host}
+          forAdmins
           action={t("question.choice.allow")}
           onAccept={() => unwrap(api.POST("/v1/plugins/{id}/hosts", { params, body })).then(close)}
         />
@@ -103,19 +107,24 @@ interface OfferProps {
   text: string;
   subject?: string;
   action: string;
+  forAdmins?: boolean;
   onAccept(): Promise<unknown>;
 }
 
-function Offer({ text, subject, action, onAccept }: OfferProps) {
+function Offer({ text, subject, action, forAdmins, onAccept }: OfferProps) {
   const accepting = useTask();
   return (
     <>
       <p>{text}</p>
       <div class="action-row">
         <div class="offer-subject">{subject && <Literal>{subject}</Literal>}</div>
-        <Button busy={accepting.busy} onClick={() => accepting.run(onAccept)}>
-          {action}
-        </Button>
+        {forAdmins && !isAdmin.value ? (
+          <p class="hint">{t("team.askAdmin")}</p>
+        ) : (
+          <Button busy={accepting.busy} onClick={() => accepting.run(onAccept)}>
+            {action}
+          </Button>
+        )}
       </div>
       <ErrorText>{accepting.error}</ErrorText>
     </>

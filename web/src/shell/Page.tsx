@@ -1,6 +1,8 @@
 import { t } from "../i18n";
+import { mayVisit } from "../state/allowed";
 import { isSettings, type Route, settingsPages } from "../state/route";
 import { lazy } from "../ui/lazy";
+import { AdminsOnly } from "./AdminsOnly";
 import { RouteLink } from "./RouteLink";
 
 const PluginPage = lazy(async () => (await import("../pages/plugin/PluginPage")).PluginPage);
@@ -11,6 +13,7 @@ const pages = {
   market: lazy(async () => (await import("../pages/store/MarketPage")).MarketPage),
   activity: lazy(async () => (await import("../pages/activity/ActivityPage")).ActivityPage),
   sessions: lazy(async () => (await import("../pages/activity/SessionsPage")).SessionsPage),
+  members: lazy(async () => (await import("../pages/members/MembersPage")).MembersPage),
   appearance: lazy(async () => (await import("../pages/appearance/AppearancePage")).AppearancePage),
   tokens: lazy(async () => (await import("../pages/settings/TokensPage")).TokensPage),
   providers: lazy(async () => (await import("../pages/settings/ProvidersPage")).ProvidersPage),
@@ -21,6 +24,7 @@ const pages = {
 
 export function Page({ current }: { current: Route }) {
   if (current.page === "plugin") return <PluginPage key={current.pluginId} {...current} />;
+  if (!mayVisit(current.page)) return <AdminsOnly />;
   const Shown = pages[current.page];
   return (
     <>

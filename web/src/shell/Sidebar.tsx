@@ -2,8 +2,10 @@ import { computed } from "@preact/signals";
 import { BookOpen, LogOut, Menu, Search, Settings, X } from "lucide-preact";
 import { useEffect, useRef } from "preact/hooks";
 import { t } from "../i18n";
+import { mayVisit } from "../state/allowed";
 import { signOut } from "../state/auth";
 import { paletteOpen } from "../state/commands";
+import { isTeam } from "../state/host";
 import { cards } from "../state/interactions";
 import { plugins } from "../state/plugins";
 import { isSettings, listPages, route } from "../state/route";
@@ -14,6 +16,7 @@ import { describeKeys } from "./palette/keys";
 import { placeIcons } from "./places";
 import { RouteLink } from "./RouteLink";
 import { SidebarPlugins } from "./SidebarPlugins";
+import { SignedInAs } from "./SignedInAs";
 import "./sidebar.css";
 
 const updateCount = computed(() => plugins.value?.data?.filter((plugin) => plugin.updateAvailable).length ?? 0);
@@ -63,6 +66,7 @@ export function Sidebar({ menuOpen, onMenu }: { menuOpen: boolean; onMenu(open: 
         <Places />
         <SidebarPlugins />
         <div class="sidebar-bottom">
+          <SignedInAs />
           <a class="nav-item" href="/docs" target="_blank" rel="noopener">
             <BookOpen />
             {t("shell.apiReference")}
@@ -70,7 +74,7 @@ export function Sidebar({ menuOpen, onMenu }: { menuOpen: boolean; onMenu(open: 
           <Confirm
             action={t("shell.signOut")}
             question={t("shell.signOutQuestion")}
-            consequence={t("shell.signOutConsequence")}
+            consequence={t(isTeam.value ? "team.signOutConsequence" : "shell.signOutConsequence")}
             onConfirm={signOut}
             opener={(open) => (
               <button class="nav-item" type="button" onClick={open}>
@@ -93,7 +97,7 @@ function Places() {
   const total = updateCount.value;
   return (
     <div>
-      {(["welcome", ...listPages] as const).map((page) => {
+      {(["welcome", ...listPages] as const).filter(mayVisit).map((page) => {
         const Icon = placeIcons[page];
         return (
           <RouteLink key={page} class="nav-item" to={{ page }} current={route.value.page === page}>

@@ -10,6 +10,7 @@ import {
   Smartphone,
   Sparkles,
   Store,
+  Users,
 } from "lucide-preact";
 import { t } from "../i18n";
 import { pluginName } from "../state/plugins";
@@ -21,6 +22,7 @@ export const placeIcons = {
   market: Store,
   activity: Activity,
   sessions: MessagesSquare,
+  members: Users,
   appearance: Palette,
   tokens: KeyRound,
   providers: Sparkles,

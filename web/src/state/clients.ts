@@ -1,4 +1,5 @@
 import { api, unwrap } from "../api/client";
+import { isAdmin } from "./host";
 import { onHostEvent } from "./hostEvents";
 import { resource } from "./resource";
 import type { TokenInfo } from "./settings";
@@ -6,7 +7,7 @@ import type { TokenInfo } from "./settings";
 /** The bridge and `plughost connect` name a client's token so. */
 export const bridgePrefix = "mcp:";
 
-export const clients = resource(async () => (await unwrap(api.GET("/v1/clients"))).clients);
+export const clients = resource(async () => (isAdmin.peek() ? (await unwrap(api.GET("/v1/clients"))).clients : []));
 
 onHostEvent(({ type }) => type === "snapshot" && clients.refresh());
 

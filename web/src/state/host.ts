@@ -11,6 +11,11 @@ export const host = computed(() => (lastAnswer.value?.token === token.value ? la
 /** False until the role is known, so that nothing is asked that a viewer would be refused. */
 export const isOwner = computed(() => host.value?.token.role === "owner");
 
+/** Whether the person may change what everyone shares. On a personal install they always may. */
+export const isAdmin = computed(() => host.value?.user.admin === true);
+
+export const isTeam = computed(() => host.value?.team === true);
+
 export async function loadHost() {
   const asking = token.peek();
   // The connection's state already shows a host that does not answer.

@@ -5,9 +5,10 @@ import type { HostEvent, Outcome } from "../api/types";
 import { describeOutcome } from "../cards/wording";
 import { forgetStorage } from "../frames/keptStorage";
 import { coalesce } from "./coalesce";
-import { isOwner, loadHost } from "./host";
+import { isAdmin, isOwner, loadHost } from "./host";
 import { announce } from "./hostEvents";
 import { putCard, recheckCards, removeCard, replaceCards } from "./interactions";
+import { members } from "./members";
 import { notice } from "./notice";
 import { applyToPanels, views } from "./panels";
 import { dropNotices } from "./pluginNotices";
@@ -32,6 +33,7 @@ export function goLive(token: string): () => void {
   });
   const stopSelection = selectedId.subscribe(refreshSelected);
   const stopRole = isOwner.subscribe(refreshOwnersViews);
+  const stopRank = isAdmin.subscribe(refreshSelected);
   addEventListener("focus", recheckCards);
   loadHost();
   refreshPlugins();
@@ -39,6 +41,7 @@ export function goLive(token: string): () => void {
     stopEvents();
     stopSelection();
     stopRole();
+    stopRank();
     dropNotices(() => true);
     removeEventListener("focus", recheckCards);
     replaceCards([]);
@@ -51,6 +54,7 @@ function refreshOwnersViews() {
   providers.refresh();
   grants.refresh();
   views.refresh();
+  members.refresh();
 }
 
 function apply(event: HostEvent) {
@@ -76,6 +80,10 @@ function apply(event: HostEvent) {
       providers.refresh();
       refreshPlugins();
       refreshSelected();
+      break;
+    case "members.changed":
+      // First the rank, since one who was just demoted would be refused the list.
+      loadHost().then(members.refresh);
       break;
     case "grants.changed":
       grants.refresh();

@@ -3,7 +3,7 @@ import { api, unwrap } from "../api/client";
 import { describeError, Refusal } from "../api/errors";
 import type { ConnectionsStatus, OAuthStatus, PluginDetail, PluginSummary, Sandbox, SecretStatus } from "../api/types";
 import { coalesce } from "./coalesce";
-import { isOwner } from "./host";
+import { isAdmin, isOwner } from "./host";
 import { onHostEvent } from "./hostEvents";
 import { route } from "./route";
 
@@ -100,7 +100,7 @@ export const refreshSelected = coalesce(async () => {
       unwrap(api.GET("/v1/plugins/{id}/secrets", options)),
       unwrap(api.GET("/v1/plugins/{id}/oauth", options)),
       unwrap(api.GET("/v1/plugins/{id}/connections", options)),
-      unwrap(api.GET("/v1/plugins/{id}/sandbox", options)),
+      isAdmin.peek() ? unwrap(api.GET("/v1/plugins/{id}/sandbox", options)) : { grants: {} },
     ]);
     lastView.value = { id, data: { plugin, secrets, oauth, connections, grants } };
   } catch (error) {

@@ -4,7 +4,7 @@ import { pluginTabs } from "./pluginTabs";
 export type PluginTab = (typeof pluginTabs)[number] | "view";
 
 export const settingsPages = ["appearance", "tokens", "providers", "access", "phone", "embedding"] as const;
-export const listPages = ["plugins", "market", "activity", "sessions"] as const;
+export const listPages = ["plugins", "market", "activity", "sessions", "members"] as const;
 
 export type SettingsPage = (typeof settingsPages)[number];
 type ListPage = (typeof listPages)[number];

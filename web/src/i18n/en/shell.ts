@@ -47,6 +47,7 @@ export const shell = {
     plugins: "Plugins",
     market: "Market",
     activity: "Activity",
+    members: "Members",
     sessions: "Sessions",
     settings: "Settings",
     appearance: "Appearance",

@@ -49,6 +49,7 @@ export const shell: typeof english = {
     plugins: "プラグイン",
     market: "マーケット",
     activity: "アクティビティ",
+    members: "メンバー",
     sessions: "セッション",
     settings: "設定",
     appearance: "外観",

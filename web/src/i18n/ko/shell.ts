@@ -49,6 +49,7 @@ export const shell: typeof english = {
     plugins: "플러그인",
     market: "마켓",
     activity: "활동",
+    members: "멤버",
     sessions: "세션",
     settings: "설정",
     appearance: "화면",

@@ -49,6 +49,7 @@ export const shell: typeof english = {
     plugins: "插件",
     market: "市场",
     activity: "活动",
+    members: "成员",
     sessions: "会话",
     settings: "设置",
     appearance: "外观",

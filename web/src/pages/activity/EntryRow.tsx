@@ -1,9 +1,10 @@
 import { t } from "../../i18n";
 import { RouteLink } from "../../shell/RouteLink";
+import { memberName } from "../../state/members";
 import { pluginName } from "../../state/plugins";
 import { Chip } from "../../ui/Chip";
 import { revealed } from "../../ui/revealed";
-import { actorName, tokenName } from "./clients";
+import { actorName, isOwn, tokenName } from "./clients";
 import type { Entry } from "./feed";
 import { formatDuration, formatMoment } from "./format";
 import { actionWords, outcomeTone, outcomeWords } from "./wording";
@@ -27,8 +28,8 @@ export function EntryColumns({ wholeLog }: { wholeLog: boolean }) {
 export function EntryRow({ entry, wholeLog }: { entry: Entry; wholeLog: boolean }) {
   const { at, action, pluginId, target = "", outcome } = entry;
   const words = actionWords(action);
-  const actor = actorName(entry.actor);
-  const ofToken = action.startsWith("token.");
+  const actor = isOwn(entry) ? actorName(entry.actor) : revealed(memberName(entry.userId));
+  const named = action.startsWith("member.") ? memberName : action.startsWith("token.") && isOwn(entry) && tokenName;
   return (
     <div class="entry">
       <time class="entry-time" dateTime={at} title={at}>
@@ -48,7 +49,7 @@ export function EntryRow({ entry, wholeLog }: { entry: Entry; wholeLog: boolean 
         )}
       </span>
       <span class="entry-target" title={target}>
-        {target && (ofToken ? tokenName(target) : <code>{revealed(target)}</code>)}
+        {target && (named ? revealed(named(target)) : <code>{revealed(target)}</code>)}
       </span>
       <span class="entry-actor" title={actor}>
         {actor}

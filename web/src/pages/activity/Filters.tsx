@@ -1,8 +1,10 @@
 import { useId, useMemo } from "preact/hooks";
 import { language, t } from "../../i18n";
+import { mayVisit } from "../../state/allowed";
+import { memberName, members } from "../../state/members";
 import { pluginName, plugins } from "../../state/plugins";
 import { type Address, go, momentOf, spans } from "./address";
-import { actorName, tokenNames } from "./clients";
+import { actorName, isOwn, tokenNames } from "./clients";
 import type { Entry } from "./feed";
 import { actionWords, outcomeWords, wordedActions, wordedOutcomes } from "./wording";
 
@@ -21,7 +23,12 @@ export function Filters({ address, wholeLog, seen }: Props) {
   const [installed, tokens] = [plugins.value?.data ?? [], tokenNames.value];
   const sample = useMemo(() => seen?.slice(0, entriesSampled) ?? [], [seen]);
   const choices = (field: "pluginId" | "action" | "outcome" | "actor", known: (string | undefined)[]) =>
-    [...new Set([...known, ...sample.map((entry) => entry[field])])].filter((value): value is string => !!value);
+    [
+      ...new Set([
+        ...known,
+        ...sample.filter((entry) => field !== "actor" || isOwn(entry)).map((entry) => entry[field]),
+      ]),
+    ].filter((value): value is string => !!value);
   const bind = (name: keyof Address) => ({
     value: address[name] ?? "",
     onChange: (value: string) => go({ ...address, [name]: value }),
@@ -32,6 +39,17 @@ export function Filters({ address, wholeLog, seen }: Props) {
   const actors = [...(wholeLog ? ["host", "plugin"] : []), ...(tokens?.keys() ?? []), address.actor];
   return (
     <div class="activity-filters">
+      {mayVisit("members") && (
+        <Select
+          label={t("team.auditOf")}
+          none={t("team.auditOwn")}
+          options={[
+            ["all", t("team.auditAll")],
+            ...sorted(members.state.value?.data?.map(({ id }) => id) ?? [], memberName),
+          ]}
+          {...bind("user")}
+        />
+      )}
       <Select
         label={t("activity.plugin")}
         options={sorted(choices("pluginId", [...installed.map(({ id }) => id), address.plugin]), (id) =>
@@ -84,13 +102,13 @@ interface FieldProps {
   onChange(value: string): void;
 }
 
-function Select({ label, value, options, onChange }: FieldProps & { options: Option[] }) {
+function Select({ label, value, options, none, onChange }: FieldProps & { options: Option[]; none?: string }) {
   const id = useId();
   return (
     <div class="field">
       <label for={id}>{label}</label>
       <select id={id} value={value} onChange={(event) => onChange(event.currentTarget.value)}>
-        <option value="">{t("activity.any")}</option>
+        <option value="">{none ?? t("activity.any")}</option>
         {options.map(([option, words]) => (
           <option key={option} value={option}>
             {words}

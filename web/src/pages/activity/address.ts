@@ -1,4 +1,5 @@
 import type { operations } from "../../api/schema.gen";
+import { mayVisit } from "../../state/allowed";
 import { navigate } from "../../state/route";
 
 export type AuditFilter = NonNullable<operations["listAudit"]["parameters"]["query"]>;
@@ -12,7 +13,7 @@ export const spans = Object.keys(spanMs) as Span[];
 
 export const spanNamed = (name?: string) => spans.find((span) => span === name);
 
-export const filterNames = ["plugin", "action", "outcome", "actor", "time", "from", "to"] as const;
+export const filterNames = ["user", "plugin", "action", "outcome", "actor", "time", "from", "to"] as const;
 
 /** What the page keeps in its address. `time` is a span, or `range` with `from` and `to`. */
 export type Address = Partial<Record<"view" | "span" | (typeof filterNames)[number], string>>;
@@ -30,9 +31,10 @@ export function momentOf(text = ""): Date | undefined {
   return moment.getUTCFullYear() >= 1000 && moment.getUTCFullYear() <= 9999 ? moment : undefined;
 }
 
-export function auditFilter({ view, plugin, action, outcome, actor, time, from, to }: Address): AuditFilter {
+export function auditFilter({ view, user, plugin, action, outcome, actor, time, from, to }: Address): AuditFilter {
   const span = spanNamed(time);
   return {
+    user: mayVisit("members") ? user : undefined,
     pluginId: plugin,
     action: view === "log" ? action : "call",
     actor,

@@ -1,6 +1,7 @@
 import { computed } from "@preact/signals";
 import { t } from "../../i18n";
 import { clientTitle } from "../../state/clients";
+import { host } from "../../state/host";
 import { tokens } from "../../state/settings";
 
 /** Enough of an id to tell a person's few tokens apart. */
@@ -22,3 +23,6 @@ export function tokenName(id: string): string {
 export function actorName(actor: string): string {
   return actor === "host" || actor === "plugin" ? t(`activity.actors.${actor}`) : tokenName(actor);
 }
+
+/** An administrator reads other members' entries too, but not the names of their tokens. */
+export const isOwn = ({ userId }: { userId: string }) => userId === host.value?.user.id;

@@ -5,6 +5,7 @@ import type { PluginDetail } from "../../api/types";
 import { PluginFrame } from "../../frames/PluginFrame";
 import type { WantedPage } from "../../frames/useOpenedPage";
 import { t } from "../../i18n";
+import { isAdmin } from "../../state/host";
 import { reportError } from "../../state/notice";
 import { reloadPage, viewsOf } from "../../state/panels";
 import { badges } from "../../state/pluginUi";
@@ -42,7 +43,8 @@ export function OwnPage({ plugin, page, view }: Props) {
   }, [badge]);
 
   const title = declared?.title || `${name}: ${t(`plugin.tab.${page}`)}`;
-  const wanted = { page, view, workspace: plugin.usesWorkspace ? workspaceOf(id) : undefined };
+  const hasWorkspace = plugin.usesWorkspace && isAdmin.value;
+  const wanted = { page, view, workspace: hasWorkspace ? workspaceOf(id) : undefined };
   const width = page === "panel" ? plugin.panel?.width : undefined;
   const reload = (
     <Button variant="quiet" label={t("plugin.reloadPage")} onClick={reloadPage}>
@@ -51,7 +53,7 @@ export function OwnPage({ plugin, page, view }: Props) {
   );
   return (
     <div class={width && width > columnWidth ? "own-page wide" : "own-page"}>
-      {plugin.usesWorkspace && <WorkspaceChooser pluginId={id} wanted={wanted} />}
+      {hasWorkspace && <WorkspaceChooser pluginId={id} wanted={wanted} />}
       {/* The border adds a pixel on each side. */}
       <div style={{ maxWidth: width && `${width + 2}px` }}>
         <PluginMade caption={t("plugin.ownPage", { name })} controls={reload}>

@@ -1,6 +1,7 @@
 import { api, unwrap } from "../../api/client";
 import type { PluginDetail } from "../../api/types";
 import { t } from "../../i18n";
+import { isAdmin } from "../../state/host";
 import { openCard } from "../../state/linkedCards";
 import { reloadPlugin } from "../../state/plugins";
 import { navigate } from "../../state/route";
@@ -40,29 +41,33 @@ export function PluginHeader({ plugin }: { plugin: PluginDetail }) {
           {plugin.enabled && plugin.needsSetup && (
             <Button onClick={() => task.run(() => openCard(plugin.id, { kind: "setup" }))}>{t("plugin.setUp")}</Button>
           )}
-          {plugin.enabled && plugin.state === "fused" && (
-            <Button onClick={() => task.run(enable)}>{t("plugin.reset")}</Button>
+          {isAdmin.value && (
+            <>
+              {plugin.enabled && plugin.state === "fused" && (
+                <Button onClick={() => task.run(enable)}>{t("plugin.reset")}</Button>
+              )}
+              {plugin.enabled && plugin.state === "load_error" && (
+                <Button busy={task.busy} onClick={() => task.run(() => reloadPlugin(plugin.id))}>
+                  {t("plugin.reload")}
+                </Button>
+              )}
+              <Confirm
+                action={t("plugin.uninstall")}
+                question={t("plugin.uninstallQuestion", { name: plugin.name })}
+                consequence={t("plugin.uninstallConsequence")}
+                onConfirm={uninstall}
+              />
+              <button
+                type="button"
+                class="switch"
+                role="switch"
+                aria-checked={plugin.enabled}
+                onClick={() => task.run(plugin.enabled ? disable : enable)}
+              >
+                {t("plugin.enabled")}
+              </button>
+            </>
           )}
-          {plugin.enabled && plugin.state === "load_error" && (
-            <Button busy={task.busy} onClick={() => task.run(() => reloadPlugin(plugin.id))}>
-              {t("plugin.reload")}
-            </Button>
-          )}
-          <Confirm
-            action={t("plugin.uninstall")}
-            question={t("plugin.uninstallQuestion", { name: plugin.name })}
-            consequence={t("plugin.uninstallConsequence")}
-            onConfirm={uninstall}
-          />
-          <button
-            type="button"
-            class="switch"
-            role="switch"
-            aria-checked={plugin.enabled}
-            onClick={() => task.run(plugin.enabled ? disable : enable)}
-          >
-            {t("plugin.enabled")}
-          </button>
         </div>
       </div>
       {plugin.description && <p class="muted">{plugin.description}</p>}

@@ -2,6 +2,7 @@ import { useEffect } from "preact/hooks";
 import { api, unwrap } from "../../api/client";
 import { t } from "../../i18n";
 import { RouteLink } from "../../shell/RouteLink";
+import { mayOpenTab } from "../../state/allowed";
 import { onHostEvent } from "../../state/hostEvents";
 import { openCard } from "../../state/linkedCards";
 import { reportError } from "../../state/notice";
@@ -32,7 +33,8 @@ interface Props {
   opens?: LinkedCard;
 }
 
-export function PluginPage({ pluginId, tab, view: viewId, opens }: Props) {
+export function PluginPage({ pluginId, tab: asked, view: viewId, opens }: Props) {
+  const tab = mayOpenTab(asked) ? asked : undefined;
   useEffect(() => {
     if (!opens) return;
     // Once the link has done its work, a reload should not bring back a card that the user cancelled.

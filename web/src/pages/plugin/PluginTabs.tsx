@@ -3,6 +3,7 @@ import type { PluginDetail } from "../../api/types";
 import { t } from "../../i18n";
 import { BadgeDot } from "../../shell/BadgeDot";
 import { RouteLink } from "../../shell/RouteLink";
+import { mayOpenTab } from "../../state/allowed";
 import { cards } from "../../state/interactions";
 import { viewsOf } from "../../state/panels";
 import type { PluginTab } from "../../state/route";
@@ -33,7 +34,7 @@ export function PluginTabs({ plugin, hasSkills, current }: Props) {
   return (
     <ul ref={list} class="tabs">
       {tabs
-        .filter(([tab, present]) => present || tab === current)
+        .filter(([tab, present]) => (present || tab === current) && mayOpenTab(tab))
         .map(([tab]) => (
           <li key={tab}>
             <RouteLink class="tab" to={{ page: "plugin", pluginId: plugin.id, tab }}>

@@ -1,5 +1,6 @@
 import type { PluginSummary } from "../../api/types";
 import { t } from "../../i18n";
+import { isAdmin } from "../../state/host";
 import { servicesOf } from "../../state/services";
 import { Chip } from "../../ui/Chip";
 
@@ -21,7 +22,7 @@ export function StateChip({ plugin, all }: { plugin: PluginSummary; all?: boolea
     enabled && !broken && needsSetup && <Chip tone="warning">{t("state.needsSetup")}</Chip>,
     failed && <Chip tone="danger">{servicesText}</Chip>,
     yanked && <Chip tone="warning">{t("state.yanked")}</Chip>,
-    updateAvailable && <Chip>{t("state.update")}</Chip>,
+    updateAvailable && isAdmin.value && <Chip>{t("state.update")}</Chip>,
     !failed && running > 0 && <Chip tone="success">{servicesText}</Chip>,
     fine && state !== "off" && running === 0 && <Chip tone="success">{t(`state.${state}`)}</Chip>,
   ].filter(Boolean);

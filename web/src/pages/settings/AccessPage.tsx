@@ -1,6 +1,7 @@
 import { api, unwrap } from "../../api/client";
 import type { Grant } from "../../api/types";
 import { formatDate, t } from "../../i18n";
+import { isAdmin } from "../../state/host";
 import { pluginName } from "../../state/plugins";
 import { grants } from "../../state/settings";
 import { ErrorText } from "../../ui/ErrorText";
@@ -20,19 +21,21 @@ export function AccessPage() {
       <ErrorText>{list?.error}</ErrorText>
       {list?.data && (
         <>
-          <Section title={t("grants.roots")} note={t("grants.rootsNote")}>
-            <div class="panel">
-              <GrantList grants={list.data.filter(({ kind }) => kind === "root")} empty={t("grants.noRoots")} />
-              <div class="panel-row">
-                <LineForm
-                  label={t("common.folder")}
-                  placeholder={t("common.absolutePath")}
-                  action={t("grants.approve")}
-                  onSubmit={(path) => unwrap(api.POST("/v1/roots", { body: { path } }))}
-                />
+          {isAdmin.value && (
+            <Section title={t("grants.roots")} note={t("grants.rootsNote")}>
+              <div class="panel">
+                <GrantList grants={list.data.filter(({ kind }) => kind === "root")} empty={t("grants.noRoots")} />
+                <div class="panel-row">
+                  <LineForm
+                    label={t("common.folder")}
+                    placeholder={t("common.absolutePath")}
+                    action={t("grants.approve")}
+                    onSubmit={(path) => unwrap(api.POST("/v1/roots", { body: { path } }))}
+                  />
+                </div>
               </div>
-            </div>
-          </Section>
+            </Section>
+          )}
           <Section title={t("grants.lasting")} note={t("grants.lastingNote")}>
             <div class="panel">
               {/* A folder where a plugin is off is no approval: the plugin's policy lists those. */}

@@ -1,6 +1,6 @@
 import { formatDate, formatList, t } from "../../i18n";
 import { revokeToken, signOut } from "../../state/auth";
-import { host } from "../../state/host";
+import { host, isTeam } from "../../state/host";
 import { pluginName } from "../../state/plugins";
 import type { TokenInfo } from "../../state/settings";
 import { Chip } from "../../ui/Chip";
@@ -20,7 +20,7 @@ export function TokenList({ label, tokens }: { label: string; tokens: TokenInfo[
 }
 
 function TokenRow({ token }: { token: TokenInfo }) {
-  const { id, name, role, createdAt, commandLine } = token;
+  const { id, name, role, createdAt, expiresAt, commandLine } = token;
   const own = id === host.value?.token.id;
   return (
     <li class="panel-row removable">
@@ -31,7 +31,13 @@ function TokenRow({ token }: { token: TokenInfo }) {
           {own && <Chip tone="success">{t("tokens.thisBrowser")}</Chip>}
         </p>
         <p class="hint">
-          {[...describeCeiling(token), t("tokens.since", { date: formatDate(createdAt) })].join(" · ")}
+          {[
+            ...describeCeiling(token),
+            t("tokens.since", { date: formatDate(createdAt) }),
+            expiresAt && t("team.expires", { date: formatDate(expiresAt) }),
+          ]
+            .filter(Boolean)
+            .join(" · ")}
         </p>
         {commandLine && <p class="hint">{t("tokens.commandLine")}</p>}
       </div>
@@ -39,7 +45,7 @@ function TokenRow({ token }: { token: TokenInfo }) {
         <Confirm
           action={t("tokens.revoke")}
           question={t("tokens.revokeQuestion", { name })}
-          consequence={t(`tokens.consequence.${own ? "own" : role}`)}
+          consequence={t(own && isTeam.value ? "team.signOutConsequence" : `tokens.consequence.${own ? "own" : role}`)}
           onConfirm={own ? signOut : () => revokeToken(id)}
         />
       )}

@@ -4,6 +4,7 @@ import { api, unwrap } from "../../api/client";
 import type { PluginSummary } from "../../api/types";
 import { t } from "../../i18n";
 import { RouteLink } from "../../shell/RouteLink";
+import { isAdmin } from "../../state/host";
 import { pluginName, plugins, refreshPlugins } from "../../state/plugins";
 import { navigate } from "../../state/route";
 import { Button } from "../../ui/Button";
@@ -33,24 +34,26 @@ export function PluginsPage({ query = {} }: { query?: Query }) {
   return (
     <div class="store">
       <div class="store-head">
-        <PageHead title={t("installed.title")} lead={t("installed.lead")} />
-        <div class="actions">
-          <RouteLink class="button secondary" to={{ page: "market" }}>
-            <Store />
-            {t("installed.browse")}
-          </RouteLink>
-          <button
-            type="button"
-            class="button primary"
-            aria-expanded={Boolean(way)}
-            onClick={() => change({ install: way ? undefined : "file" })}
-          >
-            <Plus />
-            {t("install.open")}
-          </button>
-        </div>
+        <PageHead title={t("installed.title")} lead={t(isAdmin.value ? "installed.lead" : "team.pluginsLead")} />
+        {isAdmin.value && (
+          <div class="actions">
+            <RouteLink class="button secondary" to={{ page: "market" }}>
+              <Store />
+              {t("installed.browse")}
+            </RouteLink>
+            <button
+              type="button"
+              class="button primary"
+              aria-expanded={Boolean(way)}
+              onClick={() => change({ install: way ? undefined : "file" })}
+            >
+              <Plus />
+              {t("install.open")}
+            </button>
+          </div>
+        )}
       </div>
-      <Installer way={way} onWay={(install) => change({ install })} />
+      {isAdmin.value && <Installer way={way} onWay={(install) => change({ install })} />}
       {!loaded && <Loading />}
       {loaded?.error && <Failed error={loaded.error} onRetry={() => refreshPlugins()} />}
       {loaded?.data && <Installed all={loaded.data} query={query} onChange={change} />}
@@ -77,7 +80,7 @@ function Installed({ all, query: { q = "", state }, onChange }: InstalledProps) 
     return (
       <div class="store-empty">
         <h2>{t("installed.none")}</h2>
-        <p class="muted">{t("installed.noneHint")}</p>
+        <p class="muted">{t(isAdmin.value ? "installed.noneHint" : "team.noPlugins")}</p>
       </div>
     );
   }
@@ -108,7 +111,7 @@ function Installed({ all, query: { q = "", state }, onChange }: InstalledProps) 
           <h2>{t("installed.noMatch")}</h2>
           <div class="actions">
             <Button onClick={() => onChange({ q: undefined, state: undefined })}>{t("installed.showAll")}</Button>
-            {q && (
+            {q && isAdmin.value && (
               <RouteLink class="button secondary" to={routeWith("market", { q })}>
                 {t("market.search")}
               </RouteLink>
@@ -140,12 +143,14 @@ function Row({ plugin }: { plugin: PluginSummary }) {
           {error || description || dotted(id !== name && id, plugin.author, plugin.source)}
         </p>
       </div>
-      <PluginSwitch
-        pluginId={id}
-        label={t("installed.enable", { name })}
-        on={enabled}
-        onSwitch={(on) => unwrap(api.POST(on ? "/v1/plugins/{id}/enable" : "/v1/plugins/{id}/disable", options))}
-      />
+      {isAdmin.value && (
+        <PluginSwitch
+          pluginId={id}
+          label={t("installed.enable", { name })}
+          on={enabled}
+          onSwitch={(on) => unwrap(api.POST(on ? "/v1/plugins/{id}/enable" : "/v1/plugins/{id}/disable", options))}
+        />
+      )}
     </div>
   );
 }

@@ -1,4 +1,5 @@
 import type { PluginSummary } from "../../api/types";
+import { isAdmin } from "../../state/host";
 import { servicesOf } from "../../state/services";
 
 export const filters = {
@@ -9,7 +10,7 @@ export const filters = {
   error: ({ id, enabled, state }) =>
     (enabled && (state === "crashed" || state === "fused" || state === "load_error")) ||
     servicesOf(id).some((service) => service.state === "failed"),
-  update: ({ updateAvailable }) => Boolean(updateAvailable),
+  update: ({ updateAvailable }) => Boolean(updateAvailable) && isAdmin.value,
   yanked: ({ yanked }) => Boolean(yanked),
   disabled: ({ enabled }) => !enabled,
 } satisfies Record<string, (plugin: PluginSummary) => boolean>;

@@ -4,12 +4,14 @@ import { api, unwrap } from "../../api/client";
 import type { components } from "../../api/schema.gen";
 import { t } from "../../i18n";
 import { bridgePrefix, clients } from "../../state/clients";
+import { host } from "../../state/host";
 import type { TokenInfo } from "../../state/settings";
 import { Button } from "../../ui/Button";
 import { Copyable } from "../../ui/Copyable";
 import { ErrorText } from "../../ui/ErrorText";
 import { Loading } from "../../ui/Loading";
 import { useTask } from "../../ui/useTask";
+import { ConnectTeamClient } from "./ConnectTeamClient";
 import { connectedClients } from "./progress";
 
 type Client = components["schemas"]["ClientSetup"];
@@ -17,6 +19,15 @@ type Client = components["schemas"]["ClientSetup"];
 const other = "";
 
 export function ConnectClient() {
+  if (!host.value?.team) return <ConnectLocalClient />;
+  return (
+    <ConnectTeamClient url={host.value.url}>
+      <OtherClient />
+    </ConnectTeamClient>
+  );
+}
+
+function ConnectLocalClient() {
   const [chosen, setChosen] = useState<string>();
   const list = clients.state.value;
   if (!list) return <Loading />;

@@ -3,6 +3,7 @@ import type { ComponentChildren } from "preact";
 import { useEffect, useRef, useState } from "preact/hooks";
 import { formatList, t } from "../../i18n";
 import { clientTitle } from "../../state/clients";
+import { isAdmin } from "../../state/host";
 import { plugins } from "../../state/plugins";
 import { Button } from "../../ui/Button";
 import { Chip } from "../../ui/Chip";
@@ -13,16 +14,17 @@ import { Examples } from "./Examples";
 import { connectedClients, progress } from "./progress";
 import { TryCall } from "./TryCall";
 
-const stepNames = ["install", "connect", "call"] as const;
-export type StepName = (typeof stepNames)[number];
+export type StepName = "install" | "connect" | "call";
+
+const stepNames = (): StepName[] => (isAdmin.value ? ["install", "connect", "call"] : ["connect", "call"]);
 
 /** More names would not fit a step's one line. */
 const mostNamed = 3;
 
 export function Guide({ startAt, onLeave }: { startAt?: StepName; onLeave(): void }) {
   const known = progress.value;
-  const next = stepNames.find((name) => !known?.done[name]);
-  const [open, setOpen] = useState(startAt ?? next);
+  const next = stepNames().find((name) => !known?.done[name]);
+  const [open, setOpen] = useState(startAt && stepNames().includes(startAt) ? startAt : next);
   const [installs, setInstalls] = useState(0);
   const before = useRef(next);
   // Finishing the open step opens the next. A call's result stays in view.
@@ -31,21 +33,22 @@ export function Guide({ startAt, onLeave }: { startAt?: StepName; onLeave(): voi
     before.current = next;
   }, [next]);
 
-  const step = (name: StepName, names: string[], body: ComponentChildren) => (
-    <Step
-      name={name}
-      result={known?.done[name] ? t(`welcome.${name}.result`, { names: nameSome(names) }) : undefined}
-      open={open === name}
-      installs={installs}
-      onToggle={() => setOpen(open === name ? undefined : name)}
-    >
-      {body}
-    </Step>
-  );
+  const step = (name: StepName, names: string[], body: ComponentChildren) =>
+    stepNames().includes(name) && (
+      <Step
+        name={name}
+        result={known?.done[name] ? t(`welcome.${name}.result`, { names: nameSome(names) }) : undefined}
+        open={open === name}
+        installs={installs}
+        onToggle={() => setOpen(open === name ? undefined : name)}
+      >
+        {body}
+      </Step>
+    );
 
   return (
     <>
-      <PageHead title={t("welcome.title")} lead={t("welcome.lead")} />
+      <PageHead title={t(isAdmin.value ? "welcome.title" : "team.guideTitle")} lead={t("welcome.lead")} />
       <ErrorText>{known?.error}</ErrorText>
       <ol class="guide">
         {step(
@@ -106,7 +109,7 @@ function Step({ name, result, open, installs, onToggle, children }: StepProps) {
       <h2>
         <button ref={toggle} type="button" aria-expanded={open} onClick={onToggle}>
           <span class="mark" aria-hidden="true">
-            {result ? <Check /> : stepNames.indexOf(name) + 1}
+            {result ? <Check /> : stepNames().indexOf(name) + 1}
           </span>
           <span class="step-title">
             {t(`welcome.${name}.title`)} <span class="hint">{result ?? t(`welcome.${name}.text`)}</span>

@@ -47,12 +47,13 @@ export const progress = computed(() => {
 });
 
 const storageKey = "plughost.guideLeft";
-// It holds a token's id, so that a new host at the same address starts with the guide.
+// A token's id, so that a new host at the same address starts with the guide. A member's tokens expire, and their id stays.
+const visitor = computed(() => (host.value?.team ? host.value.user.id : host.value?.token.id));
 const leftBy = signal(localStorage.getItem(storageKey));
 
-export const guideLeft = computed(() => leftBy.value === host.value?.token.id);
+export const guideLeft = computed(() => leftBy.value === visitor.value);
 
 export function leaveGuide() {
-  leftBy.value = host.peek()?.token.id ?? "";
+  leftBy.value = visitor.peek() ?? "";
   localStorage.setItem(storageKey, leftBy.peek() ?? "");
 }

@@ -2,6 +2,7 @@ import { PanelTop, Play } from "lucide-preact";
 import type { ComponentChild } from "preact";
 import { t } from "../../i18n";
 import { PluginIcon } from "../../pages/plugin/PluginIcon";
+import { mayVisit } from "../../state/allowed";
 import { type Command, runCommand, wordsFor } from "../../state/commands";
 import { showPanel, views } from "../../state/panels";
 import { pluginName, plugins } from "../../state/plugins";
@@ -65,7 +66,7 @@ function commandEntry(command: Command): Entry {
 }
 
 function pageEntries(fits: Fits): Entry[] {
-  return (["welcome", ...listPages, ...settingsPages] as const).flatMap((page) => {
+  return (["welcome", ...listPages, ...settingsPages] as const).filter(mayVisit).flatMap((page) => {
     const [title, Icon] = [t(`place.${page}`), placeIcons[page]];
     const detail = isSettings({ page }) ? t("place.settings") : "";
     return fits(title, detail) ? { key: page, icon: <Icon />, title, detail, choose: () => goTo({ page }) } : [];

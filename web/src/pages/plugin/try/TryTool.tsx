@@ -2,6 +2,7 @@ import { ChevronRight } from "lucide-preact";
 import { useMemo, useState } from "preact/hooks";
 import type { PluginDetail, Tool } from "../../../api/types";
 import { t } from "../../../i18n";
+import { isAdmin } from "../../../state/host";
 import { runs, runTool } from "../../../state/runs";
 import { Button } from "../../../ui/Button";
 import { Literal } from "../../../ui/Literal";
@@ -93,15 +94,24 @@ function ToolRow({ plugin, tool, on, open, onToggle }: RowProps) {
   const run = runs.value.get(plugin.id);
   const running = run?.status === "running";
   const obstacle = !plugin.enabled ? t("try.disabled") : !on ? t("try.switchedOff") : undefined;
+  const head = (
+    <button type="button" class="tool-head" aria-expanded={open} onClick={onToggle}>
+      <ChevronRight />
+      <Literal>{name}</Literal>
+      {!open && <span class="hint">{description}</span>}
+    </button>
+  );
   return (
     <li class="panel-row slim tool">
-      <SwitchRow label={name} on={on} onSwitch={(wanted) => updatePolicy(plugin.id, { tools: { [name]: wanted } })}>
-        <button type="button" class="tool-head" aria-expanded={open} onClick={onToggle}>
-          <ChevronRight />
-          <Literal>{name}</Literal>
-          {!open && <span class="hint">{description}</span>}
-        </button>
-      </SwitchRow>
+      {isAdmin.value ? (
+        <SwitchRow label={name} on={on} onSwitch={(wanted) => updatePolicy(plugin.id, { tools: { [name]: wanted } })}>
+          {head}
+        </SwitchRow>
+      ) : (
+        <div class="switch-row">
+          <div>{head}</div>
+        </div>
+      )}
       {open && (
         <div class="stacked tool-body">
           <p class="muted tool-description">{description}</p>

@@ -6,6 +6,7 @@ import (
 	"context"
 	"crypto/rand"
 	"strings"
+	"time"
 
 	"github.com/go-json-experiment/json/jsontext"
 
@@ -28,11 +29,14 @@ type Write struct {
 	Key  string
 }
 
+// ShortOutage is how long a waiting call or an open socket holds out for the database. It covers a restart or a failover.
+const ShortOutage = 30 * time.Second
+
 // ErrGone means that the node asked has ended, or did not answer. It may have acted.
 var ErrGone = plugin.Errorf(plugin.CodeNotAvailable, "The node that held this has stopped, or cannot be reached.")
 
 // ErrOutOfTouch means that this node may have missed a change, and so does nothing.
-var ErrOutOfTouch = plugin.Errorf(plugin.CodeNotAvailable, "This node is out of touch with the database, so it did nothing. Try again in a moment.")
+var ErrOutOfTouch = plugin.Errorf(plugin.CodeNotAvailable, "This node is out of touch with the database, and does nothing until that is back.")
 
 // Link joins a node to the others. Listeners are added while the host is being wired, and never hear their own node.
 // They and the reloads run one at a time, in the order of the commits, so none may wait on Current, Settle, Ask or Lock.
@@ -53,6 +57,9 @@ type Link interface {
 	// Current returns nil if this node has heard of every write older than a second. It costs an atomic load if so.
 	// A node that is catching up waits for a moment; one that has lost the database returns ErrOutOfTouch at once.
 	Current(ctx context.Context) error
+	// IsCurrent is Current with no wait, and AwaitCurrent one that also waits through an outage, until ctx ends.
+	IsCurrent() bool
+	AwaitCurrent(ctx context.Context) error
 	// Settle returns once each other node has dealt with all that this one has written and told, or is no longer
 	// Current. The caller holds no lock.
 	Settle(ctx context.Context)

@@ -9,15 +9,15 @@ import (
 	"plughost/domain/plugin"
 )
 
-// anyText lets plugins' text through as it is.
-var anyText = json.JoinOptions(jsontext.AllowInvalidUTF8(true), jsontext.AllowDuplicateNames(true))
+// AnyText lets plugins' text through as it is.
+var AnyText = json.JoinOptions(jsontext.AllowInvalidUTF8(true), jsontext.AllowDuplicateNames(true))
 
 // Topic names a kind of message, which travels as JSON.
 type Topic[M any] string
 
 // Tell is Link.Tell.
 func (t Topic[M]) Tell(link Link, message M) {
-	encoded, err := json.Marshal(message, anyText)
+	encoded, err := json.Marshal(message, AnyText)
 	if err != nil {
 		panic(plugin.Errorf(plugin.CodeInternal, "a message of %s cannot be encoded", t))
 	}
@@ -28,7 +28,7 @@ func (t Topic[M]) Tell(link Link, message M) {
 func (t Topic[M]) Hear(link Link, listener func(from Node, message M)) {
 	link.Hear(string(t), func(from Node, encoded jsontext.Value) {
 		var message M
-		if json.Unmarshal(encoded, &message, anyText) == nil {
+		if json.Unmarshal(encoded, &message, AnyText) == nil {
 			listener(from, message)
 		}
 	})
@@ -50,12 +50,12 @@ func (q Question[Q, A]) AskDirectly(ctx context.Context, link Link, node Node, q
 }
 
 func (q Question[Q, A]) ask(ctx context.Context, ask asking, node Node, question Q) (answer A, err error) {
-	encoded, err := json.Marshal(question, anyText)
+	encoded, err := json.Marshal(question, AnyText)
 	if err == nil {
 		encoded, err = ask(ctx, node, string(q), encoded)
 	}
 	if err == nil {
-		err = json.Unmarshal(encoded, &answer, anyText)
+		err = json.Unmarshal(encoded, &answer, AnyText)
 	}
 	return answer, err
 }
@@ -64,13 +64,13 @@ func (q Question[Q, A]) ask(ctx context.Context, ask asking, node Node, question
 func (q Question[Q, A]) Answer(link Link, answer func(context.Context, Q) (A, error)) {
 	link.Answer(string(q), func(ctx context.Context, encoded jsontext.Value) (jsontext.Value, error) {
 		var question Q
-		if err := json.Unmarshal(encoded, &question, anyText); err != nil {
+		if err := json.Unmarshal(encoded, &question, AnyText); err != nil {
 			return nil, err
 		}
 		answered, err := answer(ctx, question)
 		if err != nil {
 			return nil, err
 		}
-		return json.Marshal(answered, anyText)
+		return json.Marshal(answered, AnyText)
 	})
 }

@@ -46,5 +46,5 @@ func (h *Host) routes(dir datadir.Dir) (http.Handler, error) {
 		Downloader: h.newDownloader(), Reach: h.reach(), Team: s.team, Events: s.hub, Ready: h.ready, Metrics: s.metrics.Handler(),
 	}
 	api.Mount(sameOrigin)
-	return s.edge.Trace(s.sites.Route(router)), console.Mount(sameOrigin, web.Files(), s.sites.FrameSources())
+	return s.edge.Trace(h.asNode(s.sites.Route(router))), console.Mount(sameOrigin, web.Files(), s.sites.FrameSources())
 }

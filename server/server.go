@@ -77,6 +77,9 @@ func (h *Host) start(ctx context.Context, log *slog.Logger) error {
 	if err != nil {
 		return err
 	}
+	if err := h.joinNodes(ctx, handler); err != nil {
+		return err
+	}
 	h.http = &http.Server{
 		Handler: handler, ReadHeaderTimeout: readHeaderTimeout, IdleTimeout: idleConnTimeout,
 		ErrorLog: logging.ForHTTP(log),
@@ -99,8 +102,9 @@ func (h *Host) onClose(stop func()) {
 }
 
 // SignInLink returns a link that signs one browser in as the owner.
-func (h *Host) SignInLink() string {
-	return h.services.edge.SignInLink(plugin.LocalUser, permission.Owner)
+func (h *Host) SignInLink(ctx context.Context) (string, error) {
+	link, _, err := h.services.edge.SignInLink(ctx, plugin.LocalUser, permission.Owner)
+	return link, err
 }
 
 // Wait blocks until ctx has ended and the shutdown delay has passed, or returns the error with which the listener failed.
@@ -129,7 +133,11 @@ func (h *Host) drain() {
 func (h *Host) shutDownHTTP(within time.Duration) error {
 	ctx, cancel := context.WithTimeout(context.Background(), within)
 	defer cancel()
-	return h.http.Shutdown(ctx)
+	err := h.http.Shutdown(ctx)
+	if node := h.services.node; node != nil {
+		err = errors.Join(err, node.Shutdown(ctx))
+	}
+	return err
 }
 
 // Close stops the host, with its plugins' processes, and waits for it. Calling it again is safe.

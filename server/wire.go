@@ -33,6 +33,7 @@ import (
 	"plughost/server/metrics"
 	"plughost/server/native"
 	"plughost/server/oauth"
+	"plughost/server/pglink"
 	"plughost/storage"
 )
 
@@ -46,6 +47,7 @@ type services struct {
 	db            *storage.DB
 	self          cluster.Node
 	link          cluster.Link // nil on a personal install
+	node          *pglink.Link // the same
 	log           *slog.Logger
 	metrics       *metrics.Metrics
 	changes       *event.Changes
@@ -89,6 +91,9 @@ func (h *Host) wire(ctx context.Context, dir datadir.Dir, publicURL *url.URL, li
 	}
 	h.closers = append(h.closers, db.Close)
 	h.wireMetrics()
+	if err := h.wireLink(ctx, db, log); err != nil {
+		return err
+	}
 	audit := storage.NewAuditLog(db, log, hub.AuditChanged)
 	audit.Observe = s.metrics.Observe
 	h.onClose(audit.Flush)
@@ -97,14 +102,18 @@ func (h *Host) wire(ctx context.Context, dir datadir.Dir, publicURL *url.URL, li
 	if err != nil {
 		return err
 	}
-	if err := ensureOwnerToken(ctx, authority, dir); err != nil {
-		return err
-	}
 	if s.grants, err = permission.LoadGrants(ctx, db, changes); err != nil {
 		return err
 	}
 	s.dir, s.db, s.log, s.changes, s.hub, s.audit, s.calls = dir, db, log, changes, hub, audit, &broker.Calls{}
 	s.edge = &edge.Edge{Authority: authority, PublicURL: publicURL, Log: log, AuthLog: logging.Sparing(log), OnRefused: s.metrics.AuthFailed}
+	if s.link != nil {
+		authority.Join(s.link)
+		s.grants.Join(s.link)
+	}
+	if err := h.wireOwnerToken(ctx, authority, dir); err != nil {
+		return err
+	}
 	if err := h.wireTeam(ctx); err != nil {
 		return err
 	}

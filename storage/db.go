@@ -25,6 +25,8 @@ type DB struct {
 	vault  *vault
 	// audited hears, after the commit, whose audit entries a write stored.
 	audited func(plugin.UserID)
+	// OnDoubt, if set, hears of a commit that failed in a way that may have stored it all the same.
+	OnDoubt func()
 }
 
 // Open opens or creates the SQLite database at path and migrates it. Inspect must have accepted it, and Unlock must follow.
@@ -65,6 +67,9 @@ func (db *DB) write(ctx context.Context, change func(*sqlx.Tx) error, audit ...p
 		return err
 	}
 	if err := tx.Commit(); err != nil {
+		if db.OnDoubt != nil {
+			db.OnDoubt()
+		}
 		return err
 	}
 	announceAudit(audit, db.audited)

@@ -2,6 +2,7 @@ package storage
 
 import (
 	"context"
+	"slices"
 
 	"github.com/jmoiron/sqlx"
 
@@ -10,7 +11,7 @@ import (
 )
 
 // Grants implements permission.GrantRepository.
-func (db *DB) Grants(ctx context.Context) ([]permission.Grant, error) {
+func (db *DB) Grants(ctx context.Context, filter permission.Filter) ([]permission.Grant, error) {
 	var rows []struct {
 		ID           string               `db:"id"`
 		User         plugin.UserID        `db:"user_id"`
@@ -21,9 +22,10 @@ func (db *DB) Grants(ctx context.Context) ([]permission.Grant, error) {
 		Fingerprint  string               `db:"fingerprint"`
 		CreatedAt    int64                `db:"created_at"`
 	}
+	where, args := whereFilter(filter)
 	err := db.reader.SelectContext(ctx, &rows, `
 		SELECT g.id, user_id, coalesce(g.installation, '') AS installation, coalesce(p.id, '') AS plugin_id, kind, subject, fingerprint, created_at
-		FROM grants g LEFT JOIN plugins p ON p.installation = g.installation`)
+		FROM (SELECT * FROM grants`+where+`) g LEFT JOIN plugins p ON p.installation = g.installation ORDER BY created_at, g.id`, args...)
 	grants := make([]permission.Grant, len(rows))
 	for i, row := range rows {
 		grants[i] = permission.Grant{
@@ -37,8 +39,11 @@ func (db *DB) Grants(ctx context.Context) ([]permission.Grant, error) {
 // ChangeGrants implements permission.GrantRepository.
 func (db *DB) ChangeGrants(ctx context.Context, add, remove []permission.Grant, audit []plugin.AuditEntry) error {
 	return db.write(ctx, func(tx *sqlx.Tx) error {
-		for _, g := range remove {
-			if _, err := tx.Exec(`DELETE FROM grants WHERE id = ?`, g.ID); err != nil {
+		// Not by id, since two nodes may have granted the same at once.
+		for _, g := range slices.Concat(remove, add) {
+			_, err := tx.Exec(`DELETE FROM grants WHERE user_id = ? AND coalesce(installation, '') = ? AND kind = ? AND subject = ?`,
+				g.User, g.Installation, g.Kind, g.Subject)
+			if err != nil {
 				return err
 			}
 		}

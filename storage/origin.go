@@ -8,14 +8,15 @@ import (
 )
 
 // AllowedOrigins implements permission.OriginRepository.
-func (db *DB) AllowedOrigins(ctx context.Context) ([]permission.AllowedOrigin, error) {
+func (db *DB) AllowedOrigins(ctx context.Context, filter permission.Filter) ([]permission.AllowedOrigin, error) {
 	var rows []struct {
 		ID        string        `db:"id"`
 		User      plugin.UserID `db:"user_id"`
 		Origin    string        `db:"origin"`
 		CreatedAt int64         `db:"created_at"`
 	}
-	err := db.reader.SelectContext(ctx, &rows, `SELECT * FROM allowed_origins ORDER BY created_at, id`)
+	where, args := whereFilter(filter)
+	err := db.reader.SelectContext(ctx, &rows, `SELECT * FROM allowed_origins`+where+` ORDER BY created_at, id`, args...)
 	origins := make([]permission.AllowedOrigin, len(rows))
 	for i, row := range rows {
 		origins[i] = permission.AllowedOrigin{ID: row.ID, User: row.User, Origin: row.Origin, CreatedAt: timeOf(row.CreatedAt)}

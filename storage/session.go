@@ -3,6 +3,8 @@ package storage
 import (
 	"context"
 
+	"github.com/jmoiron/sqlx"
+
 	"plughost/domain/permission"
 	"plughost/domain/plugin"
 )
@@ -19,30 +21,52 @@ type sessionRow struct {
 	CreatedAt  int64                `db:"created_at"`
 }
 
+func (row *sessionRow) session() *permission.Session {
+	return &permission.Session{
+		ID: row.ID, TokenID: row.TokenID, User: row.User, Surface: row.Surface, Workdir: row.Workdir,
+		Mode: row.Mode, Prompting: row.Prompting, PlanLocked: row.PlanLocked, CreatedAt: timeOf(row.CreatedAt),
+	}
+}
+
 // Sessions implements permission.Repository.
-func (db *DB) Sessions(ctx context.Context) ([]*permission.Session, error) {
+func (db *DB) Sessions(ctx context.Context, filter permission.Filter) ([]*permission.Session, error) {
 	var rows []sessionRow
-	if err := db.reader.SelectContext(ctx, &rows, `SELECT * FROM sessions ORDER BY created_at`); err != nil {
+	where, args := whereFilter(filter)
+	if err := db.reader.SelectContext(ctx, &rows, `SELECT * FROM sessions`+where+` ORDER BY created_at`, args...); err != nil {
 		return nil, err
 	}
 	sessions := make([]*permission.Session, len(rows))
 	for i, row := range rows {
-		sessions[i] = &permission.Session{
-			ID: row.ID, TokenID: row.TokenID, User: row.User, Surface: row.Surface, Workdir: row.Workdir,
-			Mode: row.Mode, Prompting: row.Prompting, PlanLocked: row.PlanLocked, CreatedAt: timeOf(row.CreatedAt),
-		}
+		sessions[i] = row.session()
 	}
 	return sessions, nil
 }
 
-// SaveSession implements permission.Repository.
-func (db *DB) SaveSession(ctx context.Context, s *permission.Session) error {
+// CreateSession implements permission.Repository.
+func (db *DB) CreateSession(ctx context.Context, s *permission.Session) error {
 	return db.exec(ctx, nil, `
 		INSERT INTO sessions (id, token_id, user_id, surface, workdir, mode, prompting, plan_locked, created_at)
-		VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)
-		ON CONFLICT (id) DO UPDATE SET surface = excluded.surface, workdir = excluded.workdir, mode = excluded.mode,
-			prompting = excluded.prompting, plan_locked = excluded.plan_locked`,
+		VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)`,
 		s.ID, s.TokenID, s.User, s.Surface, s.Workdir, s.Mode, s.Prompting, s.PlanLocked, s.CreatedAt.UnixMicro())
+}
+
+// UpdateSession implements permission.Repository.
+func (db *DB) UpdateSession(ctx context.Context, id string, update func(*permission.Session) error) (s *permission.Session, err error) {
+	err = db.write(ctx, func(tx *sqlx.Tx) error {
+		// An update that changes nothing locks the row on either database.
+		var rows []sessionRow
+		if err := tx.Select(&rows, `UPDATE sessions SET mode = mode WHERE id = ? RETURNING *`, id); err != nil || len(rows) == 0 {
+			return err
+		}
+		s = rows[0].session()
+		if err := update(s); err != nil {
+			return err
+		}
+		_, err := tx.Exec(`UPDATE sessions SET surface = ?, workdir = ?, mode = ?, prompting = ?, plan_locked = ? WHERE id = ?`,
+			s.Surface, s.Workdir, s.Mode, s.Prompting, s.PlanLocked, id)
+		return err
+	})
+	return s, err
 }
 
 // DeleteSession implements permission.Repository.

@@ -22,10 +22,23 @@ type tokenRow struct {
 	ExpiresAt   int64           `db:"expires_at"`
 }
 
+// whereFilter leaves an empty field out of the query, so that an index can serve it.
+func whereFilter(filter permission.Filter) (where string, args []any) {
+	where = ` WHERE 1 = 1`
+	if filter.User != "" {
+		where, args = where+` AND user_id = ?`, append(args, filter.User)
+	}
+	if filter.ID != "" {
+		where, args = where+` AND id = ?`, append(args, filter.ID)
+	}
+	return where, args
+}
+
 // Tokens implements permission.Repository.
-func (db *DB) Tokens(ctx context.Context) ([]*permission.Token, error) {
+func (db *DB) Tokens(ctx context.Context, filter permission.Filter) ([]*permission.Token, error) {
 	var rows []tokenRow
-	if err := db.reader.SelectContext(ctx, &rows, `SELECT * FROM tokens`); err != nil {
+	where, args := whereFilter(filter)
+	if err := db.reader.SelectContext(ctx, &rows, `SELECT * FROM tokens`+where, args...); err != nil {
 		return nil, err
 	}
 	tokens := make([]*permission.Token, len(rows))

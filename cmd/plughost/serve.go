@@ -36,12 +36,14 @@ func serveCommand(t *target) *cobra.Command {
 			}
 			server.PaceCollector()
 			fmt.Println("plughost is ready at", host.URL)
+			advice := "Run `plughost open` to sign in to the console."
 			// The link is a credential, so it goes to a person and never into a log.
 			if isTerminal(os.Stdout) {
-				fmt.Println("Sign in to the console:", host.SignInLink())
-			} else {
-				fmt.Println("Run `plughost open` to sign in to the console.")
+				if link, err := host.SignInLink(command.Context()); err == nil {
+					advice = "Sign in to the console: " + link
+				}
 			}
+			fmt.Println(advice)
 			return errors.Join(host.Wait(command.Context()), host.Close())
 		},
 	}

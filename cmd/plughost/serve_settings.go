@@ -28,6 +28,7 @@ func newHostSettings() *hostSettings {
 	flags.StringVar(&config.PublicURL, "public-url", "", "URL under which the host is reached, if not its address")
 	flags.StringVar(&config.PagesDomain, "pages-domain", "", "wildcard domain for plugins' own pages, if not localhost")
 	clusterFlags(flags, config)
+	flags.StringVar(&config.NodeAddr, "node-addr", "", "address at which other nodes reach this one, if not any port of the one that reaches the database")
 	flags.StringVar(&config.Node, "node", "", "path of Node.js, if not the one on PATH")
 	flags.StringVar(&config.ServerPath, "server-path", "", "folders in which MCP servers' commands are sought, if not PATH")
 	flags.DurationVar(&config.ServerStartTimeout, "server-start-timeout", config.ServerStartTimeout, "how long an MCP server has to start")

@@ -124,6 +124,10 @@ func (h *host) Request(ctx context.Context, name string, params jsontext.Value) 
 	p := h.scope.Plugin
 	ctx = plugin.WithActor(ctx, "plugin")
 	audit := plugin.Audited(ctx, h.scope.User, name, p.ID, "")
+	// The owner may have taken the permission back on another node.
+	if err := h.Authority.RequireCurrent(ctx); err != nil {
+		return nil, err
+	}
 	var reply any
 	err := h.require(c.needs)
 	if err == nil {

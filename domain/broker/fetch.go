@@ -181,6 +181,9 @@ func (e *exchange) follow(ctx context.Context, request Request) (*Response, erro
 // done, only this hop is repeated, and only with a renewed token.
 func (e *exchange) send(ctx context.Context, request Request) (*Response, error) {
 	for {
+		if err := e.Authority.RequireCurrent(ctx); err != nil {
+			return nil, err
+		}
 		injected, err := e.Accounts.Inject(ctx, e.scope, request.URL, e.accountID)
 		if err != nil {
 			return nil, err

@@ -23,6 +23,9 @@ const (
 
 // boundSecrets returns the credentials bound to the request's script and method, by the worker's names for them.
 func (h *host) boundSecrets(ctx context.Context, request nodeRequest) (map[string]string, error) {
+	if err := h.Authority.RequireCurrent(ctx); err != nil {
+		return nil, err
+	}
 	secrets := map[string]string{}
 	for _, binding := range h.scope.Plugin.Manifest.Workers.Bindings {
 		if binding.Entry != request.script || !slices.Contains(binding.Methods, request.method) {

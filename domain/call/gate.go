@@ -170,6 +170,9 @@ func (c *passage) enter(ctx context.Context) (*registry.Instance, error) {
 
 // attempt is the order of the gate.
 func (c *passage) attempt(ctx context.Context) (instance *registry.Instance, err error) {
+	if err := c.requireCurrent(ctx); err != nil {
+		return nil, err
+	}
 	if err := c.admit(ctx); err != nil {
 		return nil, err
 	}
@@ -195,9 +198,18 @@ func (c *passage) attempt(ctx context.Context) (instance *registry.Instance, err
 	return c.acquire(ctx, server)
 }
 
+// requireCurrent keeps a node from judging by what may be out of date. A call for which the user has done something
+// does not fail for a short outage.
+func (c *passage) requireCurrent(ctx context.Context) error {
+	if c.waited > 0 {
+		return c.Authority.OutlastOutage(ctx)
+	}
+	return c.Authority.RequireCurrent(ctx)
+}
+
 func (c *passage) acquire(ctx context.Context, server *plugin.Server) (*registry.Instance, error) {
 	instance, waited, err := c.Instances.Acquire(ctx, c.session.User, c.plugin, c.placeOf(c.session, c.plugin, server))
-	if err == nil && waited {
+	if err == nil && (waited || !c.Authority.IsCurrent()) {
 		// Starting a process is a wait too. The next pass finds it running.
 		instance.Release()
 		return nil, errAgain

@@ -9,6 +9,7 @@ import (
 	"sync"
 	"time"
 
+	"plughost/domain/cluster"
 	"plughost/domain/event"
 	"plughost/domain/plugin"
 )
@@ -53,8 +54,9 @@ type Grant struct {
 
 // GrantRepository stores lasting grants. They go with their installation.
 type GrantRepository interface {
-	Grants(ctx context.Context) ([]Grant, error)
-	// ChangeGrants is one transaction.
+	// Grants returns them oldest first.
+	Grants(ctx context.Context, filter Filter) ([]Grant, error)
+	// ChangeGrants is one transaction. Adding or removing a grant deletes every other of the same kind and subject.
 	ChangeGrants(ctx context.Context, add, remove []Grant, audit []plugin.AuditEntry) error
 }
 
@@ -62,12 +64,16 @@ type GrantRepository interface {
 type Grants struct {
 	repo    GrantRepository
 	changes *event.Changes
+	link    cluster.Link // nil on a personal install
 	writing sync.Mutex
 
 	mu      sync.RWMutex
-	lasting map[shelf]map[string]Grant // by subject
-	passing map[string]*sessionRights  // by Session.Key
+	lasting map[plugin.UserID]shelves
+	passing map[string]*sessionRights // by Session.Key
 }
+
+// shelves are one user's lasting grants, by subject.
+type shelves map[shelf]map[string]Grant
 
 type shelf struct {
 	user         plugin.UserID
@@ -76,19 +82,22 @@ type shelf struct {
 }
 
 type sessionRights struct {
+	user      plugin.UserID
 	sessionID string
-	rights    map[Right]time.Time // when each was granted
+	// Both say when a right was granted: here, or on another node, which tells only its digest.
+	rights map[Right]time.Time
+	heard  map[Hash]time.Time
 }
 
 func (r Right) shelf() shelf { return shelf{r.User, r.Installation, r.Kind} }
 
 // LoadGrants reads the stored grants.
 func LoadGrants(ctx context.Context, repo GrantRepository, changes *event.Changes) (*Grants, error) {
-	stored, err := repo.Grants(ctx)
+	stored, err := repo.Grants(ctx, Filter{})
 	if err != nil {
 		return nil, fmt.Errorf("load grants: %w", err)
 	}
-	g := &Grants{repo: repo, changes: changes, lasting: map[shelf]map[string]Grant{}, passing: map[string]*sessionRights{}}
+	g := &Grants{repo: repo, changes: changes, lasting: map[plugin.UserID]shelves{}, passing: map[string]*sessionRights{}}
 	g.apply(stored, nil)
 	changes.Subscribe(g.forget)
 	return g, nil
@@ -98,7 +107,7 @@ func LoadGrants(ctx context.Context, repo GrantRepository, changes *event.Change
 func (g *Grants) Has(r Right, session *Session) bool {
 	g.mu.RLock()
 	defer g.mu.RUnlock()
-	if g.lasting[r.shelf()][r.Subject].Right == r {
+	if g.lasting[r.User][r.shelf()][r.Subject].Right == r {
 		return true
 	}
 	if session == nil {
@@ -109,6 +118,11 @@ func (g *Grants) Has(r Right, session *Session) bool {
 		return false
 	}
 	since, granted := held.rights[r]
+	if len(held.heard) > 0 {
+		if elsewhere := held.heard[r.digest()]; elsewhere.After(since) {
+			since, granted = elsewhere, true
+		}
+	}
 	return granted && (session.ID != defaultSessionID(session.TokenID) || time.Since(since) < defaultSessionGrant)
 }
 
@@ -116,7 +130,7 @@ func (g *Grants) Has(r Right, session *Session) bool {
 func (g *Grants) Subjects(user plugin.UserID, installation string, kind GrantKind) []string {
 	g.mu.RLock()
 	defer g.mu.RUnlock()
-	held := g.lasting[shelf{user, installation, kind}]
+	held := g.lasting[user][shelf{user, installation, kind}]
 	if len(held) == 0 {
 		return nil
 	}
@@ -126,6 +140,17 @@ func (g *Grants) Subjects(user plugin.UserID, installation string, kind GrantKin
 // AllowForSession grants rights until the session with that Key and id ends or is changed.
 func (g *Grants) AllowForSession(session *Session, rights ...Right) {
 	g.mu.Lock()
+	held := g.rightsOf(session)
+	for _, r := range rights {
+		held.rights[r] = time.Now()
+	}
+	g.mu.Unlock()
+	g.tellGranted(session, rights)
+	g.changes.Publish(event.Change{Reason: event.Grants, User: session.User})
+}
+
+// rightsOf needs g.mu.
+func (g *Grants) rightsOf(session *Session) *sessionRights {
 	for key := range g.passing {
 		if len(g.passing) < maxSessionsWithGrants {
 			break
@@ -133,18 +158,17 @@ func (g *Grants) AllowForSession(session *Session, rights ...Right) {
 		delete(g.passing, key)
 	}
 	if g.passing[session.Key()] == nil {
-		g.passing[session.Key()] = &sessionRights{session.ID, map[Right]time.Time{}}
+		g.passing[session.Key()] = &sessionRights{session.User, session.ID, map[Right]time.Time{}, map[Hash]time.Time{}}
 	}
-	for _, r := range rights {
-		g.passing[session.Key()].rights[r] = time.Now()
-	}
-	g.mu.Unlock()
-	g.changes.Publish(event.Change{Reason: event.Grants, User: session.User})
+	return g.passing[session.Key()]
 }
 
 // Allow grants rights of one user for good. pluginID names their installation, or is empty.
 func (g *Grants) Allow(ctx context.Context, pluginID string, rights ...Right) error {
-	return g.change(ctx, pluginID, rights, func(held Grant) bool {
+	if len(rights) == 0 {
+		return nil
+	}
+	return g.change(ctx, rights[0].User, pluginID, rights, func(held Grant) bool {
 		return slices.ContainsFunc(rights, func(r Right) bool { return r.shelf() == held.shelf() && r.Subject == held.Subject })
 	})
 }
@@ -155,7 +179,7 @@ func (g *Grants) Replace(ctx context.Context, user plugin.UserID, p *plugin.Plug
 	for _, subject := range subjects {
 		rights = append(rights, Right{User: user, Installation: p.Installation, Kind: kind, Subject: subject})
 	}
-	return g.change(ctx, p.ID, rights, func(held Grant) bool { return held.shelf() == shelf{user, p.Installation, kind} })
+	return g.change(ctx, user, p.ID, rights, func(held Grant) bool { return held.shelf() == shelf{user, p.Installation, kind} })
 }
 
 // Revoke takes a lasting grant back.
@@ -163,32 +187,37 @@ func (g *Grants) Revoke(ctx context.Context, user plugin.UserID, id string) erro
 	if !slices.ContainsFunc(g.List(user), func(held Grant) bool { return held.ID == id }) {
 		return plugin.Errorf(plugin.CodeNotFound, "There is no grant with that id.")
 	}
-	return g.change(ctx, "", nil, func(held Grant) bool { return held.ID == id })
+	return g.change(ctx, user, "", nil, func(held Grant) bool { return held.ID == id })
 }
 
 // List returns the user's lasting grants, oldest first.
 func (g *Grants) List(user plugin.UserID) []Grant {
-	grants := g.matching(func(held Grant) bool { return held.User == user })
+	grants := g.matching(user, anyGrant)
 	slices.SortFunc(grants, func(a, b Grant) int { return cmp.Or(a.CreatedAt.Compare(b.CreatedAt), cmp.Compare(a.ID, b.ID)) })
 	return grants
 }
 
-func (g *Grants) matching(match func(Grant) bool) (grants []Grant) {
+func anyGrant(Grant) bool { return true }
+
+// matching looks among the user's grants or, for no user, among all.
+func (g *Grants) matching(user plugin.UserID, match func(Grant) bool) (grants []Grant) {
 	g.mu.RLock()
 	defer g.mu.RUnlock()
-	for _, held := range g.lasting {
-		for _, grant := range held {
-			if match(grant) {
-				grants = append(grants, grant)
+	for _, owned := range ofUser(g.lasting, user) {
+		for _, held := range owned {
+			for _, grant := range held {
+				if match(grant) {
+					grants = append(grants, grant)
+				}
 			}
 		}
 	}
 	return grants
 }
 
-func (g *Grants) change(ctx context.Context, pluginID string, rights []Right, superseded func(Grant) bool) error {
+func (g *Grants) change(ctx context.Context, user plugin.UserID, pluginID string, rights []Right, superseded func(Grant) bool) error {
 	g.writing.Lock()
-	remove := g.matching(superseded)
+	remove := g.matching(user, superseded)
 	var add []Grant
 	var audit []plugin.AuditEntry
 	for _, held := range remove {
@@ -210,7 +239,7 @@ func (g *Grants) change(ctx context.Context, pluginID string, rights []Right, su
 	}
 	g.writing.Unlock()
 	if err == nil {
-		g.changes.Publish(event.Change{Reason: event.Grants, User: audit[0].User})
+		g.changes.Publish(event.Change{Reason: event.Grants, User: user})
 	}
 	return err
 }
@@ -219,20 +248,32 @@ func (g *Grants) apply(add, remove []Grant) {
 	g.mu.Lock()
 	defer g.mu.Unlock()
 	for _, grant := range remove {
-		delete(g.lasting[grant.shelf()], grant.Subject)
+		owned := g.lasting[grant.User]
+		if delete(owned[grant.shelf()], grant.Subject); len(owned[grant.shelf()]) == 0 {
+			delete(owned, grant.shelf())
+		}
 	}
 	for _, grant := range add {
-		if g.lasting[grant.shelf()] == nil {
-			g.lasting[grant.shelf()] = map[string]Grant{}
+		if g.lasting[grant.User] == nil {
+			g.lasting[grant.User] = shelves{}
 		}
-		g.lasting[grant.shelf()][grant.Subject] = grant
+		owned := g.lasting[grant.User]
+		if owned[grant.shelf()] == nil {
+			owned[grant.shelf()] = map[string]Grant{}
+		}
+		owned[grant.shelf()][grant.Subject] = grant
 	}
 }
 
 func (g *Grants) forget(change event.Change) {
 	switch {
 	case change.Reason == event.Uninstall:
-		g.apply(nil, g.matching(func(held Grant) bool { return held.PluginID == change.PluginID }))
+		g.apply(nil, g.matching("", func(held Grant) bool { return held.PluginID == change.PluginID }))
+	case change.Reason == event.MemberRemoved:
+		g.mu.Lock()
+		defer g.mu.Unlock()
+		delete(g.lasting, change.User)
+		maps.DeleteFunc(g.passing, func(_ string, held *sessionRights) bool { return held.user == change.User })
 	case change.Reason == event.Session && change.SessionID != "":
 		g.mu.Lock()
 		defer g.mu.Unlock()

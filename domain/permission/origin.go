@@ -7,6 +7,7 @@ import (
 	"sync"
 	"time"
 
+	"plughost/domain/cluster"
 	"plughost/domain/event"
 	"plughost/domain/plugin"
 )
@@ -29,8 +30,8 @@ func (o *AllowedOrigin) Removed() <-chan struct{} { return o.removed }
 
 // OriginRepository stores allowed origins. Each write is one transaction, with its audit entry.
 type OriginRepository interface {
-	// AllowedOrigins returns every user's, oldest first.
-	AllowedOrigins(ctx context.Context) ([]AllowedOrigin, error)
+	// AllowedOrigins returns them oldest first.
+	AllowedOrigins(ctx context.Context, filter Filter) ([]AllowedOrigin, error)
 	AllowOrigin(ctx context.Context, o AllowedOrigin, audit plugin.AuditEntry) error
 	RemoveOrigin(ctx context.Context, id string, audit plugin.AuditEntry) error
 }
@@ -49,20 +50,64 @@ type Origins struct {
 }
 
 // LoadOrigins reads the stored origins. isPluginHost recognises the hosts of plugins' pages, which are never allowed.
-func LoadOrigins(ctx context.Context, repo OriginRepository, hub *event.Hub, isPluginHost func(string) bool) (*Origins, error) {
-	stored, err := repo.AllowedOrigins(ctx)
-	if err != nil {
-		return nil, fmt.Errorf("load allowed origins: %w", err)
-	}
+func LoadOrigins(ctx context.Context, repo OriginRepository, hub *event.Hub, changes *event.Changes, isPluginHost func(string) bool) (*Origins, error) {
 	o := &Origins{repo: repo, hub: hub, isPluginHost: isPluginHost}
-	for _, entry := range stored {
+	changes.Subscribe(func(change event.Change) {
+		if change.Reason == event.MemberRemoved {
+			o.writing.Lock()
+			defer o.writing.Unlock()
+			o.replace(change.User, nil)
+		}
+	})
+	return o, o.reload(ctx, cluster.Write{})
+}
+
+// Join keeps the origins as other nodes leave them.
+func (o *Origins) Join(link cluster.Link) { link.FollowAhead("allowed_origins", o.reload) }
+
+func (o *Origins) reload(ctx context.Context, write cluster.Write) error {
+	o.writing.Lock()
+	defer o.writing.Unlock()
+	stored, err := o.repo.AllowedOrigins(ctx, Filter{User: write.User})
+	if err != nil {
+		return fmt.Errorf("load allowed origins: %w", err)
+	}
+	o.replace(write.User, slices.DeleteFunc(stored, func(entry AllowedOrigin) bool {
 		// The pages domain may have changed since this was stored.
-		if _, err := canonicalOrigin(entry.Origin, isPluginHost); err == nil {
-			entry.removed = make(chan struct{})
-			o.allowed = append(o.allowed, entry)
+		_, err := canonicalOrigin(entry.Origin, o.isPluginHost)
+		return err != nil
+	}))
+	return nil
+}
+
+// replace makes these the user's origins or, for no user, everyone's. It needs o.writing.
+func (o *Origins) replace(user plugin.UserID, stored []AllowedOrigin) {
+	var allowed []AllowedOrigin
+	gone, changed := map[string]AllowedOrigin{}, map[plugin.UserID]bool{}
+	for _, entry := range o.allowed {
+		if user == "" || entry.User == user {
+			gone[entry.ID] = entry
+		} else {
+			allowed = append(allowed, entry)
 		}
 	}
-	return o, nil
+	for _, entry := range stored {
+		if entry.removed = gone[entry.ID].removed; entry.removed == nil {
+			entry.removed, changed[entry.User] = make(chan struct{}), true
+		}
+		delete(gone, entry.ID)
+		allowed = append(allowed, entry)
+	}
+	o.mu.Lock()
+	o.allowed = allowed
+	o.mu.Unlock()
+	for _, entry := range gone {
+		close(entry.removed)
+		changed[entry.User] = true
+	}
+	for user := range changed {
+		o.hub.PublishHere(user, "embedding.changed", struct{}{})
+	}
 }
 
 // List returns the user's origins, oldest first.
@@ -106,14 +151,11 @@ func (o *Origins) Allow(ctx context.Context, user plugin.UserID, typed string) (
 	if len(o.List(user)) >= maxOrigins {
 		return AllowedOrigin{}, plugin.Errorf(plugin.CodeConflict, "At most %d origins can be allowed. Remove one first.", maxOrigins)
 	}
-	entry := AllowedOrigin{ID: newID("org_"), User: user, Origin: origin, CreatedAt: now(), removed: make(chan struct{})}
+	entry := AllowedOrigin{ID: newID("org_"), User: user, Origin: origin, CreatedAt: now()}
 	if err := o.repo.AllowOrigin(ctx, entry, plugin.Audited(ctx, user, "origin.allow", "", origin)); err != nil {
 		return AllowedOrigin{}, err
 	}
-	o.mu.Lock()
-	o.allowed = append(o.allowed, entry)
-	o.mu.Unlock()
-	o.announce(user)
+	o.replace(user, append(o.List(user), entry))
 	return entry, nil
 }
 
@@ -129,12 +171,6 @@ func (o *Origins) Remove(ctx context.Context, user plugin.UserID, id string) err
 	if err := o.repo.RemoveOrigin(ctx, id, plugin.Audited(ctx, user, "origin.remove", "", entry.Origin)); err != nil {
 		return err
 	}
-	o.mu.Lock()
-	o.allowed = slices.DeleteFunc(o.allowed, named)
-	o.mu.Unlock()
-	close(entry.removed)
-	o.announce(user)
+	o.replace(user, slices.DeleteFunc(o.List(user), named))
 	return nil
 }
-
-func (o *Origins) announce(user plugin.UserID) { o.hub.Publish(user, "embedding.changed", struct{}{}) }

@@ -147,9 +147,11 @@ func (a *Authority) Sessions(by *Token) []*Session {
 	a.mu.RLock()
 	defer a.mu.RUnlock()
 	var sessions []*Session
-	for _, s := range a.sessions {
-		if by.manages(s) {
-			sessions = append(sessions, s)
+	for tokenID := range a.tokensOf[by.User] {
+		for _, id := range a.sessionsOf[tokenID] {
+			if s := a.sessions[id]; by.manages(s) {
+				sessions = append(sessions, s)
+			}
 		}
 	}
 	slices.SortFunc(sessions, func(x, y *Session) int { return cmp.Or(x.CreatedAt.Compare(y.CreatedAt), cmp.Compare(x.ID, y.ID)) })
@@ -169,7 +171,11 @@ func (a *Authority) CreateSession(ctx context.Context, by *Token, update Session
 			return nil, err
 		}
 	}
-	return s, a.saveSession(ctx, s)
+	if err := a.repo.CreateSession(ctx, s); err != nil {
+		return nil, err
+	}
+	a.keepSession(s)
+	return s, nil
 }
 
 // UpdateSession changes a session within the ceiling of the token that owns it.
@@ -180,14 +186,16 @@ func (a *Authority) UpdateSession(ctx context.Context, by *Token, id string, upd
 	if err != nil {
 		return nil, err
 	}
-	s := *current
-	if err := s.apply(update, by, a.ceilingOf(s.TokenID), a.IsAdmin(by.User)); err != nil {
+	// From what is stored, since an owner may have set Plan mode on another node a moment ago.
+	s, err := a.repo.UpdateSession(ctx, id, func(s *Session) error { return s.apply(update, by, a.ceilingOf(current), a.IsAdmin(by.User)) })
+	if err != nil {
 		return nil, err
 	}
-	if err := a.saveSession(ctx, &s); err != nil {
-		return nil, err
+	if s == nil {
+		return nil, errNoSession
 	}
-	return &s, nil
+	a.keepSession(s)
+	return s, nil
 }
 
 // DeleteSession ends a session and its waiting calls.
@@ -229,24 +237,18 @@ func (s *Session) apply(update SessionUpdate, by *Token, ceiling Ceiling, admin 
 
 // The methods below run under a.writing, which alone suffices for reading the maps.
 
-func (a *Authority) ceilingOf(tokenID string) Ceiling {
-	for _, t := range a.tokens {
-		if t.ID == tokenID {
-			return t.Ceiling
-		}
+func (a *Authority) ceilingOf(s *Session) Ceiling {
+	if t := a.tokensOf[s.User][s.TokenID]; t != nil {
+		return t.Ceiling
 	}
 	return Ceiling{PlanOnly: true}
 }
 
-func (a *Authority) saveSession(ctx context.Context, s *Session) error {
-	if err := a.repo.SaveSession(ctx, s); err != nil {
-		return err
-	}
+func (a *Authority) keepSession(s *Session) {
 	a.mu.Lock()
 	a.remember(s)
 	a.mu.Unlock()
 	a.changes.Publish(event.Change{Reason: event.Session, User: s.User, SessionID: s.ID})
-	return nil
 }
 
 func (a *Authority) remember(s *Session) {
@@ -260,10 +262,14 @@ func (a *Authority) deleteSession(ctx context.Context, s *Session) error {
 	if err := a.repo.DeleteSession(ctx, s.ID); err != nil {
 		return err
 	}
+	a.forgetSession(s)
+	return nil
+}
+
+func (a *Authority) forgetSession(s *Session) {
 	a.mu.Lock()
 	delete(a.sessions, s.ID)
 	a.sessionsOf[s.TokenID] = slices.DeleteFunc(a.sessionsOf[s.TokenID], func(id string) bool { return id == s.ID })
 	a.mu.Unlock()
 	a.changes.Publish(event.Change{Reason: event.Session, User: s.User, SessionID: s.ID})
-	return nil
 }

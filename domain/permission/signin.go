@@ -5,8 +5,6 @@ import (
 	"context"
 	"crypto/rand"
 	"crypto/sha256"
-	"maps"
-	"slices"
 	"strings"
 	"time"
 
@@ -20,45 +18,26 @@ const (
 	maxSignIns = 100
 )
 
-// SignInOffer describes a code that has not been used.
-type SignInOffer struct {
+// SignInCode is what is kept of a code that has not been used.
+type SignInCode struct {
 	// ID names the code where the code itself must not appear.
 	ID      string
+	Hash    Hash
+	User    plugin.UserID
+	Role    Role
 	Expires time.Time
 }
 
-type signIn struct {
-	SignInOffer
-	user plugin.UserID
-	role Role
+// NewSignInCode returns a code that signs one browser in as the user, and its value.
+func (a *Authority) NewSignInCode(ctx context.Context, user plugin.UserID, role Role) (SignInCode, string, error) {
+	value := rand.Text()
+	code := SignInCode{ID: newID("link_"), Hash: sha256.Sum256([]byte(value)), User: user, Role: role, Expires: now().Add(signInLifetime)}
+	return code, value, a.repo.CreateSignInCode(ctx, code, maxSignIns)
 }
 
-// NewSignInCode returns a code that signs one browser in as the user.
-func (a *Authority) NewSignInCode(user plugin.UserID, role Role) string {
-	code, offer := rand.Text(), SignInOffer{ID: newID("link_"), Expires: time.Now().Add(signInLifetime)}
-	a.mu.Lock()
-	defer a.mu.Unlock()
-	maps.DeleteFunc(a.signIns, func(_ Hash, s signIn) bool { return time.Now().After(s.Expires) })
-	unused := slices.DeleteFunc(slices.Collect(maps.Keys(a.signIns)), func(h Hash) bool { return a.signIns[h].user != user })
-	if len(unused) >= maxSignIns {
-		delete(a.signIns, slices.MinFunc(unused, func(x, y Hash) int { return a.signIns[x].Expires.Compare(a.signIns[y].Expires) }))
-	}
-	a.signIns[sha256.Sum256([]byte(code))] = signIn{SignInOffer: offer, user: user, role: role}
-	return code
-}
-
-// OfferOf describes a code without spending it.
-func (a *Authority) OfferOf(code string) SignInOffer {
-	a.mu.RLock()
-	defer a.mu.RUnlock()
-	return a.signIns[sha256.Sum256([]byte(code))].SignInOffer
-}
-
-// CancelSignIn makes the code of the user's offer useless, if it is not already.
-func (a *Authority) CancelSignIn(user plugin.UserID, offerID string) {
-	a.mu.Lock()
-	defer a.mu.Unlock()
-	maps.DeleteFunc(a.signIns, func(_ Hash, s signIn) bool { return s.user == user && s.ID == offerID })
+// CancelSignIn makes the user's code with that id useless, if it is not already.
+func (a *Authority) CancelSignIn(ctx context.Context, user plugin.UserID, id string) error {
+	return a.repo.DeleteSignInCode(ctx, user, id)
 }
 
 // SignedIn is what a code was spent on.
@@ -70,14 +49,13 @@ type SignedIn struct {
 
 // SignIn spends a code on a new token with that name.
 func (a *Authority) SignIn(ctx context.Context, code, name string) (SignedIn, error) {
-	hash := sha256.Sum256([]byte(code))
-	a.mu.Lock()
-	s, found := a.signIns[hash]
-	delete(a.signIns, hash)
-	a.mu.Unlock()
-	if !found || time.Now().After(s.Expires) {
+	s, err := a.repo.TakeSignInCode(ctx, sha256.Sum256([]byte(code)))
+	if err != nil {
+		return SignedIn{}, err
+	}
+	if s == nil || time.Now().After(s.Expires) {
 		return SignedIn{}, plugin.Errorf(plugin.CodeUnauthorized, "That sign-in link was used or has expired. Run `plughost open` for a new one.")
 	}
-	token, value, err := a.issue(ctx, Token{User: s.user, Name: cmp.Or(strings.TrimSpace(name), "browser"), Role: s.role}, true)
+	token, value, err := a.issue(ctx, Token{User: s.User, Name: cmp.Or(strings.TrimSpace(name), "browser"), Role: s.Role}, true)
 	return SignedIn{Token: token, Value: value, OfferID: s.ID}, err
 }

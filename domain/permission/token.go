@@ -6,6 +6,7 @@ import (
 	"context"
 	"crypto/rand"
 	"crypto/sha256"
+	"maps"
 	"slices"
 	"strings"
 	"time"
@@ -136,7 +137,10 @@ func (a *Authority) makeRoomFor(ctx context.Context, t *Token, signingIn bool) e
 func (a *Authority) admit(t *Token) {
 	t.revoked, t.load = make(chan struct{}), &load{ofHost: &a.heldBytes}
 	t.session = newSession(t, defaultSessionID(t.ID))
-	a.tokens[t.Hash] = t
+	if a.tokensOf[t.User] == nil {
+		a.tokensOf[t.User] = map[string]*Token{}
+	}
+	a.tokens[t.Hash], a.tokensOf[t.User][t.ID] = t, t
 	a.expireInTime(t)
 }
 
@@ -144,29 +148,25 @@ func (a *Authority) admit(t *Token) {
 func (a *Authority) Tokens(user plugin.UserID) []*Token {
 	a.mu.RLock()
 	defer a.mu.RUnlock()
-	var tokens []*Token
-	for _, t := range a.tokens {
-		if t.User == user {
-			tokens = append(tokens, t)
-		}
-	}
-	slices.SortFunc(tokens, func(x, y *Token) int { return cmp.Or(x.CreatedAt.Compare(y.CreatedAt), cmp.Compare(x.ID, y.ID)) })
-	return tokens
+	return slices.SortedFunc(maps.Values(a.tokensOf[user]), func(x, y *Token) int {
+		return cmp.Or(x.CreatedAt.Compare(y.CreatedAt), cmp.Compare(x.ID, y.ID))
+	})
 }
 
 // Revoke ends a token, its sessions and their waiting calls.
 func (a *Authority) Revoke(ctx context.Context, user plugin.UserID, id string) error {
-	for _, t := range a.Tokens(user) {
-		if t.ID != id {
-			continue
-		}
-		if t.CommandLine {
-			return plugin.Errorf(plugin.CodeConflict,
-				"That is the command line's own token. To replace it, delete owner.token in the data directory and restart the host.")
-		}
-		return a.revoke(ctx, t)
+	a.mu.RLock()
+	t := a.tokensOf[user][id]
+	a.mu.RUnlock()
+	switch {
+	case t == nil:
+		return plugin.Errorf(plugin.CodeNotFound, "There is no token with that id.")
+	// A node replaces its own when that is revoked.
+	case t.CommandLine && a.link == nil:
+		return plugin.Errorf(plugin.CodeConflict,
+			"That is the command line's own token. To replace it, delete owner.token in the data directory and restart the host.")
 	}
-	return plugin.Errorf(plugin.CodeNotFound, "There is no token with that id.")
+	return a.revoke(ctx, t)
 }
 
 func (a *Authority) revoke(ctx context.Context, t *Token) error {
@@ -201,21 +201,11 @@ func (a *Authority) forget(t *Token) {
 		t.expiry.Stop()
 	}
 	delete(a.tokens, t.Hash)
+	if delete(a.tokensOf[t.User], t.ID); len(a.tokensOf[t.User]) == 0 {
+		delete(a.tokensOf, t.User)
+	}
 	for _, id := range a.sessionsOf[t.ID] {
 		delete(a.sessions, id)
 	}
 	delete(a.sessionsOf, t.ID)
-}
-
-// ReplaceCommandLineToken revokes the CLI's token, if there is one, and returns a new value.
-func (a *Authority) ReplaceCommandLineToken(ctx context.Context) (string, error) {
-	for _, t := range a.Tokens(plugin.LocalUser) {
-		if t.CommandLine {
-			if err := a.revoke(ctx, t); err != nil {
-				return "", err
-			}
-		}
-	}
-	_, value, err := a.Issue(ctx, Token{User: plugin.LocalUser, Name: "command line", Role: Owner, CommandLine: true})
-	return value, err
 }

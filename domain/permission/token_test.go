@@ -2,6 +2,7 @@ package permission
 
 import (
 	"context"
+	"strconv"
 	"testing"
 	"time"
 
@@ -16,16 +17,16 @@ func (acceptsTokens) CreateToken(context.Context, *Token, plugin.AuditEntry) err
 func (acceptsTokens) DeleteToken(context.Context, string, plugin.AuditEntry) error { return nil }
 
 func TestSignInsAtTheLimitReplaceTheirOldestIdleNamesake(t *testing.T) {
-	a := &Authority{repo: acceptsTokens{}, changes: &event.Changes{}, tokens: map[Hash]*Token{}, signIns: map[Hash]signIn{}}
+	a := newAuthority(acceptsTokens{}, &event.Changes{})
 	var held []*Token
 	for i := range maxTokens {
-		held = append(held, &Token{User: "ada", Role: Card, Name: "browser", Hash: Hash{byte(i), byte(i >> 8)}, CreatedAt: time.Unix(int64(i), 0)})
+		held = append(held, &Token{ID: strconv.Itoa(i), User: "ada", Role: Card, Name: "browser", Hash: Hash{byte(i), byte(i >> 8)}, CreatedAt: time.Unix(int64(i), 0)})
 		a.admit(held[i])
 	}
 	held[0].Name = "kept by an app"
 	_ = held[1].Enter(Following)
 	for _, role := range []Role{Card, Owner} {
-		if _, err := a.SignIn(t.Context(), a.NewSignInCode("ada", role), ""); err != nil {
+		if _, _, err := a.issue(t.Context(), Token{User: "ada", Role: role, Name: "browser"}, true); err != nil {
 			t.Errorf("as %s: %v", role, err)
 		}
 	}
@@ -40,9 +41,9 @@ func TestSignInsAtTheLimitReplaceTheirOldestIdleNamesake(t *testing.T) {
 }
 
 func TestAUserHasOnlySoManyTokens(t *testing.T) {
-	a := &Authority{repo: acceptsTokens{}, tokens: map[Hash]*Token{}}
+	a := newAuthority(acceptsTokens{}, nil)
 	for i := range maxTokens - 1 {
-		a.admit(&Token{User: "ada", Hash: Hash{byte(i), byte(i >> 8)}})
+		a.admit(&Token{ID: strconv.Itoa(i), User: "ada", Hash: Hash{byte(i), byte(i >> 8)}})
 	}
 	issue := func(token Token) error {
 		_, _, err := a.Issue(t.Context(), token)

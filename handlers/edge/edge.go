@@ -1,6 +1,7 @@
 package edge
 
 import (
+	"context"
 	"log/slog"
 	"net"
 	"net/http"
@@ -115,11 +116,12 @@ func (e *Edge) Authenticate(r *http.Request, roles ...permission.Role) (*permiss
 }
 
 // SignInLink returns a link that signs one browser in. The code is in the fragment, which no server or log sees.
-func (e *Edge) SignInLink(user plugin.UserID, role permission.Role) string {
+func (e *Edge) SignInLink(ctx context.Context, user plugin.UserID, role permission.Role) (string, permission.SignInCode, error) {
 	page := "/"
 	if role == permission.Card {
 		// It is meant for the element. The console would spend it on a token that shows no page.
 		page = cardScript
 	}
-	return e.PublicURL.String() + page + "#signin=" + e.Authority.NewSignInCode(user, role)
+	code, value, err := e.Authority.NewSignInCode(ctx, user, role)
+	return e.PublicURL.String() + page + "#signin=" + value, code, err
 }

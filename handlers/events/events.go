@@ -90,7 +90,7 @@ func (h *Handler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	if err != nil {
 		return
 	}
-	(&stream{conn: conn, peer: peer, subscription: subscription, leave: leave}).run(h.stopping)
+	(&stream{conn: conn, authority: h.edge.Authority, peer: peer, subscription: subscription, leave: leave}).run(h.stopping)
 }
 
 // follow keeps all but the cards from a card token, and from another origin whatever token it holds.

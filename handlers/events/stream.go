@@ -8,7 +8,9 @@ import (
 
 	"github.com/coder/websocket"
 
+	"plughost/domain/cluster"
 	"plughost/domain/event"
+	"plughost/domain/permission"
 )
 
 const (
@@ -31,6 +33,7 @@ var (
 // stream is one connection.
 type stream struct {
 	conn         *websocket.Conn
+	authority    *permission.Authority
 	peer         follower
 	subscription *event.Subscription
 	leave        func()
@@ -66,7 +69,7 @@ func (s *stream) run(stopping context.Context) {
 		_ = s.conn.Close(websocket.StatusPolicyViolation, err.Error())
 	case errors.Is(err, errSpoke):
 		_ = s.conn.Close(websocket.StatusUnsupportedData, err.Error())
-	case errors.Is(err, event.ErrTooSlow), errors.Is(err, errShutOut):
+	case errors.Is(err, event.ErrTooSlow), errors.Is(err, errShutOut), errors.Is(err, cluster.ErrOutOfTouch):
 		_ = s.conn.Close(websocket.StatusTryAgainLater, err.Error())
 	default:
 		_ = s.conn.CloseNow()
@@ -77,6 +80,9 @@ func (s *stream) forward(flow, wire context.Context) error {
 	for flow.Err() == nil {
 		due, err := s.subscription.Next(flow)
 		if err == nil {
+			err = s.stillAllowed(flow)
+		}
+		if err == nil {
 			err = s.send(flow, wire, due)
 		}
 		if err != nil {
@@ -84,6 +90,21 @@ func (s *stream) forward(flow, wire context.Context) error {
 		}
 	}
 	return context.Cause(flow)
+}
+
+// stillAllowed holds events back while the node may have missed a revocation.
+func (s *stream) stillAllowed(flow context.Context) error {
+	if err := s.authority.OutlastOutage(flow); err != nil {
+		return err
+	}
+	select {
+	case <-s.peer.token.Revoked():
+		return errRevoked
+	case <-s.peer.shutOut:
+		return errShutOut
+	default:
+		return nil
+	}
 }
 
 // send gives up between events, so that a slow reader's backlog does not outlast its right to it.
@@ -137,6 +158,10 @@ func (s *stream) ping(flow, wire context.Context) error {
 		case <-flow.Done():
 			return nil
 		case <-ticker.C:
+		}
+		// So that a client with nothing to hear also moves on to a node that works.
+		if err := s.stillAllowed(flow); err != nil {
+			return err
 		}
 		ctx, cancel := context.WithTimeout(wire, pingInterval)
 		err := s.conn.Ping(ctx)

@@ -3,7 +3,6 @@ package rest
 import (
 	"cmp"
 	"net/http"
-	"strings"
 
 	"plughost/domain/permission"
 	"plughost/domain/plugin"
@@ -65,17 +64,14 @@ func (a *API) CreateSignInLink(w http.ResponseWriter, r *http.Request) {
 		if role == permission.Owner && a.Authority.IsTeam() && !token.CommandLine {
 			return nil, plugin.Errorf(plugin.CodePermissionDenied, "A team's browsers sign in through its provider. Open %s.", a.PublicURL)
 		}
-		link := a.SignInLink(token.User, role)
-		_, code, _ := strings.Cut(link, "#signin=")
-		offer := a.Authority.OfferOf(code)
-		return SignInLink{ID: offer.ID, URL: link, ExpiresAt: offer.Expires.UTC()}, nil
+		link, code, err := a.SignInLink(r.Context(), token.User, role)
+		return SignInLink{ID: code.ID, URL: link, ExpiresAt: code.Expires}, err
 	})
 }
 
 // CancelSignInLink implements ServerInterface.
 func (a *API) CancelSignInLink(w http.ResponseWriter, r *http.Request, id ID) {
-	a.Authority.CancelSignIn(tokenOf(r).User, id)
-	a.done(w, nil)
+	a.done(w, a.Authority.CancelSignIn(r.Context(), tokenOf(r).User, id))
 }
 
 // SignIn implements ServerInterface.

@@ -168,6 +168,7 @@ func (h *Host) wire(ctx context.Context, dir datadir.Dir, publicURL *url.URL, li
 	changes.Subscribe(func(change event.Change) { s.instances.ValuesChanged(change) })
 	s.coordinator = setup.NewCoordinator(s.store, s.accounts, s.board, config.SetupTimeout, h.URL)
 	changes.Subscribe(hub.Announce)
+	s.joinCards()
 
 	s.instances = &registry.Instances{
 		Registry: s.registry, Launcher: runtimes, Connect: h.wireUpstream(), Hub: hub, Idle: config.IdleTimeout, Log: log,

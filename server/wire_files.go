@@ -19,7 +19,7 @@ func (h *Host) wireFiles(ctx context.Context) error {
 	}
 	s.media = &media.Library{Store: blobs, Grants: s.grants}
 
-	data, err := storage.OpenPluginData(s.shared.Path(datadir.PluginData), s.registry.Installations)
+	data, err := storage.OpenPluginData(s.shared.Path(datadir.PluginData), s.registry.Installations, s.clusterDB())
 	if err != nil {
 		return err
 	}

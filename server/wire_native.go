@@ -9,7 +9,7 @@ import (
 
 func (h *Host) wireNative() {
 	s := &h.services
-	data := &storage.NativeData{Dir: s.shared.Path(datadir.NativeData), Installations: s.registry.Installations}
+	data := &storage.NativeData{Dir: s.shared.Path(datadir.NativeData), Installations: s.registry.Installations, Cluster: s.clusterDB()}
 	s.native = native.New(native.Config{Node: h.config.Node, Dir: s.dir, Data: data, HostFiles: h.config.hostFiles(), Log: s.log})
 	s.changes.Subscribe(func(change event.Change) {
 		if change.Reason == event.Uninstall {

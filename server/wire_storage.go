@@ -34,9 +34,17 @@ func (h *Host) openDatabase(ctx context.Context, dir datadir.Dir) (db *storage.D
 	return db, nil
 }
 
+// clusterDB is nil on a personal install.
+func (s *services) clusterDB() *storage.DB {
+	if s.db.Postgres() == nil {
+		return nil
+	}
+	return s.db
+}
+
 func (h *Host) openPackages() (*storage.Packages, error) {
 	s := &h.services
-	if s.db.Postgres() == nil {
+	if s.clusterDB() == nil {
 		return storage.NewPackages(s.dir.Path(datadir.Packages))
 	}
 	return storage.NewSharedPackages(s.db, s.dir.Path(datadir.PackageCache))

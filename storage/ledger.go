@@ -19,6 +19,9 @@ const forgetWrite = `DELETE FROM file_writes WHERE installation = ? AND user_id 
 // NoteWrite implements files.Ledger.
 func (db *DB) NoteWrite(ctx context.Context, holder files.Holder, path string, modified time.Time) error {
 	return db.write(ctx, func(tx *sqlx.Tx) error {
+		if err := lockUser(tx, holder.User); err != nil {
+			return err
+		}
 		if _, err := tx.Exec(forgetWrite, holder.Installation, holder.User, path); err != nil {
 			return err
 		}

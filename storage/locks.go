@@ -36,9 +36,12 @@ func takeLock(tx *sqlx.Tx, function string, name []string) error {
 // lockEveryone is for a change of everyone's rows. It waits for every lockUser.
 func lockEveryone(tx *sqlx.Tx) error { return lockFor(tx, "everyone") }
 
+// shareEveryone keeps the transaction apart from every lockEveryone, whose deletes take rows in no known order.
+func shareEveryone(tx *sqlx.Tx) error { return shareLock(tx, "everyone") }
+
 // lockUser is for a change of one user's rows. Other users do not wait for it.
 func lockUser(tx *sqlx.Tx, user plugin.UserID) error {
-	if err := shareLock(tx, "everyone"); err != nil {
+	if err := shareEveryone(tx); err != nil {
 		return err
 	}
 	return lockFor(tx, "user", string(user))

@@ -1,6 +1,7 @@
 package storage
 
 import (
+	"cmp"
 	"context"
 	"crypto/sha256"
 	"database/sql"
@@ -12,7 +13,6 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"sync"
 	"time"
 
 	"github.com/jmoiron/sqlx"
@@ -29,8 +29,6 @@ type Media struct {
 	db       *DB
 	dir      string
 	capacity int64
-	// changing keeps a blob's file and its rows in step.
-	changing sync.Mutex
 }
 
 type mediaRow struct {
@@ -49,12 +47,37 @@ func (r mediaRow) blob() media.Blob {
 
 // OpenMedia returns the store in dir, rid of the files that an interrupted write left.
 func OpenMedia(ctx context.Context, db *DB, dir string, capacity int64) (*Media, error) {
-	var hashes []string
-	err := errors.Join(os.MkdirAll(dir, 0o700), db.reader.SelectContext(ctx, &hashes, `SELECT DISTINCT hash FROM media`))
-	if err != nil {
+	if err := os.MkdirAll(dir, 0o700); err != nil {
 		return nil, fmt.Errorf("open the media store: %w", err)
 	}
-	return &Media{db: db, dir: dir, capacity: capacity}, retain(dir, hashes)
+	m := &Media{db: db, dir: dir, capacity: capacity}
+	if onPostgres(db.reader) {
+		return m, m.Sweep(ctx)
+	}
+	var hashes []string
+	if err := db.reader.SelectContext(ctx, &hashes, mediaHashes); err != nil {
+		return nil, fmt.Errorf("open the media store: %w", err)
+	}
+	return m, retain(dir, hashes)
+}
+
+const mediaHashes = `SELECT DISTINCT hash FROM media`
+
+// Sweep deletes the files that no user has. Others may be saving meanwhile.
+func (m *Media) Sweep(ctx context.Context) error {
+	unused, err := m.db.unusedIn(ctx, m.dir, mediaHashes)
+	m.discardUnused(unused)
+	return err
+}
+
+// change keeps the blobs' files and rows in step, and their sum within the capacity, by running one edit at a time.
+func (m *Media) change(ctx context.Context, edit func(*sqlx.Tx) error, audit ...plugin.AuditEntry) error {
+	return m.db.write(ctx, func(tx *sqlx.Tx) error {
+		if err := cmp.Or(shareEveryone(tx), lockFor(tx, "media")); err != nil {
+			return err
+		}
+		return edit(tx)
+	}, audit...)
 }
 
 // retain deletes every entry of dir but those.
@@ -86,14 +109,12 @@ func (m *Media) Save(ctx context.Context, user plugin.UserID, blob media.Blob, c
 		return media.Blob{}, fmt.Errorf("store media: %w", err)
 	}
 
-	m.changing.Lock()
-	defer m.changing.Unlock()
-	if err := os.Rename(staged.Name(), filepath.Join(m.dir, blob.Hash)); err != nil {
-		return media.Blob{}, fmt.Errorf("store media: %w", err)
-	}
-	SyncDir(m.dir)
 	var evicted []string
-	err = m.db.write(ctx, func(tx *sqlx.Tx) (err error) {
+	err = m.change(ctx, func(tx *sqlx.Tx) (err error) {
+		if err := os.Rename(staged.Name(), filepath.Join(m.dir, blob.Hash)); err != nil {
+			return fmt.Errorf("store media: %w", err)
+		}
+		SyncDir(m.dir)
 		if blob.Private, err = insertMedia(tx, user, blob, producer); err == nil {
 			evicted, err = m.makeRoom(tx, blob.Hash)
 		}
@@ -146,16 +167,19 @@ func (m *Media) makeRoom(tx *sqlx.Tx, spared string) (evicted []string, err erro
 // discardUnused deletes the files that no user has. One that stays behind goes at the next start.
 func (m *Media) discardUnused(hashes []string) {
 	for _, hash := range hashes {
-		var used bool
-		if err := m.db.reader.Get(&used, `SELECT EXISTS (SELECT 1 FROM media WHERE hash = ?)`, hash); err == nil && !used {
-			_ = os.Remove(filepath.Join(m.dir, hash))
-		}
+		_ = m.change(context.Background(), func(tx *sqlx.Tx) error {
+			var used bool
+			if err := tx.Get(&used, `SELECT EXISTS (SELECT 1 FROM media WHERE hash = ?)`, hash); err != nil || used {
+				return err
+			}
+			return os.Remove(filepath.Join(m.dir, hash))
+		})
 	}
 }
 
 // AddReader implements media.Store.
 func (m *Media) AddReader(ctx context.Context, user plugin.UserID, hash string, reader media.Reader) error {
-	return m.db.write(ctx, func(tx *sqlx.Tx) error { return insertReader(tx, user, hash, reader) })
+	return m.change(ctx, func(tx *sqlx.Tx) error { return insertReader(tx, user, hash, reader) })
 }
 
 func insertReader(tx *sqlx.Tx, user plugin.UserID, hash string, reader media.Reader) error {

@@ -10,9 +10,7 @@ import (
 
 // Delete implements media.Store.
 func (m *Media) Delete(ctx context.Context, user plugin.UserID, hash string, audit plugin.AuditEntry) error {
-	m.changing.Lock()
-	defer m.changing.Unlock()
-	err := m.db.write(ctx, func(tx *sqlx.Tx) error {
+	err := m.change(ctx, func(tx *sqlx.Tx) error {
 		_, err := tx.Exec(`DELETE FROM media WHERE user_id = ? AND hash = ?`, user, hash)
 		return err
 	}, audit)

@@ -9,7 +9,6 @@ import (
 	"sync"
 
 	"plughost/domain/files"
-	"plughost/domain/plugin"
 )
 
 // NativeData keeps the folders that native code uses directly. They are laid out as PluginData's
@@ -18,6 +17,8 @@ type NativeData struct {
 	Dir string
 	// Installations lists those that exist now.
 	Installations func() []string
+	// Cluster is the database of a node whose Dir is shared, and otherwise nil.
+	Cluster *DB
 
 	sweeping sync.Mutex
 }
@@ -27,7 +28,7 @@ func (d *NativeData) Folder(holder files.Holder, name string) (string, error) {
 	d.sweeping.Lock()
 	defer d.sweeping.Unlock()
 	if !slices.Contains(d.Installations(), holder.Installation) {
-		return "", plugin.Errorf(plugin.CodeNotFound, "The plugin is no longer installed.")
+		return "", errUninstalled
 	}
 	folder := filepath.Join(d.Dir, dataFolder(holder), name)
 	return folder, os.MkdirAll(folder, 0o700)
@@ -37,6 +38,9 @@ func (d *NativeData) Folder(holder files.Holder, name string) (string, error) {
 func (d *NativeData) Sweep() error {
 	d.sweeping.Lock()
 	defer d.sweeping.Unlock()
+	if d.Cluster != nil {
+		return d.Cluster.eraseUninstalled(d.Dir)
+	}
 	entries, err := os.ReadDir(d.Dir)
 	if isAbsent(err) {
 		return nil

@@ -120,17 +120,9 @@ var errPackageLost = errors.New("the package is missing from the database, or da
 
 // dropPackagesBut also spares what a plugin names, and what another node may be about to install.
 func (db *DB) dropPackagesBut(digests []string) error {
-	const named = `EXISTS (SELECT 1 FROM plugins p WHERE strpos(p.digest || p.previous || p.trial, packages.digest) > 0)`
-	return db.write(context.Background(), func(tx *sqlx.Tx) error {
-		if err := lockFor(tx, "packages"); err != nil {
-			return err
-		}
-		if _, err := tx.Exec(`UPDATE packages SET wanted_at = NULL WHERE wanted_at IS NOT NULL AND ` + named); err != nil {
-			return err
-		}
-		_, err := tx.Exec(`
-			DELETE FROM packages WHERE digest <> ALL (?) AND coalesce(wanted_at < now() - INTERVAL '10 minutes', TRUE) AND NOT `+named,
-			append([]string{}, digests...))
-		return err
-	})
+	return db.exec(context.Background(), nil, `
+		DELETE FROM packages WHERE digest IN (
+			SELECT digest FROM packages WHERE digest <> ALL (?) AND coalesce(wanted_at < now() - INTERVAL '10 minutes', TRUE)
+				AND NOT EXISTS (SELECT 1 FROM plugins p WHERE strpos(p.digest || p.previous || p.trial, packages.digest) > 0)
+			FOR UPDATE SKIP LOCKED)`, append([]string{}, digests...))
 }

@@ -16,7 +16,6 @@ import (
 	"syscall"
 
 	"plughost/domain/files"
-	"plughost/domain/plugin"
 )
 
 // PluginData implements files.DataStore with a folder for each installation and user.
@@ -24,6 +23,8 @@ type PluginData struct {
 	root *os.Root
 	// installations lists those that exist now.
 	installations func() []string
+	// cluster is the database of a node whose directory is shared, and otherwise nil.
+	cluster *DB
 	// sweeping keeps a plugin that is being stopped from writing behind Sweep's back.
 	sweeping sync.RWMutex
 
@@ -37,10 +38,12 @@ type dataArea struct {
 	counted bool
 	files   int
 	bytes   int64
+	// turn is that of this node's last change, in a cluster.
+	turn int64
 }
 
 // OpenPluginData returns the store in dir, swept.
-func OpenPluginData(dir string, installations func() []string) (*PluginData, error) {
+func OpenPluginData(dir string, installations func() []string, cluster *DB) (*PluginData, error) {
 	if err := os.MkdirAll(dir, 0o700); err != nil {
 		return nil, err
 	}
@@ -48,7 +51,7 @@ func OpenPluginData(dir string, installations func() []string) (*PluginData, err
 	if err != nil {
 		return nil, err
 	}
-	d := &PluginData{root: root, installations: installations, areas: map[files.Holder]*dataArea{}}
+	d := &PluginData{root: root, installations: installations, cluster: cluster, areas: map[files.Holder]*dataArea{}}
 	return d, d.Sweep()
 }
 
@@ -61,6 +64,9 @@ func (d *PluginData) Sweep() error {
 	defer d.sweeping.Unlock()
 	live := d.installations()
 	maps.DeleteFunc(d.areas, func(holder files.Holder, _ *dataArea) bool { return !slices.Contains(live, holder.Installation) })
+	if d.cluster != nil {
+		return d.cluster.eraseUninstalled(d.root.Name())
+	}
 	return retain(d.root.Name(), live)
 }
 
@@ -74,7 +80,7 @@ func (d *PluginData) change(holder files.Holder, name string, edit func(area *da
 	d.sweeping.RLock()
 	defer d.sweeping.RUnlock()
 	if !slices.Contains(d.installations(), holder.Installation) {
-		return plugin.Errorf(plugin.CodeNotFound, "The plugin is no longer installed.")
+		return errUninstalled
 	}
 	d.mu.Lock()
 	area := cmp.Or(d.areas[holder], &dataArea{})
@@ -83,12 +89,22 @@ func (d *PluginData) change(holder files.Holder, name string, edit func(area *da
 
 	area.Lock()
 	defer area.Unlock()
+	if d.cluster == nil {
+		return d.changeAlone(holder, area, name, edit)
+	}
+	return d.cluster.inTurn(holder, func(turn int64) error {
+		area.counted, area.turn = area.counted && turn == area.turn+1, turn
+		return d.changeAlone(holder, area, name, edit)
+	})
+}
+
+func (d *PluginData) changeAlone(holder files.Holder, area *dataArea, name string, edit func(*dataArea, fs.FileInfo) error) error {
 	if !area.counted {
 		entries, err := d.List(holder, "")
 		if err != nil {
 			return err
 		}
-		area.counted, area.files = true, len(entries)
+		area.counted, area.files, area.bytes = true, len(entries), 0
 		for _, entry := range entries {
 			area.bytes += entry.Bytes
 		}

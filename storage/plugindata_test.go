@@ -12,7 +12,7 @@ import (
 
 func TestPluginDataKeepsEachHolderWithinItsQuota(t *testing.T) {
 	dir, installed := t.TempDir(), []string{"a"}
-	data, err := OpenPluginData(dir, func() []string { return installed })
+	data, err := OpenPluginData(dir, func() []string { return installed }, nil)
 	if err != nil {
 		t.Fatal(err)
 	}

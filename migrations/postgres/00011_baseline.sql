@@ -11,7 +11,7 @@ INSERT INTO cluster (id, name, has_volume) VALUES (1, gen_random_uuid(), FALSE);
 
 CREATE TABLE packages (
     digest    TEXT PRIMARY KEY,
-    -- When an install that may still be under way stored it. NULL once a plugin has been seen to use it.
+    -- When an install that may still be under way stored it. NULL once a plugin has used it.
     wanted_at TIMESTAMPTZ
 );
 
@@ -81,6 +81,24 @@ CREATE TABLE plugins (
     signature        TEXT NOT NULL DEFAULT '{}',
     previous         TEXT NOT NULL DEFAULT 'null',
     trial            TEXT NOT NULL DEFAULT 'null'
+);
+
+-- +goose StatementBegin
+CREATE FUNCTION adopt_package() RETURNS trigger LANGUAGE plpgsql AS $$
+BEGIN
+    UPDATE packages SET wanted_at = NULL WHERE digest = NEW.digest AND wanted_at IS NOT NULL;
+    RETURN NULL;
+END
+$$;
+-- +goose StatementEnd
+CREATE TRIGGER adopt_package AFTER INSERT OR UPDATE ON plugins FOR EACH ROW EXECUTE FUNCTION adopt_package();
+
+-- Orders the nodes' changes of one user's files of one plugin. Only a cluster has it.
+CREATE TABLE data_turns (
+    installation TEXT NOT NULL REFERENCES plugins (installation) ON DELETE CASCADE,
+    user_id      TEXT NOT NULL,
+    turn         BIGINT NOT NULL,
+    PRIMARY KEY (installation, user_id)
 );
 
 CREATE TABLE plugin_states (

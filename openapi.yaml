@@ -339,7 +339,7 @@ paths:
       tags: [setup]
       operationId: listSecrets
       summary: See which secrets are saved
-      parameters: [{$ref: "#/components/parameters/Id"}]
+      parameters: [{$ref: "#/components/parameters/Id"}, {$ref: "#/components/parameters/Shared"}]
       responses:
         "200":
           description: One entry for each declared secret. Only an MCP server's plain values can be read back.
@@ -354,6 +354,7 @@ paths:
       x-carries-secret: true
       summary: Save a secret
       description: Accepted only over loopback or HTTPS. Spaces and invisible characters at the ends are trimmed.
+      parameters: [{$ref: "#/components/parameters/Shared"}]
       requestBody:
         required: true
         content: {application/json: {schema: {$ref: "#/components/schemas/SecretValue"}}}
@@ -364,6 +365,7 @@ paths:
       tags: [setup]
       operationId: deleteSecret
       summary: Delete a secret
+      parameters: [{$ref: "#/components/parameters/Shared"}]
       responses:
         "200": {$ref: "#/components/responses/Ok"}
         default: {$ref: "#/components/responses/Error"}
@@ -396,7 +398,7 @@ paths:
       tags: [setup]
       operationId: listOAuth
       summary: List sign-ins, their accounts and the redirect URI to register
-      parameters: [{$ref: "#/components/parameters/Id"}]
+      parameters: [{$ref: "#/components/parameters/Id"}, {$ref: "#/components/parameters/Shared"}]
       responses:
         "200":
           description: One entry for each declared sign-in.
@@ -408,7 +410,7 @@ paths:
       tags: [setup]
       operationId: connectAccount
       summary: Start a sign-in, to add an account or renew one
-      parameters: [{$ref: "#/components/parameters/Id"}, {$ref: "#/components/parameters/Key"}]
+      parameters: [{$ref: "#/components/parameters/Id"}, {$ref: "#/components/parameters/Key"}, {$ref: "#/components/parameters/Shared"}]
       responses:
         "200": {$ref: "#/components/responses/Opened"}
         default: {$ref: "#/components/responses/Error"}
@@ -418,7 +420,7 @@ paths:
       tags: [setup]
       operationId: setDefaultAccount
       summary: Choose the account that requests use unless they name one
-      parameters: [{$ref: "#/components/parameters/Id"}, {$ref: "#/components/parameters/Key"}]
+      parameters: [{$ref: "#/components/parameters/Id"}, {$ref: "#/components/parameters/Key"}, {$ref: "#/components/parameters/Shared"}]
       requestBody:
         required: true
         content: {application/json: {schema: {$ref: "#/components/schemas/DefaultAccount"}}}
@@ -436,6 +438,7 @@ paths:
         - {$ref: "#/components/parameters/Id"}
         - {$ref: "#/components/parameters/Key"}
         - {name: accountId, in: path, required: true, schema: {type: string}}
+        - {$ref: "#/components/parameters/Shared"}
       responses:
         "200": {$ref: "#/components/responses/Ok"}
         default: {$ref: "#/components/responses/Error"}
@@ -448,6 +451,7 @@ paths:
       x-carries-secret: true
       summary: Use your own OAuth client
       description: Accounts that signed in through another client show as expired.
+      parameters: [{$ref: "#/components/parameters/Shared"}]
       requestBody:
         required: true
         content: {application/json: {schema: {$ref: "#/components/schemas/OAuthClient"}}}
@@ -458,6 +462,7 @@ paths:
       tags: [setup]
       operationId: deleteOAuthClient
       summary: Go back to the plugin's own OAuth client
+      parameters: [{$ref: "#/components/parameters/Shared"}]
       responses:
         "200": {$ref: "#/components/responses/Ok"}
         default: {$ref: "#/components/responses/Error"}
@@ -468,6 +473,7 @@ paths:
       tags: [setup]
       operationId: saveRedirect
       summary: Set the exact redirect URI that the provider accepts
+      parameters: [{$ref: "#/components/parameters/Shared"}]
       requestBody:
         required: true
         content: {application/json: {schema: {$ref: "#/components/schemas/Redirect"}}}
@@ -478,6 +484,7 @@ paths:
       tags: [setup]
       operationId: deleteRedirect
       summary: Go back to the default redirect URI
+      parameters: [{$ref: "#/components/parameters/Shared"}]
       responses:
         "200": {$ref: "#/components/responses/Ok"}
         default: {$ref: "#/components/responses/Error"}
@@ -487,7 +494,7 @@ paths:
       tags: [setup]
       operationId: listConnections
       summary: List the hosts that the user has connected
-      parameters: [{$ref: "#/components/parameters/Id"}]
+      parameters: [{$ref: "#/components/parameters/Id"}, {$ref: "#/components/parameters/Shared"}]
       responses:
         "200":
           description: One entry for each declared kind of connection.
@@ -501,8 +508,8 @@ paths:
       x-carries-secret: true
       summary: Add a host with its token, or renew one
       description: |
-        The plugin may then reach that host and port, even at a private address, and only that host gets the token.
-      parameters: [{$ref: "#/components/parameters/Id"}, {$ref: "#/components/parameters/Key"}]
+        The plugin may then reach that host and port, and only that host gets the token. Only an administrator's may be private.
+      parameters: [{$ref: "#/components/parameters/Id"}, {$ref: "#/components/parameters/Key"}, {$ref: "#/components/parameters/Shared"}]
       requestBody:
         required: true
         content: {application/json: {schema: {$ref: "#/components/schemas/ConnectionRequest"}}}
@@ -517,7 +524,7 @@ paths:
       tags: [setup]
       operationId: setDefaultConnection
       summary: Choose the default connection
-      parameters: [{$ref: "#/components/parameters/Id"}, {$ref: "#/components/parameters/Key"}]
+      parameters: [{$ref: "#/components/parameters/Id"}, {$ref: "#/components/parameters/Key"}, {$ref: "#/components/parameters/Shared"}]
       requestBody:
         required: true
         content: {application/json: {schema: {$ref: "#/components/schemas/DefaultConnection"}}}
@@ -534,6 +541,7 @@ paths:
         - {$ref: "#/components/parameters/Id"}
         - {$ref: "#/components/parameters/Key"}
         - {name: connectionId, in: path, required: true, schema: {type: string}}
+        - {$ref: "#/components/parameters/Shared"}
       responses:
         "200": {$ref: "#/components/responses/Ok"}
         default: {$ref: "#/components/responses/Error"}
@@ -556,7 +564,7 @@ paths:
       x-carries-secret: true
       summary: Add or change an OpenAI-compatible model provider
       description: |
-        Calls that wait for a model of its kinds resume. The endpoint may be private.
+        Calls that wait for a model of its kinds resume. An administrator's endpoint may be private.
       parameters: [{$ref: "#/components/parameters/Id"}]
       requestBody:
         required: true
@@ -584,6 +592,7 @@ paths:
       summary: Finish a sign-in with the address that the browser ended at
       description: |
         For a browser that cannot reach the redirect URI, as when the host is on another machine.
+        Only the person who started a sign-in can finish it. Anyone else gets 403, which does not spend it.
       requestBody:
         required: true
         content: {application/json: {schema: {$ref: "#/components/schemas/PastedCallback"}}}
@@ -603,6 +612,8 @@ paths:
         - {name: iss, in: query, schema: {type: string}}
         - {name: error, in: query, schema: {type: string}}
       responses:
+        "303":
+          description: On a team's host. The console then posts the redirect, as whoever is signed in there.
         default:
           description: A page that tells the user how the sign-in ended.
           content: {text/html: {}}
@@ -691,6 +702,7 @@ paths:
       tags: [plugin]
       operationId: getPlugin
       summary: Get a plugin with its tools, access and assessment
+      parameters: [{$ref: "#/components/parameters/Shared"}]
       responses:
         "200": {$ref: "#/components/responses/Plugin"}
         default: {$ref: "#/components/responses/Error"}
@@ -785,7 +797,7 @@ paths:
       summary: Let a plugin fetch from a host that it does not declare
       description: |
         It gets no credential there.
-      parameters: [{$ref: "#/components/parameters/Id"}]
+      parameters: [{$ref: "#/components/parameters/Id"}, {$ref: "#/components/parameters/Shared"}]
       requestBody:
         required: true
         content: {application/json: {schema: {$ref: "#/components/schemas/HostRequest"}}}
@@ -816,6 +828,7 @@ paths:
       tags: [plugin]
       operationId: listGrants
       summary: List the lasting approvals
+      parameters: [{$ref: "#/components/parameters/Shared"}]
       responses:
         "200":
           description: The grants, oldest first.
@@ -827,7 +840,7 @@ paths:
       tags: [plugin]
       operationId: revokeGrant
       summary: Take an approval back
-      parameters: [{$ref: "#/components/parameters/Id"}]
+      parameters: [{$ref: "#/components/parameters/Id"}, {$ref: "#/components/parameters/Shared"}]
       responses:
         "200": {$ref: "#/components/responses/Ok"}
         default: {$ref: "#/components/responses/Error"}
@@ -1435,6 +1448,7 @@ paths:
         - {name: after, in: query, description: "The `latest` of an earlier answer, for what is new since.", schema: {type: integer, format: int64}}
         - {name: before, in: query, description: "The `next` of the page before.", schema: {type: integer, format: int64}}
         - {name: limit, in: query, description: "1 to 1,000; 100 by default.", schema: {type: integer}}
+        - {$ref: "#/components/parameters/Shared"}
       responses:
         "200":
           description: The entries, newest first.
@@ -1793,6 +1807,11 @@ components:
     Key: {name: key, in: path, required: true, description: The key that the manifest declares., schema: {type: string}}
     ProviderQuery: {name: provider, in: query, description: A provider's id or name., schema: {type: string}}
     RequestId: {name: requestId, in: path, required: true, schema: {type: string}}
+    Shared:
+      name: shared
+      in: query
+      description: Concern what the whole team shares, instead of the caller's own. Only for an administrator, on a team's host.
+      schema: {type: boolean}
     SessionQuery: {name: session_id, in: query, description: "Default: the token's own session.", schema: {type: string}}
 
   responses:
@@ -2073,6 +2092,7 @@ components:
                     description: {type: string}
                     state: {$ref: "#/components/schemas/ItemState"}
                     actions: {type: array, items: {$ref: "#/components/schemas/Action"}}
+                    shared: {type: boolean, description: "Only an administrator can provide it, so it has no action."}
     ItemState:
       x-go-type: plugin.ItemState
       type: string
@@ -2270,6 +2290,7 @@ components:
         label: {type: string}
         saved: {type: boolean}
         expired: {type: boolean, description: The service refused it.}
+        shared: {type: boolean, description: "It is the team's to provide, and has no tail or value."}
         tail: {type: string, description: The last 4 characters of a value of 12 or more.}
         value: {type: string, description: The value of an MCP server's setting that is no secret.}
         field: {$ref: "#/components/schemas/Field"}
@@ -2287,6 +2308,7 @@ components:
         label: {type: string}
         clientConfigured: {type: boolean}
         clientCustom: {type: boolean}
+        shared: {type: boolean, description: "The team provides the accounts, which have no label."}
         redirectUri: {type: string, description: The exact text to register with the provider.}
         issuer: {type: string, description: "For a remote MCP server that has asked for a sign-in, who provides it."}
         lastError: {type: string, description: "Why the latest sign-in failed, until another starts."}
@@ -2343,6 +2365,7 @@ components:
         label: {type: string}
         hint: {type: string}
         maxConnections: {type: integer}
+        shared: {type: boolean, description: "The team provides the connections, which have no tail."}
         connections: {type: array, items: {$ref: "#/components/schemas/Connection"}}
     Connection:
       x-go-type: setup.ConnectionStatus

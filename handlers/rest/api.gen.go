@@ -1201,6 +1201,9 @@ type RequestID = string
 // SessionQuery defines model for SessionQuery.
 type SessionQuery = string
 
+// Shared defines model for Shared.
+type Shared = bool
+
 // Error defines model for Error.
 type Error = Failure
 
@@ -1300,6 +1303,9 @@ type ListAuditParams struct {
 
 	// Limit 1 to 1,000; 100 by default.
 	Limit int `form:"limit,omitempty" json:"limit,omitempty,omitzero"`
+
+	// Shared Concern what the whole team shares, instead of the caller's own. Only for an administrator, on a team's host.
+	Shared Shared `form:"shared,omitempty" json:"shared,omitempty,omitzero"`
 }
 
 // GetCallStatsParams defines parameters for GetCallStats.
@@ -1329,6 +1335,18 @@ type SearchCommandsParams struct {
 type ListDirectoriesParams struct {
 	// Path Default: the home directory.
 	Path string `form:"path,omitempty" json:"path,omitempty,omitzero"`
+}
+
+// ListGrantsParams defines parameters for ListGrants.
+type ListGrantsParams struct {
+	// Shared Concern what the whole team shares, instead of the caller's own. Only for an administrator, on a team's host.
+	Shared Shared `form:"shared,omitempty" json:"shared,omitempty,omitzero"`
+}
+
+// RevokeGrantParams defines parameters for RevokeGrant.
+type RevokeGrantParams struct {
+	// Shared Concern what the whole team shares, instead of the caller's own. Only for an administrator, on a team's host.
+	Shared Shared `form:"shared,omitempty" json:"shared,omitempty,omitzero"`
 }
 
 // GetMarketDetailParams defines parameters for GetMarketDetail.
@@ -1367,6 +1385,42 @@ type InstallPackageParams struct {
 	Approval Approval `form:"approval,omitempty" json:"approval,omitempty,omitzero"`
 }
 
+// GetPluginParams defines parameters for GetPlugin.
+type GetPluginParams struct {
+	// Shared Concern what the whole team shares, instead of the caller's own. Only for an administrator, on a team's host.
+	Shared Shared `form:"shared,omitempty" json:"shared,omitempty,omitzero"`
+}
+
+// ListConnectionsParams defines parameters for ListConnections.
+type ListConnectionsParams struct {
+	// Shared Concern what the whole team shares, instead of the caller's own. Only for an administrator, on a team's host.
+	Shared Shared `form:"shared,omitempty" json:"shared,omitempty,omitzero"`
+}
+
+// SaveConnectionParams defines parameters for SaveConnection.
+type SaveConnectionParams struct {
+	// Shared Concern what the whole team shares, instead of the caller's own. Only for an administrator, on a team's host.
+	Shared Shared `form:"shared,omitempty" json:"shared,omitempty,omitzero"`
+}
+
+// SetDefaultConnectionParams defines parameters for SetDefaultConnection.
+type SetDefaultConnectionParams struct {
+	// Shared Concern what the whole team shares, instead of the caller's own. Only for an administrator, on a team's host.
+	Shared Shared `form:"shared,omitempty" json:"shared,omitempty,omitzero"`
+}
+
+// DeleteConnectionParams defines parameters for DeleteConnection.
+type DeleteConnectionParams struct {
+	// Shared Concern what the whole team shares, instead of the caller's own. Only for an administrator, on a team's host.
+	Shared Shared `form:"shared,omitempty" json:"shared,omitempty,omitzero"`
+}
+
+// AllowHostParams defines parameters for AllowHost.
+type AllowHostParams struct {
+	// Shared Concern what the whole team shares, instead of the caller's own. Only for an administrator, on a team's host.
+	Shared Shared `form:"shared,omitempty" json:"shared,omitempty,omitzero"`
+}
+
 // SaveKvJSONBody defines body for SaveKv for application/json ContentType.
 type SaveKvJSONBody map[string]any
 
@@ -1382,6 +1436,72 @@ type GetLogsParams struct {
 type GetPluginManualParams struct {
 	// Path A name from `manuals`, or a page below one.
 	Path string `form:"path" json:"path"`
+}
+
+// ListOAuthParams defines parameters for ListOAuth.
+type ListOAuthParams struct {
+	// Shared Concern what the whole team shares, instead of the caller's own. Only for an administrator, on a team's host.
+	Shared Shared `form:"shared,omitempty" json:"shared,omitempty,omitzero"`
+}
+
+// DeleteAccountParams defines parameters for DeleteAccount.
+type DeleteAccountParams struct {
+	// Shared Concern what the whole team shares, instead of the caller's own. Only for an administrator, on a team's host.
+	Shared Shared `form:"shared,omitempty" json:"shared,omitempty,omitzero"`
+}
+
+// DeleteOAuthClientParams defines parameters for DeleteOAuthClient.
+type DeleteOAuthClientParams struct {
+	// Shared Concern what the whole team shares, instead of the caller's own. Only for an administrator, on a team's host.
+	Shared Shared `form:"shared,omitempty" json:"shared,omitempty,omitzero"`
+}
+
+// SaveOAuthClientParams defines parameters for SaveOAuthClient.
+type SaveOAuthClientParams struct {
+	// Shared Concern what the whole team shares, instead of the caller's own. Only for an administrator, on a team's host.
+	Shared Shared `form:"shared,omitempty" json:"shared,omitempty,omitzero"`
+}
+
+// ConnectAccountParams defines parameters for ConnectAccount.
+type ConnectAccountParams struct {
+	// Shared Concern what the whole team shares, instead of the caller's own. Only for an administrator, on a team's host.
+	Shared Shared `form:"shared,omitempty" json:"shared,omitempty,omitzero"`
+}
+
+// SetDefaultAccountParams defines parameters for SetDefaultAccount.
+type SetDefaultAccountParams struct {
+	// Shared Concern what the whole team shares, instead of the caller's own. Only for an administrator, on a team's host.
+	Shared Shared `form:"shared,omitempty" json:"shared,omitempty,omitzero"`
+}
+
+// DeleteRedirectParams defines parameters for DeleteRedirect.
+type DeleteRedirectParams struct {
+	// Shared Concern what the whole team shares, instead of the caller's own. Only for an administrator, on a team's host.
+	Shared Shared `form:"shared,omitempty" json:"shared,omitempty,omitzero"`
+}
+
+// SaveRedirectParams defines parameters for SaveRedirect.
+type SaveRedirectParams struct {
+	// Shared Concern what the whole team shares, instead of the caller's own. Only for an administrator, on a team's host.
+	Shared Shared `form:"shared,omitempty" json:"shared,omitempty,omitzero"`
+}
+
+// ListSecretsParams defines parameters for ListSecrets.
+type ListSecretsParams struct {
+	// Shared Concern what the whole team shares, instead of the caller's own. Only for an administrator, on a team's host.
+	Shared Shared `form:"shared,omitempty" json:"shared,omitempty,omitzero"`
+}
+
+// DeleteSecretParams defines parameters for DeleteSecret.
+type DeleteSecretParams struct {
+	// Shared Concern what the whole team shares, instead of the caller's own. Only for an administrator, on a team's host.
+	Shared Shared `form:"shared,omitempty" json:"shared,omitempty,omitzero"`
+}
+
+// SaveSecretParams defines parameters for SaveSecret.
+type SaveSecretParams struct {
+	// Shared Concern what the whole team shares, instead of the caller's own. Only for an administrator, on a team's host.
+	Shared Shared `form:"shared,omitempty" json:"shared,omitempty,omitzero"`
 }
 
 // GetPluginSkillParams defines parameters for GetPluginSkill.
@@ -1741,10 +1861,10 @@ type ServerInterface interface {
 	ListExamples(w http.ResponseWriter, r *http.Request)
 	// ListGrants List the lasting approvals
 	// (GET /v1/grants)
-	ListGrants(w http.ResponseWriter, r *http.Request)
+	ListGrants(w http.ResponseWriter, r *http.Request, params ListGrantsParams)
 	// RevokeGrant Take an approval back
 	// (DELETE /v1/grants/{id})
-	RevokeGrant(w http.ResponseWriter, r *http.Request, id ID)
+	RevokeGrant(w http.ResponseWriter, r *http.Request, id ID, params RevokeGrantParams)
 	// GetHost Describe the host and the caller's token
 	// (GET /v1/host)
 	GetHost(w http.ResponseWriter, r *http.Request)
@@ -1825,7 +1945,7 @@ type ServerInterface interface {
 	UninstallPlugin(w http.ResponseWriter, r *http.Request, id ID)
 	// GetPlugin Get a plugin with its tools, access and assessment
 	// (GET /v1/plugins/{id})
-	GetPlugin(w http.ResponseWriter, r *http.Request, id ID)
+	GetPlugin(w http.ResponseWriter, r *http.Request, id ID, params GetPluginParams)
 	// OpenApproval Open an approval card with no call behind it
 	// (POST /v1/plugins/{id}/approval)
 	OpenApproval(w http.ResponseWriter, r *http.Request, id ID)
@@ -1834,16 +1954,16 @@ type ServerInterface interface {
 	CheckPlugin(w http.ResponseWriter, r *http.Request, id ID)
 	// ListConnections List the hosts that the user has connected
 	// (GET /v1/plugins/{id}/connections)
-	ListConnections(w http.ResponseWriter, r *http.Request, id ID)
+	ListConnections(w http.ResponseWriter, r *http.Request, id ID, params ListConnectionsParams)
 	// SaveConnection Add a host with its token, or renew one
 	// (POST /v1/plugins/{id}/connections/{key})
-	SaveConnection(w http.ResponseWriter, r *http.Request, id ID, key Key)
+	SaveConnection(w http.ResponseWriter, r *http.Request, id ID, key Key, params SaveConnectionParams)
 	// SetDefaultConnection Choose the default connection
 	// (POST /v1/plugins/{id}/connections/{key}/default)
-	SetDefaultConnection(w http.ResponseWriter, r *http.Request, id ID, key Key)
+	SetDefaultConnection(w http.ResponseWriter, r *http.Request, id ID, key Key, params SetDefaultConnectionParams)
 	// DeleteConnection Forget a connection
 	// (DELETE /v1/plugins/{id}/connections/{key}/{connectionId})
-	DeleteConnection(w http.ResponseWriter, r *http.Request, id ID, key Key, connectionID string)
+	DeleteConnection(w http.ResponseWriter, r *http.Request, id ID, key Key, connectionID string, params DeleteConnectionParams)
 	// GetDirectories Get a plugin's data and install directories, for the caller to open
 	// (GET /v1/plugins/{id}/directories)
 	GetDirectories(w http.ResponseWriter, r *http.Request, id ID)
@@ -1855,7 +1975,7 @@ type ServerInterface interface {
 	EnablePlugin(w http.ResponseWriter, r *http.Request, id ID)
 	// AllowHost Let a plugin fetch from a host that it does not declare
 	// (POST /v1/plugins/{id}/hosts)
-	AllowHost(w http.ResponseWriter, r *http.Request, id ID)
+	AllowHost(w http.ResponseWriter, r *http.Request, id ID, params AllowHostParams)
 	// GetPluginIcon Get a plugin's icon
 	// (GET /v1/plugins/{id}/icon)
 	GetPluginIcon(w http.ResponseWriter, r *http.Request, id ID)
@@ -1873,28 +1993,28 @@ type ServerInterface interface {
 	GetPluginManual(w http.ResponseWriter, r *http.Request, id ID, params GetPluginManualParams)
 	// ListOAuth List sign-ins, their accounts and the redirect URI to register
 	// (GET /v1/plugins/{id}/oauth)
-	ListOAuth(w http.ResponseWriter, r *http.Request, id ID)
+	ListOAuth(w http.ResponseWriter, r *http.Request, id ID, params ListOAuthParams)
 	// DeleteAccount Forget an account
 	// (DELETE /v1/plugins/{id}/oauth/{key}/accounts/{accountId})
-	DeleteAccount(w http.ResponseWriter, r *http.Request, id ID, key Key, accountID string)
+	DeleteAccount(w http.ResponseWriter, r *http.Request, id ID, key Key, accountID string, params DeleteAccountParams)
 	// DeleteOAuthClient Go back to the plugin's own OAuth client
 	// (DELETE /v1/plugins/{id}/oauth/{key}/client)
-	DeleteOAuthClient(w http.ResponseWriter, r *http.Request, id ID, key Key)
+	DeleteOAuthClient(w http.ResponseWriter, r *http.Request, id ID, key Key, params DeleteOAuthClientParams)
 	// SaveOAuthClient Use your own OAuth client
 	// (PUT /v1/plugins/{id}/oauth/{key}/client)
-	SaveOAuthClient(w http.ResponseWriter, r *http.Request, id ID, key Key)
+	SaveOAuthClient(w http.ResponseWriter, r *http.Request, id ID, key Key, params SaveOAuthClientParams)
 	// ConnectAccount Start a sign-in, to add an account or renew one
 	// (POST /v1/plugins/{id}/oauth/{key}/connect)
-	ConnectAccount(w http.ResponseWriter, r *http.Request, id ID, key Key)
+	ConnectAccount(w http.ResponseWriter, r *http.Request, id ID, key Key, params ConnectAccountParams)
 	// SetDefaultAccount Choose the account that requests use unless they name one
 	// (POST /v1/plugins/{id}/oauth/{key}/default)
-	SetDefaultAccount(w http.ResponseWriter, r *http.Request, id ID, key Key)
+	SetDefaultAccount(w http.ResponseWriter, r *http.Request, id ID, key Key, params SetDefaultAccountParams)
 	// DeleteRedirect Go back to the default redirect URI
 	// (DELETE /v1/plugins/{id}/oauth/{key}/redirect)
-	DeleteRedirect(w http.ResponseWriter, r *http.Request, id ID, key Key)
+	DeleteRedirect(w http.ResponseWriter, r *http.Request, id ID, key Key, params DeleteRedirectParams)
 	// SaveRedirect Set the exact redirect URI that the provider accepts
 	// (PUT /v1/plugins/{id}/oauth/{key}/redirect)
-	SaveRedirect(w http.ResponseWriter, r *http.Request, id ID, key Key)
+	SaveRedirect(w http.ResponseWriter, r *http.Request, id ID, key Key, params SaveRedirectParams)
 	// OpenPage Get the address of a plugin's own page, for a sandboxed frame
 	// (POST /v1/plugins/{id}/pages)
 	OpenPage(w http.ResponseWriter, r *http.Request, id ID)
@@ -1927,13 +2047,13 @@ type ServerInterface interface {
 	SaveSandbox(w http.ResponseWriter, r *http.Request, id ID)
 	// ListSecrets See which secrets are saved
 	// (GET /v1/plugins/{id}/secrets)
-	ListSecrets(w http.ResponseWriter, r *http.Request, id ID)
+	ListSecrets(w http.ResponseWriter, r *http.Request, id ID, params ListSecretsParams)
 	// DeleteSecret Delete a secret
 	// (DELETE /v1/plugins/{id}/secrets/{key})
-	DeleteSecret(w http.ResponseWriter, r *http.Request, id ID, key Key)
+	DeleteSecret(w http.ResponseWriter, r *http.Request, id ID, key Key, params DeleteSecretParams)
 	// SaveSecret Save a secret
 	// (PUT /v1/plugins/{id}/secrets/{key})
-	SaveSecret(w http.ResponseWriter, r *http.Request, id ID, key Key)
+	SaveSecret(w http.ResponseWriter, r *http.Request, id ID, key Key, params SaveSecretParams)
 	// GetSettings Read a plugin's typed settings
 	// (GET /v1/plugins/{id}/settings)
 	GetSettings(w http.ResponseWriter, r *http.Request, id ID)
@@ -2211,13 +2331,13 @@ func (_ Unimplemented) ListExamples(w http.ResponseWriter, r *http.Request) {
 
 // ListGrants List the lasting approvals
 // (GET /v1/grants)
-func (_ Unimplemented) ListGrants(w http.ResponseWriter, r *http.Request) {
+func (_ Unimplemented) ListGrants(w http.ResponseWriter, r *http.Request, params ListGrantsParams) {
 	w.WriteHeader(http.StatusNotImplemented)
 }
 
 // RevokeGrant Take an approval back
 // (DELETE /v1/grants/{id})
-func (_ Unimplemented) RevokeGrant(w http.ResponseWriter, r *http.Request, id ID) {
+func (_ Unimplemented) RevokeGrant(w http.ResponseWriter, r *http.Request, id ID, params RevokeGrantParams) {
 	w.WriteHeader(http.StatusNotImplemented)
 }
 
@@ -2379,7 +2499,7 @@ func (_ Unimplemented) UninstallPlugin(w http.ResponseWriter, r *http.Request, i
 
 // GetPlugin Get a plugin with its tools, access and assessment
 // (GET /v1/plugins/{id})
-func (_ Unimplemented) GetPlugin(w http.ResponseWriter, r *http.Request, id ID) {
+func (_ Unimplemented) GetPlugin(w http.ResponseWriter, r *http.Request, id ID, params GetPluginParams) {
 	w.WriteHeader(http.StatusNotImplemented)
 }
 
@@ -2397,25 +2517,25 @@ func (_ Unimplemented) CheckPlugin(w http.ResponseWriter, r *http.Request, id ID
 
 // ListConnections List the hosts that the user has connected
 // (GET /v1/plugins/{id}/connections)
-func (_ Unimplemented) ListConnections(w http.ResponseWriter, r *http.Request, id ID) {
+func (_ Unimplemented) ListConnections(w http.ResponseWriter, r *http.Request, id ID, params ListConnectionsParams) {
 	w.WriteHeader(http.StatusNotImplemented)
 }
 
 // SaveConnection Add a host with its token, or renew one
 // (POST /v1/plugins/{id}/connections/{key})
-func (_ Unimplemented) SaveConnection(w http.ResponseWriter, r *http.Request, id ID, key Key) {
+func (_ Unimplemented) SaveConnection(w http.ResponseWriter, r *http.Request, id ID, key Key, params SaveConnectionParams) {
 	w.WriteHeader(http.StatusNotImplemented)
 }
 
 // SetDefaultConnection Choose the default connection
 // (POST /v1/plugins/{id}/connections/{key}/default)
-func (_ Unimplemented) SetDefaultConnection(w http.ResponseWriter, r *http.Request, id ID, key Key) {
+func (_ Unimplemented) SetDefaultConnection(w http.ResponseWriter, r *http.Request, id ID, key Key, params SetDefaultConnectionParams) {
 	w.WriteHeader(http.StatusNotImplemented)
 }
 
 // DeleteConnection Forget a connection
 // (DELETE /v1/plugins/{id}/connections/{key}/{connectionId})
-func (_ Unimplemented) DeleteConnection(w http.ResponseWriter, r *http.Request, id ID, key Key, connectionID string) {
+func (_ Unimplemented) DeleteConnection(w http.ResponseWriter, r *http.Request, id ID, key Key, connectionID string, params DeleteConnectionParams) {
 	w.WriteHeader(http.StatusNotImplemented)
 }
 
@@ -2439,7 +2559,7 @@ func (_ Unimplemented) EnablePlugin(w http.ResponseWriter, r *http.Request, id I
 
 // AllowHost Let a plugin fetch from a host that it does not declare
 // (POST /v1/plugins/{id}/hosts)
-func (_ Unimplemented) AllowHost(w http.ResponseWriter, r *http.Request, id ID) {
+func (_ Unimplemented) AllowHost(w http.ResponseWriter, r *http.Request, id ID, params AllowHostParams) {
 	w.WriteHeader(http.StatusNotImplemented)
 }
 
@@ -2475,49 +2595,49 @@ func (_ Unimplemented) GetPluginManual(w http.ResponseWriter, r *http.Request, i
 
 // ListOAuth List sign-ins, their accounts and the redirect URI to register
 // (GET /v1/plugins/{id}/oauth)
-func (_ Unimplemented) ListOAuth(w http.ResponseWriter, r *http.Request, id ID) {
+func (_ Unimplemented) ListOAuth(w http.ResponseWriter, r *http.Request, id ID, params ListOAuthParams) {
 	w.WriteHeader(http.StatusNotImplemented)
 }
 
 // DeleteAccount Forget an account
 // (DELETE /v1/plugins/{id}/oauth/{key}/accounts/{accountId})
-func (_ Unimplemented) DeleteAccount(w http.ResponseWriter, r *http.Request, id ID, key Key, accountID string) {
+func (_ Unimplemented) DeleteAccount(w http.ResponseWriter, r *http.Request, id ID, key Key, accountID string, params DeleteAccountParams) {
 	w.WriteHeader(http.StatusNotImplemented)
 }
 
 // DeleteOAuthClient Go back to the plugin's own OAuth client
 // (DELETE /v1/plugins/{id}/oauth/{key}/client)
-func (_ Unimplemented) DeleteOAuthClient(w http.ResponseWriter, r *http.Request, id ID, key Key) {
+func (_ Unimplemented) DeleteOAuthClient(w http.ResponseWriter, r *http.Request, id ID, key Key, params DeleteOAuthClientParams) {
 	w.WriteHeader(http.StatusNotImplemented)
 }
 
 // SaveOAuthClient Use your own OAuth client
 // (PUT /v1/plugins/{id}/oauth/{key}/client)
-func (_ Unimplemented) SaveOAuthClient(w http.ResponseWriter, r *http.Request, id ID, key Key) {
+func (_ Unimplemented) SaveOAuthClient(w http.ResponseWriter, r *http.Request, id ID, key Key, params SaveOAuthClientParams) {
 	w.WriteHeader(http.StatusNotImplemented)
 }
 
 // ConnectAccount Start a sign-in, to add an account or renew one
 // (POST /v1/plugins/{id}/oauth/{key}/connect)
-func (_ Unimplemented) ConnectAccount(w http.ResponseWriter, r *http.Request, id ID, key Key) {
+func (_ Unimplemented) ConnectAccount(w http.ResponseWriter, r *http.Request, id ID, key Key, params ConnectAccountParams) {
 	w.WriteHeader(http.StatusNotImplemented)
 }
 
 // SetDefaultAccount Choose the account that requests use unless they name one
 // (POST /v1/plugins/{id}/oauth/{key}/default)
-func (_ Unimplemented) SetDefaultAccount(w http.ResponseWriter, r *http.Request, id ID, key Key) {
+func (_ Unimplemented) SetDefaultAccount(w http.ResponseWriter, r *http.Request, id ID, key Key, params SetDefaultAccountParams) {
 	w.WriteHeader(http.StatusNotImplemented)
 }
 
 // DeleteRedirect Go back to the default redirect URI
 // (DELETE /v1/plugins/{id}/oauth/{key}/redirect)
-func (_ Unimplemented) DeleteRedirect(w http.ResponseWriter, r *http.Request, id ID, key Key) {
+func (_ Unimplemented) DeleteRedirect(w http.ResponseWriter, r *http.Request, id ID, key Key, params DeleteRedirectParams) {
 	w.WriteHeader(http.StatusNotImplemented)
 }
 
 // SaveRedirect Set the exact redirect URI that the provider accepts
 // (PUT /v1/plugins/{id}/oauth/{key}/redirect)
-func (_ Unimplemented) SaveRedirect(w http.ResponseWriter, r *http.Request, id ID, key Key) {
+func (_ Unimplemented) SaveRedirect(w http.ResponseWriter, r *http.Request, id ID, key Key, params SaveRedirectParams) {
 	w.WriteHeader(http.StatusNotImplemented)
 }
 
@@ -2583,19 +2703,19 @@ func (_ Unimplemented) SaveSandbox(w http.ResponseWriter, r *http.Request, id ID
 
 // ListSecrets See which secrets are saved
 // (GET /v1/plugins/{id}/secrets)
-func (_ Unimplemented) ListSecrets(w http.ResponseWriter, r *http.Request, id ID) {
+func (_ Unimplemented) ListSecrets(w http.ResponseWriter, r *http.Request, id ID, params ListSecretsParams) {
 	w.WriteHeader(http.StatusNotImplemented)
 }
 
 // DeleteSecret Delete a secret
 // (DELETE /v1/plugins/{id}/secrets/{key})
-func (_ Unimplemented) DeleteSecret(w http.ResponseWriter, r *http.Request, id ID, key Key) {
+func (_ Unimplemented) DeleteSecret(w http.ResponseWriter, r *http.Request, id ID, key Key, params DeleteSecretParams) {
 	w.WriteHeader(http.StatusNotImplemented)
 }
 
 // SaveSecret Save a secret
 // (PUT /v1/plugins/{id}/secrets/{key})
-func (_ Unimplemented) SaveSecret(w http.ResponseWriter, r *http.Request, id ID, key Key) {
+func (_ Unimplemented) SaveSecret(w http.ResponseWriter, r *http.Request, id ID, key Key, params SaveSecretParams) {
 	w.WriteHeader(http.StatusNotImplemented)
 }
 
@@ -3332,6 +3452,19 @@ func (siw *ServerInterfaceWrapper) ListAudit(w http.ResponseWriter, r *http.Requ
 		return
 	}
 
+	// ------------- Optional query parameter "shared" -------------
+
+	err = runtime.BindQueryParameterWithOptions("form", true, false, "shared", r.URL.Query(), &params.Shared, runtime.BindQueryParameterOptions{Type: "boolean", Format: ""})
+	if err != nil {
+		var requiredError *runtime.RequiredParameterError
+		if errors.As(err, &requiredError) {
+			siw.ErrorHandlerFunc(w, r, &RequiredParamError{ParamName: "shared"})
+		} else {
+			siw.ErrorHandlerFunc(w, r, &InvalidParamFormatError{ParamName: "shared", Err: err})
+		}
+		return
+	}
+
 	handler := http.Handler(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		siw.Handler.ListAudit(w, r, params)
 	}))
@@ -3684,8 +3817,27 @@ func (siw *ServerInterfaceWrapper) ListExamples(w http.ResponseWriter, r *http.R
 // ListGrants operation middleware
 func (siw *ServerInterfaceWrapper) ListGrants(w http.ResponseWriter, r *http.Request) {
 
+	var err error
+	_ = err
+
+	// Parameter object where we will unmarshal all parameters from the context
+	var params ListGrantsParams
+
+	// ------------- Optional query parameter "shared" -------------
+
+	err = runtime.BindQueryParameterWithOptions("form", true, false, "shared", r.URL.Query(), &params.Shared, runtime.BindQueryParameterOptions{Type: "boolean", Format: ""})
+	if err != nil {
+		var requiredError *runtime.RequiredParameterError
+		if errors.As(err, &requiredError) {
+			siw.ErrorHandlerFunc(w, r, &RequiredParamError{ParamName: "shared"})
+		} else {
+			siw.ErrorHandlerFunc(w, r, &InvalidParamFormatError{ParamName: "shared", Err: err})
+		}
+		return
+	}
+
 	handler := http.Handler(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		siw.Handler.ListGrants(w, r)
+		siw.Handler.ListGrants(w, r, params)
 	}))
 
 	for _, middleware := range siw.HandlerMiddlewares {
@@ -3710,8 +3862,24 @@ func (siw *ServerInterfaceWrapper) RevokeGrant(w http.ResponseWriter, r *http.Re
 		return
 	}
 
+	// Parameter object where we will unmarshal all parameters from the context
+	var params RevokeGrantParams
+
+	// ------------- Optional query parameter "shared" -------------
+
+	err = runtime.BindQueryParameterWithOptions("form", true, false, "shared", r.URL.Query(), &params.Shared, runtime.BindQueryParameterOptions{Type: "boolean", Format: ""})
+	if err != nil {
+		var requiredError *runtime.RequiredParameterError
+		if errors.As(err, &requiredError) {
+			siw.ErrorHandlerFunc(w, r, &RequiredParamError{ParamName: "shared"})
+		} else {
+			siw.ErrorHandlerFunc(w, r, &InvalidParamFormatError{ParamName: "shared", Err: err})
+		}
+		return
+	}
+
 	handler := http.Handler(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		siw.Handler.RevokeGrant(w, r, id)
+		siw.Handler.RevokeGrant(w, r, id, params)
 	}))
 
 	for _, middleware := range siw.HandlerMiddlewares {
@@ -4395,8 +4563,24 @@ func (siw *ServerInterfaceWrapper) GetPlugin(w http.ResponseWriter, r *http.Requ
 		return
 	}
 
+	// Parameter object where we will unmarshal all parameters from the context
+	var params GetPluginParams
+
+	// ------------- Optional query parameter "shared" -------------
+
+	err = runtime.BindQueryParameterWithOptions("form", true, false, "shared", r.URL.Query(), &params.Shared, runtime.BindQueryParameterOptions{Type: "boolean", Format: ""})
+	if err != nil {
+		var requiredError *runtime.RequiredParameterError
+		if errors.As(err, &requiredError) {
+			siw.ErrorHandlerFunc(w, r, &RequiredParamError{ParamName: "shared"})
+		} else {
+			siw.ErrorHandlerFunc(w, r, &InvalidParamFormatError{ParamName: "shared", Err: err})
+		}
+		return
+	}
+
 	handler := http.Handler(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		siw.Handler.GetPlugin(w, r, id)
+		siw.Handler.GetPlugin(w, r, id, params)
 	}))
 
 	for _, middleware := range siw.HandlerMiddlewares {
@@ -4473,8 +4657,24 @@ func (siw *ServerInterfaceWrapper) ListConnections(w http.ResponseWriter, r *htt
 		return
 	}
 
+	// Parameter object where we will unmarshal all parameters from the context
+	var params ListConnectionsParams
+
+	// ------------- Optional query parameter "shared" -------------
+
+	err = runtime.BindQueryParameterWithOptions("form", true, false, "shared", r.URL.Query(), &params.Shared, runtime.BindQueryParameterOptions{Type: "boolean", Format: ""})
+	if err != nil {
+		var requiredError *runtime.RequiredParameterError
+		if errors.As(err, &requiredError) {
+			siw.ErrorHandlerFunc(w, r, &RequiredParamError{ParamName: "shared"})
+		} else {
+			siw.ErrorHandlerFunc(w, r, &InvalidParamFormatError{ParamName: "shared", Err: err})
+		}
+		return
+	}
+
 	handler := http.Handler(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		siw.Handler.ListConnections(w, r, id)
+		siw.Handler.ListConnections(w, r, id, params)
 	}))
 
 	for _, middleware := range siw.HandlerMiddlewares {
@@ -4508,8 +4708,24 @@ func (siw *ServerInterfaceWrapper) SaveConnection(w http.ResponseWriter, r *http
 		return
 	}
 
+	// Parameter object where we will unmarshal all parameters from the context
+	var params SaveConnectionParams
+
+	// ------------- Optional query parameter "shared" -------------
+
+	err = runtime.BindQueryParameterWithOptions("form", true, false, "shared", r.URL.Query(), &params.Shared, runtime.BindQueryParameterOptions{Type: "boolean", Format: ""})
+	if err != nil {
+		var requiredError *runtime.RequiredParameterError
+		if errors.As(err, &requiredError) {
+			siw.ErrorHandlerFunc(w, r, &RequiredParamError{ParamName: "shared"})
+		} else {
+			siw.ErrorHandlerFunc(w, r, &InvalidParamFormatError{ParamName: "shared", Err: err})
+		}
+		return
+	}
+
 	handler := http.Handler(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		siw.Handler.SaveConnection(w, r, id, key)
+		siw.Handler.SaveConnection(w, r, id, key, params)
 	}))
 
 	for _, middleware := range siw.HandlerMiddlewares {
@@ -4543,8 +4759,24 @@ func (siw *ServerInterfaceWrapper) SetDefaultConnection(w http.ResponseWriter, r
 		return
 	}
 
+	// Parameter object where we will unmarshal all parameters from the context
+	var params SetDefaultConnectionParams
+
+	// ------------- Optional query parameter "shared" -------------
+
+	err = runtime.BindQueryParameterWithOptions("form", true, false, "shared", r.URL.Query(), &params.Shared, runtime.BindQueryParameterOptions{Type: "boolean", Format: ""})
+	if err != nil {
+		var requiredError *runtime.RequiredParameterError
+		if errors.As(err, &requiredError) {
+			siw.ErrorHandlerFunc(w, r, &RequiredParamError{ParamName: "shared"})
+		} else {
+			siw.ErrorHandlerFunc(w, r, &InvalidParamFormatError{ParamName: "shared", Err: err})
+		}
+		return
+	}
+
 	handler := http.Handler(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		siw.Handler.SetDefaultConnection(w, r, id, key)
+		siw.Handler.SetDefaultConnection(w, r, id, key, params)
 	}))
 
 	for _, middleware := range siw.HandlerMiddlewares {
@@ -4587,8 +4819,24 @@ func (siw *ServerInterfaceWrapper) DeleteConnection(w http.ResponseWriter, r *ht
 		return
 	}
 
+	// Parameter object where we will unmarshal all parameters from the context
+	var params DeleteConnectionParams
+
+	// ------------- Optional query parameter "shared" -------------
+
+	err = runtime.BindQueryParameterWithOptions("form", true, false, "shared", r.URL.Query(), &params.Shared, runtime.BindQueryParameterOptions{Type: "boolean", Format: ""})
+	if err != nil {
+		var requiredError *runtime.RequiredParameterError
+		if errors.As(err, &requiredError) {
+			siw.ErrorHandlerFunc(w, r, &RequiredParamError{ParamName: "shared"})
+		} else {
+			siw.ErrorHandlerFunc(w, r, &InvalidParamFormatError{ParamName: "shared", Err: err})
+		}
+		return
+	}
+
 	handler := http.Handler(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		siw.Handler.DeleteConnection(w, r, id, key, connectionID)
+		siw.Handler.DeleteConnection(w, r, id, key, connectionID, params)
 	}))
 
 	for _, middleware := range siw.HandlerMiddlewares {
@@ -4691,8 +4939,24 @@ func (siw *ServerInterfaceWrapper) AllowHost(w http.ResponseWriter, r *http.Requ
 		return
 	}
 
+	// Parameter object where we will unmarshal all parameters from the context
+	var params AllowHostParams
+
+	// ------------- Optional query parameter "shared" -------------
+
+	err = runtime.BindQueryParameterWithOptions("form", true, false, "shared", r.URL.Query(), &params.Shared, runtime.BindQueryParameterOptions{Type: "boolean", Format: ""})
+	if err != nil {
+		var requiredError *runtime.RequiredParameterError
+		if errors.As(err, &requiredError) {
+			siw.ErrorHandlerFunc(w, r, &RequiredParamError{ParamName: "shared"})
+		} else {
+			siw.ErrorHandlerFunc(w, r, &InvalidParamFormatError{ParamName: "shared", Err: err})
+		}
+		return
+	}
+
 	handler := http.Handler(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		siw.Handler.AllowHost(w, r, id)
+		siw.Handler.AllowHost(w, r, id, params)
 	}))
 
 	for _, middleware := range siw.HandlerMiddlewares {
@@ -4892,8 +5156,24 @@ func (siw *ServerInterfaceWrapper) ListOAuth(w http.ResponseWriter, r *http.Requ
 		return
 	}
 
+	// Parameter object where we will unmarshal all parameters from the context
+	var params ListOAuthParams
+
+	// ------------- Optional query parameter "shared" -------------
+
+	err = runtime.BindQueryParameterWithOptions("form", true, false, "shared", r.URL.Query(), &params.Shared, runtime.BindQueryParameterOptions{Type: "boolean", Format: ""})
+	if err != nil {
+		var requiredError *runtime.RequiredParameterError
+		if errors.As(err, &requiredError) {
+			siw.ErrorHandlerFunc(w, r, &RequiredParamError{ParamName: "shared"})
+		} else {
+			siw.ErrorHandlerFunc(w, r, &InvalidParamFormatError{ParamName: "shared", Err: err})
+		}
+		return
+	}
+
 	handler := http.Handler(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		siw.Handler.ListOAuth(w, r, id)
+		siw.Handler.ListOAuth(w, r, id, params)
 	}))
 
 	for _, middleware := range siw.HandlerMiddlewares {
@@ -4936,8 +5216,24 @@ func (siw *ServerInterfaceWrapper) DeleteAccount(w http.ResponseWriter, r *http.
 		return
 	}
 
+	// Parameter object where we will unmarshal all parameters from the context
+	var params DeleteAccountParams
+
+	// ------------- Optional query parameter "shared" -------------
+
+	err = runtime.BindQueryParameterWithOptions("form", true, false, "shared", r.URL.Query(), &params.Shared, runtime.BindQueryParameterOptions{Type: "boolean", Format: ""})
+	if err != nil {
+		var requiredError *runtime.RequiredParameterError
+		if errors.As(err, &requiredError) {
+			siw.ErrorHandlerFunc(w, r, &RequiredParamError{ParamName: "shared"})
+		} else {
+			siw.ErrorHandlerFunc(w, r, &InvalidParamFormatError{ParamName: "shared", Err: err})
+		}
+		return
+	}
+
 	handler := http.Handler(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		siw.Handler.DeleteAccount(w, r, id, key, accountID)
+		siw.Handler.DeleteAccount(w, r, id, key, accountID, params)
 	}))
 
 	for _, middleware := range siw.HandlerMiddlewares {
@@ -4971,8 +5267,24 @@ func (siw *ServerInterfaceWrapper) DeleteOAuthClient(w http.ResponseWriter, r *h
 		return
 	}
 
+	// Parameter object where we will unmarshal all parameters from the context
+	var params DeleteOAuthClientParams
+
+	// ------------- Optional query parameter "shared" -------------
+
+	err = runtime.BindQueryParameterWithOptions("form", true, false, "shared", r.URL.Query(), &params.Shared, runtime.BindQueryParameterOptions{Type: "boolean", Format: ""})
+	if err != nil {
+		var requiredError *runtime.RequiredParameterError
+		if errors.As(err, &requiredError) {
+			siw.ErrorHandlerFunc(w, r, &RequiredParamError{ParamName: "shared"})
+		} else {
+			siw.ErrorHandlerFunc(w, r, &InvalidParamFormatError{ParamName: "shared", Err: err})
+		}
+		return
+	}
+
 	handler := http.Handler(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		siw.Handler.DeleteOAuthClient(w, r, id, key)
+		siw.Handler.DeleteOAuthClient(w, r, id, key, params)
 	}))
 
 	for _, middleware := range siw.HandlerMiddlewares {
@@ -5006,8 +5318,24 @@ func (siw *ServerInterfaceWrapper) SaveOAuthClient(w http.ResponseWriter, r *htt
 		return
 	}
 
+	// Parameter object where we will unmarshal all parameters from the context
+	var params SaveOAuthClientParams
+
+	// ------------- Optional query parameter "shared" -------------
+
+	err = runtime.BindQueryParameterWithOptions("form", true, false, "shared", r.URL.Query(), &params.Shared, runtime.BindQueryParameterOptions{Type: "boolean", Format: ""})
+	if err != nil {
+		var requiredError *runtime.RequiredParameterError
+		if errors.As(err, &requiredError) {
+			siw.ErrorHandlerFunc(w, r, &RequiredParamError{ParamName: "shared"})
+		} else {
+			siw.ErrorHandlerFunc(w, r, &InvalidParamFormatError{ParamName: "shared", Err: err})
+		}
+		return
+	}
+
 	handler := http.Handler(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		siw.Handler.SaveOAuthClient(w, r, id, key)
+		siw.Handler.SaveOAuthClient(w, r, id, key, params)
 	}))
 
 	for _, middleware := range siw.HandlerMiddlewares {
@@ -5041,8 +5369,24 @@ func (siw *ServerInterfaceWrapper) ConnectAccount(w http.ResponseWriter, r *http
 		return
 	}
 
+	// Parameter object where we will unmarshal all parameters from the context
+	var params ConnectAccountParams
+
+	// ------------- Optional query parameter "shared" -------------
+
+	err = runtime.BindQueryParameterWithOptions("form", true, false, "shared", r.URL.Query(), &params.Shared, runtime.BindQueryParameterOptions{Type: "boolean", Format: ""})
+	if err != nil {
+		var requiredError *runtime.RequiredParameterError
+		if errors.As(err, &requiredError) {
+			siw.ErrorHandlerFunc(w, r, &RequiredParamError{ParamName: "shared"})
+		} else {
+			siw.ErrorHandlerFunc(w, r, &InvalidParamFormatError{ParamName: "shared", Err: err})
+		}
+		return
+	}
+
 	handler := http.Handler(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		siw.Handler.ConnectAccount(w, r, id, key)
+		siw.Handler.ConnectAccount(w, r, id, key, params)
 	}))
 
 	for _, middleware := range siw.HandlerMiddlewares {
@@ -5076,8 +5420,24 @@ func (siw *ServerInterfaceWrapper) SetDefaultAccount(w http.ResponseWriter, r *h
 		return
 	}
 
+	// Parameter object where we will unmarshal all parameters from the context
+	var params SetDefaultAccountParams
+
+	// ------------- Optional query parameter "shared" -------------
+
+	err = runtime.BindQueryParameterWithOptions("form", true, false, "shared", r.URL.Query(), &params.Shared, runtime.BindQueryParameterOptions{Type: "boolean", Format: ""})
+	if err != nil {
+		var requiredError *runtime.RequiredParameterError
+		if errors.As(err, &requiredError) {
+			siw.ErrorHandlerFunc(w, r, &RequiredParamError{ParamName: "shared"})
+		} else {
+			siw.ErrorHandlerFunc(w, r, &InvalidParamFormatError{ParamName: "shared", Err: err})
+		}
+		return
+	}
+
 	handler := http.Handler(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		siw.Handler.SetDefaultAccount(w, r, id, key)
+		siw.Handler.SetDefaultAccount(w, r, id, key, params)
 	}))
 
 	for _, middleware := range siw.HandlerMiddlewares {
@@ -5111,8 +5471,24 @@ func (siw *ServerInterfaceWrapper) DeleteRedirect(w http.ResponseWriter, r *http
 		return
 	}
 
+	// Parameter object where we will unmarshal all parameters from the context
+	var params DeleteRedirectParams
+
+	// ------------- Optional query parameter "shared" -------------
+
+	err = runtime.BindQueryParameterWithOptions("form", true, false, "shared", r.URL.Query(), &params.Shared, runtime.BindQueryParameterOptions{Type: "boolean", Format: ""})
+	if err != nil {
+		var requiredError *runtime.RequiredParameterError
+		if errors.As(err, &requiredError) {
+			siw.ErrorHandlerFunc(w, r, &RequiredParamError{ParamName: "shared"})
+		} else {
+			siw.ErrorHandlerFunc(w, r, &InvalidParamFormatError{ParamName: "shared", Err: err})
+		}
+		return
+	}
+
 	handler := http.Handler(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		siw.Handler.DeleteRedirect(w, r, id, key)
+		siw.Handler.DeleteRedirect(w, r, id, key, params)
 	}))
 
 	for _, middleware := range siw.HandlerMiddlewares {
@@ -5146,8 +5522,24 @@ func (siw *ServerInterfaceWrapper) SaveRedirect(w http.ResponseWriter, r *http.R
 		return
 	}
 
+	// Parameter object where we will unmarshal all parameters from the context
+	var params SaveRedirectParams
+
+	// ------------- Optional query parameter "shared" -------------
+
+	err = runtime.BindQueryParameterWithOptions("form", true, false, "shared", r.URL.Query(), &params.Shared, runtime.BindQueryParameterOptions{Type: "boolean", Format: ""})
+	if err != nil {
+		var requiredError *runtime.RequiredParameterError
+		if errors.As(err, &requiredError) {
+			siw.ErrorHandlerFunc(w, r, &RequiredParamError{ParamName: "shared"})
+		} else {
+			siw.ErrorHandlerFunc(w, r, &InvalidParamFormatError{ParamName: "shared", Err: err})
+		}
+		return
+	}
+
 	handler := http.Handler(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		siw.Handler.SaveRedirect(w, r, id, key)
+		siw.Handler.SaveRedirect(w, r, id, key, params)
 	}))
 
 	for _, middleware := range siw.HandlerMiddlewares {
@@ -5432,8 +5824,24 @@ func (siw *ServerInterfaceWrapper) ListSecrets(w http.ResponseWriter, r *http.Re
 		return
 	}
 
+	// Parameter object where we will unmarshal all parameters from the context
+	var params ListSecretsParams
+
+	// ------------- Optional query parameter "shared" -------------
+
+	err = runtime.BindQueryParameterWithOptions("form", true, false, "shared", r.URL.Query(), &params.Shared, runtime.BindQueryParameterOptions{Type: "boolean", Format: ""})
+	if err != nil {
+		var requiredError *runtime.RequiredParameterError
+		if errors.As(err, &requiredError) {
+			siw.ErrorHandlerFunc(w, r, &RequiredParamError{ParamName: "shared"})
+		} else {
+			siw.ErrorHandlerFunc(w, r, &InvalidParamFormatError{ParamName: "shared", Err: err})
+		}
+		return
+	}
+
 	handler := http.Handler(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		siw.Handler.ListSecrets(w, r, id)
+		siw.Handler.ListSecrets(w, r, id, params)
 	}))
 
 	for _, middleware := range siw.HandlerMiddlewares {
@@ -5467,8 +5875,24 @@ func (siw *ServerInterfaceWrapper) DeleteSecret(w http.ResponseWriter, r *http.R
 		return
 	}
 
+	// Parameter object where we will unmarshal all parameters from the context
+	var params DeleteSecretParams
+
+	// ------------- Optional query parameter "shared" -------------
+
+	err = runtime.BindQueryParameterWithOptions("form", true, false, "shared", r.URL.Query(), &params.Shared, runtime.BindQueryParameterOptions{Type: "boolean", Format: ""})
+	if err != nil {
+		var requiredError *runtime.RequiredParameterError
+		if errors.As(err, &requiredError) {
+			siw.ErrorHandlerFunc(w, r, &RequiredParamError{ParamName: "shared"})
+		} else {
+			siw.ErrorHandlerFunc(w, r, &InvalidParamFormatError{ParamName: "shared", Err: err})
+		}
+		return
+	}
+
 	handler := http.Handler(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		siw.Handler.DeleteSecret(w, r, id, key)
+		siw.Handler.DeleteSecret(w, r, id, key, params)
 	}))
 
 	for _, middleware := range siw.HandlerMiddlewares {
@@ -5502,8 +5926,24 @@ func (siw *ServerInterfaceWrapper) SaveSecret(w http.ResponseWriter, r *http.Req
 		return
 	}
 
+	// Parameter object where we will unmarshal all parameters from the context
+	var params SaveSecretParams
+
+	// ------------- Optional query parameter "shared" -------------
+
+	err = runtime.BindQueryParameterWithOptions("form", true, false, "shared", r.URL.Query(), &params.Shared, runtime.BindQueryParameterOptions{Type: "boolean", Format: ""})
+	if err != nil {
+		var requiredError *runtime.RequiredParameterError
+		if errors.As(err, &requiredError) {
+			siw.ErrorHandlerFunc(w, r, &RequiredParamError{ParamName: "shared"})
+		} else {
+			siw.ErrorHandlerFunc(w, r, &InvalidParamFormatError{ParamName: "shared", Err: err})
+		}
+		return
+	}
+
 	handler := http.Handler(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		siw.Handler.SaveSecret(w, r, id, key)
+		siw.Handler.SaveSecret(w, r, id, key, params)
 	}))
 
 	for _, middleware := range siw.HandlerMiddlewares {

@@ -118,7 +118,7 @@ func withScope[T any](a *API, w http.ResponseWriter, r *http.Request, id ID, ser
 		if err != nil {
 			return nil, err
 		}
-		return serve(setup.Scope{User: tokenOf(r).User, Plugin: p}, body)
+		return serve(setup.Scope{User: subjectOf(r), Plugin: p}, body)
 	})
 }
 

@@ -30,7 +30,7 @@ func (a *API) ListAudit(w http.ResponseWriter, r *http.Request, params ListAudit
 		return
 	}
 	entries, latest, err := a.Audit.Query(r.Context(), plugin.AuditQuery{
-		User: tokenOf(r).User, PluginID: params.PluginID, Action: params.Action, Outcome: params.Outcome, Actor: params.Actor,
+		User: subjectOf(r), PluginID: params.PluginID, Action: params.Action, Outcome: params.Outcome, Actor: params.Actor,
 		Failed: params.Failed, Since: params.Since, Until: params.Until, After: params.After, Before: params.Before, Limit: limit + 1,
 	})
 	page := AuditPage{Latest: latest}

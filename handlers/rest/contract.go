@@ -29,6 +29,8 @@ type acceptedRequest struct {
 	token     *permission.Token
 	body      []byte
 	admission edge.Admission
+	// shared is set when an administrator acts for the team.
+	shared bool
 }
 
 type acceptedKey struct{}
@@ -77,6 +79,9 @@ func (a *API) accept(w http.ResponseWriter, r *http.Request, request *acceptedRe
 			roles = append(roles, permission.Role(role))
 		}
 		if request.token, err = a.Authenticate(r, roles...); err != nil {
+			return err
+		}
+		if err := a.acceptShared(r, operation, request); err != nil {
 			return err
 		}
 		if request.admission, err = edge.Admit(r, request.token, permission.Management, format.MaxArchiveBytes); err != nil {

@@ -37,5 +37,9 @@ func (a *API) ListViews(w http.ResponseWriter, r *http.Request) {
 
 // ListServices implements ServerInterface.
 func (a *API) ListServices(w http.ResponseWriter, r *http.Request) {
-	a.JSON(w, http.StatusOK, ServiceList{Services: a.Instances.Services(tokenOf(r).User)})
+	services := a.Instances.Services(tokenOf(r).User)
+	for i := range services {
+		services[i].Message = a.told(r, services[i].Message)
+	}
+	a.JSON(w, http.StatusOK, ServiceList{Services: services})
 }

@@ -56,7 +56,7 @@ func (a *API) checkSwitches(scope setup.Scope, switches map[string]bool) error {
 }
 
 // AllowHost implements ServerInterface.
-func (a *API) AllowHost(w http.ResponseWriter, r *http.Request, id ID) {
+func (a *API) AllowHost(w http.ResponseWriter, r *http.Request, id ID, _ AllowHostParams) {
 	withScope(a, w, r, id, func(scope setup.Scope, body HostRequest) (any, error) {
 		name, err := setup.CleanHost(body.Host)
 		if err != nil || (strings.Contains(name, ":") && !scope.Plugin.Manifest.AnyPort) {
@@ -69,17 +69,17 @@ func (a *API) AllowHost(w http.ResponseWriter, r *http.Request, id ID) {
 }
 
 // ListGrants implements ServerInterface.
-func (a *API) ListGrants(w http.ResponseWriter, r *http.Request) {
+func (a *API) ListGrants(w http.ResponseWriter, r *http.Request, _ ListGrantsParams) {
 	var list GrantList
-	for _, g := range a.Grants.List(tokenOf(r).User) {
+	for _, g := range a.Grants.List(subjectOf(r)) {
 		list.Grants = append(list.Grants, GrantInfo{ID: g.ID, Kind: g.Kind, PluginID: g.PluginID, Subject: g.Subject, CreatedAt: g.CreatedAt})
 	}
 	a.JSON(w, http.StatusOK, list)
 }
 
 // RevokeGrant implements ServerInterface.
-func (a *API) RevokeGrant(w http.ResponseWriter, r *http.Request, id ID) {
-	user := tokenOf(r).User
+func (a *API) RevokeGrant(w http.ResponseWriter, r *http.Request, id ID, _ RevokeGrantParams) {
+	user := subjectOf(r)
 	held := a.Grants.List(user)
 	err := a.Grants.Revoke(r.Context(), user, id)
 	for _, grant := range held {

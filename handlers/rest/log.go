@@ -2,6 +2,7 @@ package rest
 
 import (
 	"net/http"
+	"slices"
 	"time"
 
 	"plughost/domain/setup"
@@ -18,6 +19,10 @@ func (a *API) GetLogs(w http.ResponseWriter, r *http.Request, id ID, params GetL
 			wait = logWait
 		}
 		lines, next := a.Logs.Read(r.Context(), scope.User, id, params.After, wait)
+		lines = slices.Clone(lines)
+		for i := range lines {
+			lines[i].Text = a.told(r, lines[i].Text)
+		}
 		return LogPage{Lines: lines, Next: next}, nil
 	})
 }

@@ -19,7 +19,8 @@ func (a *API) summarize(r *http.Request, p *plugin.Plugin) (PluginSummary, *plug
 	summary.UpdateAvailable, summary.UpdateVersion = standing.Update != "", standing.Update
 	summary.Yanked, summary.YankReason = standing.Yanked, standing.YankReason
 	summary.State, summary.Error = a.Instances.Status(user, p)
-	assessment, err := a.Store.Assess(r.Context(), setup.Scope{User: user, Plugin: p})
+	summary.Error = a.told(r, summary.Error)
+	assessment, err := a.Store.Assess(r.Context(), setup.Scope{User: subjectOf(r), Plugin: p})
 	if err != nil {
 		a.Log.ErrorContext(r.Context(), "could not assess a plugin", "plugin", p.ID, "error", err)
 		summary.Error = "Its saved credentials cannot be read. The host's log has the cause."
@@ -36,7 +37,7 @@ func (a *API) detail(r *http.Request, p *plugin.Plugin, err error) (any, error) 
 		return nil, err
 	}
 	s, assessment := a.summarize(r, p)
-	return PluginDetail{
+	detail := PluginDetail{
 		ID: s.ID, Name: s.Name, Version: s.Version, Author: s.Author, Description: s.Description, Format: s.Format,
 		Source: s.Source, Digest: s.Digest, Enabled: s.Enabled, HasIcon: s.HasIcon, State: s.State, Error: s.Error,
 		NeedsSetup: s.NeedsSetup, Setup: assessment, Tools: a.Contributions.Tools(tokenOf(r).User, p), Access: p.Manifest.Access(),
@@ -47,7 +48,11 @@ func (a *API) detail(r *http.Request, p *plugin.Plugin, err error) (any, error) 
 		AutoUpdate: s.AutoUpdate, UpdateAvailable: s.UpdateAvailable, UpdateVersion: s.UpdateVersion, Yanked: s.Yanked, YankReason: s.YankReason,
 		PreviousVersion: p.PreviousVersion(), PublisherKeyID: p.PublisherKeyID,
 		Manuals: p.Manifest.Manuals, SettingsPage: pageInfo(p.Manifest.SettingsPage), Panel: pageInfo(p.Manifest.Panel),
-	}, nil
+	}
+	if !a.isAdmin(r) {
+		detail.Access, detail.DevPath, detail.OnlyIn = detail.Access.WithoutPaths(), "", nil
+	}
+	return detail, nil
 }
 
 func pageInfo(page *plugin.Page) *PageInfo {
@@ -68,7 +73,7 @@ func (a *API) ListPlugins(w http.ResponseWriter, r *http.Request) {
 }
 
 // GetPlugin implements ServerInterface.
-func (a *API) GetPlugin(w http.ResponseWriter, r *http.Request, id ID) {
+func (a *API) GetPlugin(w http.ResponseWriter, r *http.Request, id ID, _ GetPluginParams) {
 	withScope(a, w, r, id, func(scope setup.Scope, _ none) (any, error) { return a.detail(r, scope.Plugin, nil) })
 }
 

@@ -548,7 +548,7 @@ export interface paths {
         put?: never;
         /**
          * Add a host with its token, or renew one
-         * @description The plugin may then reach that host and port, even at a private address, and only that host gets the token.
+         * @description The plugin may then reach that host and port, and only that host gets the token. Only an administrator's may be private.
          */
         post: operations["saveConnection"];
         delete?: never;
@@ -618,7 +618,7 @@ export interface paths {
         get?: never;
         /**
          * Add or change an OpenAI-compatible model provider
-         * @description Calls that wait for a model of its kinds resume. The endpoint may be private.
+         * @description Calls that wait for a model of its kinds resume. An administrator's endpoint may be private.
          */
         put: operations["saveProvider"];
         post?: never;
@@ -641,6 +641,7 @@ export interface paths {
         /**
          * Finish a sign-in with the address that the browser ended at
          * @description For a browser that cannot reach the redirect URI, as when the host is on another machine.
+         *     Only the person who started a sign-in can finish it. Anyone else gets 403, which does not spend it.
          */
         post: operations["pasteCallback"];
         delete?: never;
@@ -2298,6 +2299,8 @@ export interface components {
                     description?: string;
                     state: components["schemas"]["ItemState"];
                     actions: components["schemas"]["Action"][];
+                    /** @description Only an administrator can provide it, so it has no action. */
+                    shared?: boolean;
                 }[];
             }[];
         };
@@ -2474,6 +2477,8 @@ export interface components {
             saved: boolean;
             /** @description The service refused it. */
             expired?: boolean;
+            /** @description It is the team's to provide, and has no tail or value. */
+            shared?: boolean;
             /** @description The last 4 characters of a value of 12 or more. */
             tail?: string;
             /** @description The value of an MCP server's setting that is no secret. */
@@ -2488,6 +2493,8 @@ export interface components {
             label: string;
             clientConfigured: boolean;
             clientCustom: boolean;
+            /** @description The team provides the accounts, which have no label. */
+            shared?: boolean;
             /** @description The exact text to register with the provider. */
             redirectUri: string;
             /** @description For a remote MCP server that has asked for a sign-in, who provides it. */
@@ -2540,6 +2547,8 @@ export interface components {
             label: string;
             hint?: string;
             maxConnections: number;
+            /** @description The team provides the connections, which have no tail. */
+            shared?: boolean;
             connections: components["schemas"]["Connection"][];
         };
         Connection: {
@@ -3747,6 +3756,8 @@ export interface components {
         /** @description A provider's id or name. */
         ProviderQuery: string;
         RequestId: string;
+        /** @description Concern what the whole team shares, instead of the caller's own. Only for an administrator, on a team's host. */
+        Shared: boolean;
         /** @description Default: the token's own session. */
         SessionQuery: string;
     };
@@ -4231,7 +4242,10 @@ export interface operations {
     };
     listSecrets: {
         parameters: {
-            query?: never;
+            query?: {
+                /** @description Concern what the whole team shares, instead of the caller's own. Only for an administrator, on a team's host. */
+                shared?: components["parameters"]["Shared"];
+            };
             header?: never;
             path: {
                 id: components["parameters"]["Id"];
@@ -4254,7 +4268,10 @@ export interface operations {
     };
     saveSecret: {
         parameters: {
-            query?: never;
+            query?: {
+                /** @description Concern what the whole team shares, instead of the caller's own. Only for an administrator, on a team's host. */
+                shared?: components["parameters"]["Shared"];
+            };
             header?: never;
             path: {
                 id: components["parameters"]["Id"];
@@ -4275,7 +4292,10 @@ export interface operations {
     };
     deleteSecret: {
         parameters: {
-            query?: never;
+            query?: {
+                /** @description Concern what the whole team shares, instead of the caller's own. Only for an administrator, on a team's host. */
+                shared?: components["parameters"]["Shared"];
+            };
             header?: never;
             path: {
                 id: components["parameters"]["Id"];
@@ -4339,7 +4359,10 @@ export interface operations {
     };
     listOAuth: {
         parameters: {
-            query?: never;
+            query?: {
+                /** @description Concern what the whole team shares, instead of the caller's own. Only for an administrator, on a team's host. */
+                shared?: components["parameters"]["Shared"];
+            };
             header?: never;
             path: {
                 id: components["parameters"]["Id"];
@@ -4362,7 +4385,10 @@ export interface operations {
     };
     connectAccount: {
         parameters: {
-            query?: never;
+            query?: {
+                /** @description Concern what the whole team shares, instead of the caller's own. Only for an administrator, on a team's host. */
+                shared?: components["parameters"]["Shared"];
+            };
             header?: never;
             path: {
                 id: components["parameters"]["Id"];
@@ -4379,7 +4405,10 @@ export interface operations {
     };
     setDefaultAccount: {
         parameters: {
-            query?: never;
+            query?: {
+                /** @description Concern what the whole team shares, instead of the caller's own. Only for an administrator, on a team's host. */
+                shared?: components["parameters"]["Shared"];
+            };
             header?: never;
             path: {
                 id: components["parameters"]["Id"];
@@ -4400,7 +4429,10 @@ export interface operations {
     };
     deleteAccount: {
         parameters: {
-            query?: never;
+            query?: {
+                /** @description Concern what the whole team shares, instead of the caller's own. Only for an administrator, on a team's host. */
+                shared?: components["parameters"]["Shared"];
+            };
             header?: never;
             path: {
                 id: components["parameters"]["Id"];
@@ -4418,7 +4450,10 @@ export interface operations {
     };
     saveOAuthClient: {
         parameters: {
-            query?: never;
+            query?: {
+                /** @description Concern what the whole team shares, instead of the caller's own. Only for an administrator, on a team's host. */
+                shared?: components["parameters"]["Shared"];
+            };
             header?: never;
             path: {
                 id: components["parameters"]["Id"];
@@ -4439,7 +4474,10 @@ export interface operations {
     };
     deleteOAuthClient: {
         parameters: {
-            query?: never;
+            query?: {
+                /** @description Concern what the whole team shares, instead of the caller's own. Only for an administrator, on a team's host. */
+                shared?: components["parameters"]["Shared"];
+            };
             header?: never;
             path: {
                 id: components["parameters"]["Id"];
@@ -4456,7 +4494,10 @@ export interface operations {
     };
     saveRedirect: {
         parameters: {
-            query?: never;
+            query?: {
+                /** @description Concern what the whole team shares, instead of the caller's own. Only for an administrator, on a team's host. */
+                shared?: components["parameters"]["Shared"];
+            };
             header?: never;
             path: {
                 id: components["parameters"]["Id"];
@@ -4477,7 +4518,10 @@ export interface operations {
     };
     deleteRedirect: {
         parameters: {
-            query?: never;
+            query?: {
+                /** @description Concern what the whole team shares, instead of the caller's own. Only for an administrator, on a team's host. */
+                shared?: components["parameters"]["Shared"];
+            };
             header?: never;
             path: {
                 id: components["parameters"]["Id"];
@@ -4494,7 +4538,10 @@ export interface operations {
     };
     listConnections: {
         parameters: {
-            query?: never;
+            query?: {
+                /** @description Concern what the whole team shares, instead of the caller's own. Only for an administrator, on a team's host. */
+                shared?: components["parameters"]["Shared"];
+            };
             header?: never;
             path: {
                 id: components["parameters"]["Id"];
@@ -4517,7 +4564,10 @@ export interface operations {
     };
     saveConnection: {
         parameters: {
-            query?: never;
+            query?: {
+                /** @description Concern what the whole team shares, instead of the caller's own. Only for an administrator, on a team's host. */
+                shared?: components["parameters"]["Shared"];
+            };
             header?: never;
             path: {
                 id: components["parameters"]["Id"];
@@ -4546,7 +4596,10 @@ export interface operations {
     };
     setDefaultConnection: {
         parameters: {
-            query?: never;
+            query?: {
+                /** @description Concern what the whole team shares, instead of the caller's own. Only for an administrator, on a team's host. */
+                shared?: components["parameters"]["Shared"];
+            };
             header?: never;
             path: {
                 id: components["parameters"]["Id"];
@@ -4567,7 +4620,10 @@ export interface operations {
     };
     deleteConnection: {
         parameters: {
-            query?: never;
+            query?: {
+                /** @description Concern what the whole team shares, instead of the caller's own. Only for an administrator, on a team's host. */
+                shared?: components["parameters"]["Shared"];
+            };
             header?: never;
             path: {
                 id: components["parameters"]["Id"];
@@ -4677,6 +4733,13 @@ export interface operations {
         };
         requestBody?: never;
         responses: {
+            /** @description On a team's host. The console then posts the redirect, as whoever is signed in there. */
+            303: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
             /** @description A page that tells the user how the sign-in ended. */
             default: {
                 headers: {
@@ -4798,7 +4861,10 @@ export interface operations {
     };
     getPlugin: {
         parameters: {
-            query?: never;
+            query?: {
+                /** @description Concern what the whole team shares, instead of the caller's own. Only for an administrator, on a team's host. */
+                shared?: components["parameters"]["Shared"];
+            };
             header?: never;
             path: {
                 id: components["parameters"]["Id"];
@@ -4934,7 +5000,10 @@ export interface operations {
     };
     allowHost: {
         parameters: {
-            query?: never;
+            query?: {
+                /** @description Concern what the whole team shares, instead of the caller's own. Only for an administrator, on a team's host. */
+                shared?: components["parameters"]["Shared"];
+            };
             header?: never;
             path: {
                 id: components["parameters"]["Id"];
@@ -4980,7 +5049,10 @@ export interface operations {
     };
     listGrants: {
         parameters: {
-            query?: never;
+            query?: {
+                /** @description Concern what the whole team shares, instead of the caller's own. Only for an administrator, on a team's host. */
+                shared?: components["parameters"]["Shared"];
+            };
             header?: never;
             path?: never;
             cookie?: never;
@@ -5001,7 +5073,10 @@ export interface operations {
     };
     revokeGrant: {
         parameters: {
-            query?: never;
+            query?: {
+                /** @description Concern what the whole team shares, instead of the caller's own. Only for an administrator, on a team's host. */
+                shared?: components["parameters"]["Shared"];
+            };
             header?: never;
             path: {
                 id: components["parameters"]["Id"];
@@ -5971,6 +6046,8 @@ export interface operations {
                 before?: number;
                 /** @description 1 to 1,000; 100 by default. */
                 limit?: number;
+                /** @description Concern what the whole team shares, instead of the caller's own. Only for an administrator, on a team's host. */
+                shared?: components["parameters"]["Shared"];
             };
             header?: never;
             path?: never;

@@ -55,6 +55,7 @@ type services struct {
 	team          *permission.Team
 	outside       *egress.Client
 	audit         *storage.AuditLog
+	memberFiles   storage.MemberFiles
 	contributions *contribution.Registry
 	logs          *registry.Logs
 	native        *native.Launcher
@@ -128,6 +129,9 @@ func (h *Host) wire(ctx context.Context, dir datadir.Dir, publicURL *url.URL, li
 		return err
 	}
 	s.registry = &registry.Registry{Repo: db, Packages: packages, Changes: changes, Locale: locale, Log: log}
+	if s.link != nil {
+		s.registry.Join(s.link, packages)
+	}
 	h.wireNative()
 	runtimes := h.wireRuntimes(scripts)
 	s.registry.Compiler = runtimes
@@ -207,13 +211,11 @@ func (h *Host) wire(ctx context.Context, dir datadir.Dir, publicURL *url.URL, li
 	s.instances.OnNotice, s.contributions.OnChange = s.gate.Notice, s.gate.ToolsChanged
 	changes.Subscribe(s.gate.Changed)
 
-	if err := h.wirePalette(ctx); err != nil {
-		return err
-	}
-
+	h.wirePalette()
 	h.wireDev()
 	s.instances.Start()
 	h.onClose(s.instances.Close)
+	h.onClose(s.registry.Leave)
 	s.dev.Resume()
 	h.onClose(s.dev.Close)
 	if err := h.wireMarket(ctx); err != nil {

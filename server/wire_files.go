@@ -4,7 +4,6 @@ import (
 	"context"
 	"os"
 
-	"plughost/domain/event"
 	"plughost/domain/files"
 	"plughost/domain/media"
 	"plughost/server/datadir"
@@ -24,21 +23,21 @@ func (h *Host) wireFiles(ctx context.Context) error {
 		return err
 	}
 	h.closers = append(h.closers, data.Close)
-	s.changes.Subscribe(func(change event.Change) {
-		if change.Reason != event.Uninstall {
-			return
-		}
+	h.onUninstall(func() {
 		if err := data.Sweep(); err != nil {
-			s.log.Warn("could not erase a plugin's files", "plugin", change.PluginID, "error", err)
+			s.log.Warn("could not erase an uninstalled plugin's files", "error", err)
 		}
 	})
+	trash := storage.NewTrash(s.shared.Path(datadir.Trash))
+	s.memberFiles.DB, s.memberFiles.Media, s.memberFiles.Data, s.memberFiles.Trash = s.db, blobs, data, trash
+	s.noteErasure(s.memberFiles.EraseOwed(ctx))
 
 	// A service's account may have neither.
 	home, _ := os.UserHomeDir()
 	configDir, _ := os.UserConfigDir()
 	s.files = &files.Service{
 		Machine:   files.Machine{Home: home, ConfigDir: configDir, DataDir: string(s.dir), HostFiles: h.config.hostFiles()},
-		Authority: s.edge.Authority, Grants: s.grants, Media: s.media, Data: data,
+		Authority: s.edge.Authority, Grants: s.grants, Media: s.media, Data: data, Ledger: s.db, Trash: trash,
 	}
 	return nil
 }

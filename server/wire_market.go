@@ -24,10 +24,13 @@ func (h *Host) wireMarket(ctx context.Context) error {
 	s := &h.services
 	s.market = &market.Market{
 		Sources: h.wireCatalogs(), Repo: s.db, Cache: storage.Catalogues{Dir: s.dir.Path(datadir.Catalogues)}, Registry: s.registry,
-		Hub: s.hub, Changes: s.changes, Defaults: defaultProviders(), Offer: importer.Folders(s.store.Machine).Offer,
+		Hub: s.hub, Admins: s.edge.Authority.Admins, Changes: s.changes, Defaults: defaultProviders(), Offer: importer.Folders(s.store.Machine).Offer,
 		Describe:         func(ctx context.Context, err error) *plugin.Error { return &edge.Describe(ctx, s.log, err).Error },
 		CredentialsInUse: s.store.InUse,
 		UpdateInterval:   h.config.UpdateInterval, Log: s.log,
+	}
+	if s.link != nil {
+		s.market.Join(s.link)
 	}
 	if err := s.market.Start(ctx); err != nil {
 		return err

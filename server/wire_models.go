@@ -17,5 +17,8 @@ func (h *Host) wireModels(ctx context.Context) error {
 		return err
 	}
 	h.onClose(s.models.Close)
+	if s.link != nil {
+		s.models.Join(s.link)
+	}
 	return nil
 }

@@ -1,7 +1,6 @@
 package server
 
 import (
-	"plughost/domain/event"
 	"plughost/server/datadir"
 	"plughost/server/native"
 	"plughost/storage"
@@ -11,9 +10,6 @@ func (h *Host) wireNative() {
 	s := &h.services
 	data := &storage.NativeData{Dir: s.shared.Path(datadir.NativeData), Installations: s.registry.Installations, Cluster: s.clusterDB()}
 	s.native = native.New(native.Config{Node: h.config.Node, Dir: s.dir, Data: data, HostFiles: h.config.hostFiles(), Log: s.log})
-	s.changes.Subscribe(func(change event.Change) {
-		if change.Reason == event.Uninstall {
-			s.native.Sweep()
-		}
-	})
+	s.memberFiles.Native = data
+	h.onUninstall(s.native.Sweep)
 }

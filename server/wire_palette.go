@@ -1,13 +1,11 @@
 package server
 
 import (
-	"context"
-
 	"plughost/domain/call"
 	"plughost/domain/palette"
 )
 
-func (h *Host) wirePalette(context.Context) error {
+func (h *Host) wirePalette() {
 	s := &h.services
 	s.palette = &palette.Palette{
 		Authority: s.gate.Authority, Plugins: s.gate, Contributions: s.contributions, Instances: s.instances, Files: s.files,
@@ -19,5 +17,4 @@ func (h *Host) wirePalette(context.Context) error {
 		s.contributions.Join(s.link)
 		s.palette.History.Join(s.link)
 	}
-	return nil
 }

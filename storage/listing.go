@@ -9,13 +9,10 @@ import (
 
 // Listings implements contribution.ListingRepository. Of equal listings only one is read, which the others share.
 func (db *DB) Listings(ctx context.Context, user plugin.UserID) (listings []contribution.StoredListing, err error) {
-	query, args := `
+	query, args := forUser(`
 		SELECT user_id AS "user", installation, server_id AS serverid, plugins.id AS pluginid, l.digest, fingerprint,
 			CASE WHEN fingerprint = '' OR row_number() OVER (PARTITION BY fingerprint) = 1 THEN listing END AS listing
-		FROM server_listings l JOIN plugins USING (installation)`, []any(nil)
-	if user != "" {
-		query, args = query+` WHERE user_id = ?`, []any{user}
-	}
+		FROM server_listings l JOIN plugins USING (installation)`, user)
 	err = db.reader.SelectContext(ctx, &listings, query, args...)
 	read := map[string][]byte{}
 	for _, l := range listings {
@@ -29,6 +26,14 @@ func (db *DB) Listings(ctx context.Context, user plugin.UserID) (listings []cont
 		}
 	}
 	return listings, err
+}
+
+// forUser narrows a query to one user's rows, unless the user is empty.
+func forUser(query string, user plugin.UserID) (string, []any) {
+	if user == "" {
+		return query, nil
+	}
+	return query + ` WHERE user_id = ?`, []any{user}
 }
 
 // SaveListing implements contribution.ListingRepository. One whose plugin has just gone is dropped.

@@ -12,68 +12,52 @@ import (
 	"plughost/domain/plugin"
 )
 
-// Markets implements market.Repository.
-func (db *DB) Markets(ctx context.Context) (map[plugin.UserID]market.Saved, error) {
-	var providers, removed, notes []struct {
-		User                                         plugin.UserID `db:"user_id"`
-		ID, Name, Kind, URL, Ref, Installation, Note string
-	}
-	err := errors.Join(
-		db.reader.SelectContext(ctx, &providers, `SELECT user_id, id, name, kind, url, ref FROM market_providers ORDER BY added`),
-		db.reader.SelectContext(ctx, &removed, `SELECT user_id, id FROM market_removed_defaults`),
-		db.reader.SelectContext(ctx, &notes, `SELECT user_id, installation, note FROM market_notes`),
+// Market implements market.Repository.
+func (db *DB) Market(ctx context.Context) (saved market.Saved, err error) {
+	var notes []struct{ Installation, Note string }
+	err = errors.Join(
+		db.reader.SelectContext(ctx, &saved.Providers, `SELECT id, name, kind, url, ref FROM market_providers ORDER BY added`),
+		db.reader.SelectContext(ctx, &saved.RemovedDefaults, `SELECT id FROM market_removed_defaults`),
+		db.reader.SelectContext(ctx, &notes, `SELECT installation, note FROM market_notes`),
 	)
-	all := map[plugin.UserID]market.Saved{}
-	for _, row := range providers {
-		saved := all[row.User]
-		saved.Providers = append(saved.Providers, market.Provider{ID: row.ID, Name: row.Name, Kind: market.Kind(row.Kind), URL: row.URL, Ref: row.Ref})
-		all[row.User] = saved
-	}
-	for _, row := range removed {
-		saved := all[row.User]
-		saved.RemovedDefaults = append(saved.RemovedDefaults, row.ID)
-		all[row.User] = saved
-	}
 	for _, row := range notes {
 		// The next check makes a damaged note anew, so it does not stop the host.
 		if note := (market.Note{Installation: row.Installation}); json.Unmarshal([]byte(row.Note), &note) == nil {
-			saved := all[row.User]
 			saved.Notes = append(saved.Notes, note)
-			all[row.User] = saved
 		}
 	}
-	return all, err
+	return saved, err
 }
 
 // AddMarketProvider implements market.Repository.
-func (db *DB) AddMarketProvider(ctx context.Context, user plugin.UserID, p market.Provider, audit plugin.AuditEntry) error {
+func (db *DB) AddMarketProvider(ctx context.Context, p market.Provider, audit plugin.AuditEntry) error {
 	return db.write(ctx, func(tx *sqlx.Tx) error {
 		revision, err := nextRevision(tx)
 		if err != nil {
 			return err
 		}
-		_, err = tx.Exec(`INSERT INTO market_providers (user_id, id, added, name, kind, url, ref) VALUES (?, ?, ?, ?, ?, ?, ?)`,
-			user, p.ID, revision, p.Name, p.Kind, p.URL, p.Ref)
+		_, err = tx.Exec(`INSERT INTO market_providers (id, added, name, kind, url, ref) VALUES (?, ?, ?, ?, ?, ?)`,
+			p.ID, revision, p.Name, p.Kind, p.URL, p.Ref)
 		return err
 	}, audit)
 }
 
 // RemoveMarketProvider implements market.Repository.
-func (db *DB) RemoveMarketProvider(ctx context.Context, user plugin.UserID, p market.Provider, audit plugin.AuditEntry) error {
-	statement := `DELETE FROM market_providers WHERE user_id = ? AND id = ?`
+func (db *DB) RemoveMarketProvider(ctx context.Context, p market.Provider, audit plugin.AuditEntry) error {
+	statement := `DELETE FROM market_providers WHERE id = ?`
 	if p.Preconfigured {
-		statement = `INSERT INTO market_removed_defaults (user_id, id) VALUES (?, ?)`
+		statement = `INSERT INTO market_removed_defaults (id) VALUES (?)`
 	}
-	return db.exec(ctx, []plugin.AuditEntry{audit}, statement, user, p.ID)
+	return db.exec(ctx, []plugin.AuditEntry{audit}, statement, p.ID)
 }
 
 // SaveMarketNote implements market.Repository.
-func (db *DB) SaveMarketNote(ctx context.Context, user plugin.UserID, note market.Note) error {
+func (db *DB) SaveMarketNote(ctx context.Context, note market.Note) error {
 	encoded, err := json.Marshal(note, jsontext.AllowInvalidUTF8(true))
 	if err != nil {
 		return err
 	}
 	return db.exec(ctx, nil, `
-		INSERT INTO market_notes (installation, user_id, note) SELECT installation, ?, ? FROM plugins WHERE installation = ?
-		ON CONFLICT (installation, user_id) DO UPDATE SET note = excluded.note`, user, string(encoded), note.Installation)
+		INSERT INTO market_notes (installation, note) SELECT installation, ? FROM plugins WHERE installation = ?
+		ON CONFLICT (installation) DO UPDATE SET note = excluded.note`, string(encoded), note.Installation)
 }

@@ -3,7 +3,6 @@ package storage
 import (
 	"errors"
 	"io/fs"
-	"net/url"
 	"os"
 	"path/filepath"
 	"time"
@@ -12,24 +11,23 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"plughost/domain/market"
-	"plughost/domain/plugin"
 )
 
 // Catalogues implements market.Cache with a file for each, since megabytes in the database would hold up its one writer.
 // A file's modification time is when its provider was last read.
 type Catalogues struct{ Dir string }
 
-func (c Catalogues) path(user plugin.UserID, providerID string) string {
-	return filepath.Join(c.Dir, url.QueryEscape(string(user))+"-"+providerID+".json")
+func (c Catalogues) path(providerID string) string {
+	return filepath.Join(c.Dir, providerID+".json")
 }
 
 // Load implements market.Cache.
-func (c Catalogues) Load(user plugin.UserID, providerID string) (*market.Catalogue, time.Time, error) {
-	info, err := os.Stat(c.path(user, providerID))
+func (c Catalogues) Load(providerID string) (*market.Catalogue, time.Time, error) {
+	info, err := os.Stat(c.path(providerID))
 	if err != nil {
 		return nil, time.Time{}, unlessAbsent(err)
 	}
-	encoded, err := os.ReadFile(c.path(user, providerID))
+	encoded, err := os.ReadFile(c.path(providerID))
 	if err != nil {
 		return nil, time.Time{}, err
 	}
@@ -41,11 +39,11 @@ func (c Catalogues) Load(user plugin.UserID, providerID string) (*market.Catalog
 }
 
 // Save implements market.Cache. It does not sync: a file that a power cut damages is fetched again.
-func (c Catalogues) Save(user plugin.UserID, providerID string, catalogue *market.Catalogue) error {
+func (c Catalogues) Save(providerID string, catalogue *market.Catalogue) error {
 	if err := os.MkdirAll(c.Dir, 0o700); err != nil {
 		return err
 	}
-	path := c.path(user, providerID)
+	path := c.path(providerID)
 	file, err := os.OpenFile(path+".new", os.O_CREATE|os.O_WRONLY|os.O_TRUNC, 0o600)
 	if err != nil {
 		return err
@@ -58,13 +56,13 @@ func (c Catalogues) Save(user plugin.UserID, providerID string, catalogue *marke
 }
 
 // Touch implements market.Cache.
-func (c Catalogues) Touch(user plugin.UserID, providerID string) error {
-	return os.Chtimes(c.path(user, providerID), time.Time{}, time.Now())
+func (c Catalogues) Touch(providerID string) error {
+	return os.Chtimes(c.path(providerID), time.Time{}, time.Now())
 }
 
 // Delete implements market.Cache.
-func (c Catalogues) Delete(user plugin.UserID, providerID string) error {
-	return unlessAbsent(os.Remove(c.path(user, providerID)))
+func (c Catalogues) Delete(providerID string) error {
+	return unlessAbsent(os.Remove(c.path(providerID)))
 }
 
 func unlessAbsent(err error) error {

@@ -15,12 +15,13 @@ func providerPurpose(user plugin.UserID, p *models.Provider) []string {
 }
 
 // Providers implements models.Repository.
-func (db *DB) Providers(ctx context.Context) (map[plugin.UserID]models.Configured, error) {
+func (db *DB) Providers(ctx context.Context, user plugin.UserID) (map[plugin.UserID]models.Configured, error) {
 	var revisions []struct {
 		User     plugin.UserID `db:"user_id"`
 		Revision int64         `db:"revision"`
 	}
-	if err := db.reader.SelectContext(ctx, &revisions, `SELECT user_id, revision FROM provider_revisions`); err != nil {
+	query, args := forUser(`SELECT user_id, revision FROM provider_revisions`, user)
+	if err := db.reader.SelectContext(ctx, &revisions, query, args...); err != nil {
 		return nil, err
 	}
 	all := map[plugin.UserID]models.Configured{}

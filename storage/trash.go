@@ -34,6 +34,10 @@ type Trash struct {
 // NewTrash returns the trash in dir, which is made on first use.
 func NewTrash(dir string) *Trash { return &Trash{dir: dir, maxBytes: trashBytes, maxFiles: trashFiles} }
 
+func (t *Trash) binOf(user plugin.UserID) string {
+	return filepath.Join(t.dir, url.QueryEscape(string(user)))
+}
+
 // Keep implements files.Trash.
 func (t *Trash) Keep(user plugin.UserID, path string, size int64, content io.Reader) error {
 	if size > t.maxBytes {
@@ -41,7 +45,7 @@ func (t *Trash) Keep(user plugin.UserID, path string, size int64, content io.Rea
 	}
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	bin := filepath.Join(t.dir, url.QueryEscape(string(user)))
+	bin := t.binOf(user)
 	entry := filepath.Join(bin, fmt.Sprintf("%s_%d", time.Now().UTC().Format("20060102T150405.000000000Z"), size))
 	if err := cmp.Or(os.MkdirAll(bin, 0o700), os.Mkdir(entry, 0o700)); err != nil {
 		return err

@@ -104,5 +104,5 @@ func (l listings) dropAllBut(user plugin.UserID, stored []StoredListing) (losers
 
 // Join keeps the listings the same as on the other nodes.
 func (r *Registry) Join(link cluster.Link) {
-	link.Follow("listings", func(ctx context.Context, write cluster.Write) error { return r.readListings(ctx, write.User) })
+	link.Follow("server_listings", func(ctx context.Context, write cluster.Write) error { return r.readListings(ctx, write.User) })
 }

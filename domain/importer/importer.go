@@ -4,10 +4,8 @@ package importer
 import (
 	"context"
 	"crypto/hmac"
-	"crypto/rand"
 	"crypto/sha256"
 	"encoding/hex"
-	"sync"
 
 	"github.com/go-json-experiment/json"
 	"golang.org/x/sync/errgroup"
@@ -33,9 +31,8 @@ type Importer struct {
 	Tools func(user plugin.UserID, p *plugin.Plugin) []plugin.Tool
 	// Describe returns what a caller may be told of an error.
 	Describe func(ctx context.Context, err error) string
-
-	keyOnce sync.Once
-	key     string
+	// Key is secret, and the same on every node, since each step may reach another.
+	Key []byte
 }
 
 // Program is a command to look for.
@@ -151,13 +148,12 @@ func (i *Importer) Import(ctx context.Context, user plugin.UserID, request Reque
 
 // review's digest covers the values too. It is keyed, so that it cannot be used to guess them.
 func (i *Importer) review(p *plan) (*Review, error) {
-	i.keyOnce.Do(func() { i.key = rand.Text() })
 	review := &Review{Skipped: p.skipped}
 	var values []map[string]string
 	for _, c := range p.servers {
 		review.Servers, values = append(review.Servers, c.shown()), append(values, c.sealed.values)
 	}
-	mac := hmac.New(sha256.New, []byte(i.key))
+	mac := hmac.New(sha256.New, i.Key)
 	err := json.MarshalWrite(mac, []any{review.Servers, values}, json.Deterministic(true))
 	review.Digest = hex.EncodeToString(mac.Sum(nil))
 	return review, err

@@ -45,10 +45,10 @@ type Outcome struct {
 // ApplyUpdates gives an outcome for each plugin that is named, or that has an update. One failure does not end the batch.
 func (m *Market) ApplyUpdates(ctx context.Context, user plugin.UserID, request Apply) ([]Outcome, error) {
 	named := distinct(slices.AppendSeq(slices.Clone(request.IDs), maps.Keys(request.Digests)))
-	plugins := slices.DeleteFunc(m.fromMarket(user), func(p *plugin.Plugin) bool {
+	plugins := slices.DeleteFunc(m.fromMarket(), func(p *plugin.Plugin) bool {
 		return (len(named) > 0 && !slices.Contains(named, p.ID)) || (request.OnlyAuto && !p.AutoUpdate)
 	})
-	if err := refreshNow(ctx, m.origins(user, plugins)...); err != nil {
+	if err := refreshNow(ctx, m.origins(plugins)...); err != nil {
 		return nil, err
 	}
 	var outcomes []Outcome
@@ -56,25 +56,25 @@ func (m *Market) ApplyUpdates(ctx context.Context, user plugin.UserID, request A
 		outcomes = append(outcomes, m.applyNamed(ctx, user, id, request))
 	}
 	for _, p := range plugins {
-		if c, has := m.candidateFor(user, p); has && len(named) == 0 {
-			outcomes = append(outcomes, m.applyUnnamed(ctx, c, request.OnlyAuto))
+		if c, has := m.candidateFor(p); has && len(named) == 0 {
+			outcomes = append(outcomes, m.applyUnnamed(ctx, user, c, request.OnlyAuto))
 		}
 	}
 	return outcomes, ctx.Err()
 }
 
 func (m *Market) applyNamed(ctx context.Context, user plugin.UserID, id string, request Apply) Outcome {
-	p, err := m.updatable(user, id)
+	p, err := m.updatable(id)
 	if err != nil {
 		return m.ended(ctx, Outcome{PluginID: id}, err)
 	}
 	outcome := Outcome{PluginID: id, Status: UpToDate, From: p.Version}
-	c, has := m.candidateFor(user, p)
+	c, has := m.candidateFor(p)
 	switch {
 	case request.OnlyAuto && !p.AutoUpdate:
 		outcome.Status, outcome.Message = Skipped, "It is not set to update automatically."
 	case has:
-		return m.apply(ctx, c, request)
+		return m.apply(ctx, user, c, request)
 	case c.shelf != nil && c.shelf.lastFailure() != nil:
 		return m.ended(ctx, outcome, c.shelf.lastFailure())
 	}
@@ -82,22 +82,22 @@ func (m *Market) applyNamed(ctx context.Context, user plugin.UserID, id string, 
 }
 
 // applyUnnamed leaves alone a version that was rejected before.
-func (m *Market) applyUnnamed(ctx context.Context, c candidate, onlyAuto bool) Outcome {
+func (m *Market) applyUnnamed(ctx context.Context, user plugin.UserID, c candidate, onlyAuto bool) Outcome {
 	if m.rejected(c) {
 		outcome := c.outcome(Skipped)
 		outcome.Message = "That version failed to load or was rolled back. Name the plugin to install it anyway."
 		return outcome
 	}
-	return m.apply(ctx, c, Apply{OnlyAuto: onlyAuto})
+	return m.apply(ctx, user, c, Apply{OnlyAuto: onlyAuto})
 }
 
 func (c candidate) outcome(status Result) Outcome {
 	return Outcome{PluginID: c.installed.ID, Status: status, From: c.installed.Version, Version: c.version.Version}
 }
 
-func (m *Market) apply(ctx context.Context, c candidate, request Apply) Outcome {
+func (m *Market) apply(ctx context.Context, user plugin.UserID, c candidate, request Apply) Outcome {
 	digest := request.Digests[c.installed.ID]
-	if known := c.attempt(m.note(c.shelf.user, c.installed)).Review; digest == "" && known != nil && known.NeedsConsent() {
+	if known := c.attempt(m.note(c.installed)).Review; digest == "" && known != nil && known.NeedsConsent() {
 		outcome := c.outcome(NeedsConsent)
 		outcome.Review = m.describe(ctx, c).Review
 		return outcome
@@ -109,16 +109,19 @@ func (m *Market) apply(ctx context.Context, c candidate, request Apply) Outcome 
 			outcome.Status = UpToDate
 			return nil
 		}
-		install.Digest, install.OnlyIfNoWider, install.Reason = digest, digest == "", event.MarketUpdate
+		install.User, install.Digest, install.OnlyIfNoWider, install.Reason = user, digest, digest == "", event.MarketUpdate
 		end, err := m.takeTurn(ctx, review.ID)
 		if err != nil {
 			return err
 		}
 		defer end()
 		// What the owner did during the download stands: this may no longer be an update, or be wanted.
-		now, err := m.Registry.Get(c.installed.ID)
-		if err != nil || now.Installation != c.installed.Installation || now.Digest != c.installed.Digest || (request.OnlyAuto && !now.AutoUpdate) {
-			return plugin.Errorf(plugin.CodeConflict, "%s was changed while its update was being downloaded.", c.installed.ID)
+		install.Admit = func() error {
+			now, err := m.Registry.Get(c.installed.ID)
+			if err != nil || now.Installation != c.installed.Installation || now.Digest != c.installed.Digest || (request.OnlyAuto && !now.AutoUpdate) {
+				return plugin.Errorf(plugin.CodeConflict, "%s was changed while its update was being downloaded.", c.installed.ID)
+			}
+			return nil
 		}
 		_, err = m.Registry.Install(ctx, install)
 		return err
@@ -142,7 +145,7 @@ func (m *Market) ended(ctx context.Context, outcome Outcome, err error) Outcome 
 
 // SetAutoUpdate says whether the timer may update a plugin. It can always be switched off.
 func (m *Market) SetAutoUpdate(ctx context.Context, user plugin.UserID, id string, on bool) (*plugin.Plugin, error) {
-	if _, err := m.updatable(user, id); on && err != nil {
+	if _, err := m.updatable(id); on && err != nil {
 		return nil, err
 	}
 	return m.Registry.SetAutoUpdate(ctx, user, id, on)

@@ -55,29 +55,29 @@ type candidate struct {
 }
 
 // CheckUpdates asks the providers that those plugins came from, or all plugins if none is named, and no other.
-func (m *Market) CheckUpdates(ctx context.Context, user plugin.UserID, ids []string) (*Check, error) {
-	plugins := m.fromMarket(user)
+func (m *Market) CheckUpdates(ctx context.Context, ids []string) (*Check, error) {
+	plugins := m.fromMarket()
 	if len(ids) > 0 {
 		plugins = nil
 		for _, id := range distinct(ids) {
-			p, err := m.updatable(user, id)
+			p, err := m.updatable(id)
 			if err != nil {
 				return nil, err
 			}
 			plugins = append(plugins, p)
 		}
 	}
-	shelves := m.origins(user, plugins)
+	shelves := m.origins(plugins)
 	if err := refreshNow(ctx, shelves...); err != nil {
 		return nil, err
 	}
 	check := &Check{Providers: statuses(shelves)}
 	var candidates []candidate
 	for _, p := range plugins {
-		if c, has := m.candidateFor(user, p); has {
+		if c, has := m.candidateFor(p); has {
 			candidates = append(candidates, c)
 		}
-		if standing := m.Standing(user, p); standing.Yanked {
+		if standing := m.Standing(p); standing.Yanked {
 			check.Yanked = append(check.Yanked, Yank{p.ID, p.Version, standing.YankReason})
 		}
 	}
@@ -98,33 +98,33 @@ func (m *Market) CheckUpdates(ctx context.Context, user plugin.UserID, ids []str
 
 func distinct(ids []string) []string { return slices.Compact(slices.Sorted(slices.Values(ids))) }
 
-// fromMarket lists the plugins that came from one of the user's providers.
-func (m *Market) fromMarket(user plugin.UserID) []*plugin.Plugin {
-	return m.Registry.Where(func(record *plugin.Record) bool { return m.origin(user, record) != nil })
+// fromMarket lists the plugins that came from one of the providers.
+func (m *Market) fromMarket() []*plugin.Plugin {
+	return m.Registry.Where(func(record *plugin.Record) bool { return m.origin(record) != nil })
 }
 
-func (m *Market) updatable(user plugin.UserID, id string) (*plugin.Plugin, error) {
+func (m *Market) updatable(id string) (*plugin.Plugin, error) {
 	p, err := m.Registry.Get(id)
-	if err == nil && m.origin(user, &p.Record) == nil {
+	if err == nil && m.origin(&p.Record) == nil {
 		return nil, plugin.Errorf(plugin.CodeSourceConflict, "%s did not come from any of the market's providers, so the market cannot update it. Its source is %q.", id, p.Source)
 	}
 	return p, err
 }
 
-func (m *Market) origins(user plugin.UserID, plugins []*plugin.Plugin) (shelves []*shelf) {
+func (m *Market) origins(plugins []*plugin.Plugin) (shelves []*shelf) {
 	for _, p := range plugins {
-		if s := m.origin(user, &p.Record); s != nil && !slices.Contains(shelves, s) {
+		if s := m.origin(&p.Record); s != nil && !slices.Contains(shelves, s) {
 			shelves = append(shelves, s)
 		}
 	}
 	return shelves
 }
 
-func (m *Market) candidateFor(user plugin.UserID, p *plugin.Plugin) (c candidate, has bool) {
+func (m *Market) candidateFor(p *plugin.Plugin) (c candidate, has bool) {
 	c.installed = p
-	if c.shelf = m.origin(user, &p.Record); c.shelf != nil {
+	if c.shelf = m.origin(&p.Record); c.shelf != nil {
 		if c.entry = c.shelf.entryOf(p); c.entry != nil {
-			c.version = updateOf(m.note(user, p).listedVersion(p), c.entry.Versions)
+			c.version = updateOf(m.note(p).listedVersion(p), c.entry.Versions)
 		}
 	}
 	return c, c.version != nil
@@ -133,7 +133,7 @@ func (m *Market) candidateFor(user plugin.UserID, p *plugin.Plugin) (c candidate
 // rejected goes by the version that the package gives itself, if it has been seen.
 func (m *Market) rejected(c candidate) bool {
 	version := c.version.Version
-	if review := c.attempt(m.note(c.shelf.user, c.installed)).Review; review != nil {
+	if review := c.attempt(m.note(c.installed)).Review; review != nil {
 		version = review.Version
 	}
 	return sameVersion(c.installed.RejectedVersion, version)
@@ -142,7 +142,7 @@ func (m *Market) rejected(c candidate) bool {
 // attempt returns what a note holds of this very update.
 func (c candidate) attempt(note Note) Attempt {
 	m := c.shelf.market
-	saved, err := m.CredentialsInUse(m.life, c.shelf.user, c.installed)
+	saved, err := m.CredentialsInUse(m.life, c.installed)
 	// A failure makes another key, so the package is reviewed again, which reports it.
 	key := fingerprint(c.key(), c.installed.Digest, c.installed.PublisherKeyID, fmt.Sprint(c.installed.Sandbox, saved, err))
 	if note.Attempt.Key != key {
@@ -155,7 +155,7 @@ func (c candidate) attempt(note Note) Attempt {
 }
 
 func (m *Market) editAttempt(c candidate, change func(*Attempt)) {
-	m.editNote(c.shelf.user, c.installed, func(note *Note) {
+	m.editNote(c.installed, func(note *Note) {
 		note.Attempt = c.attempt(*note)
 		change(&note.Attempt)
 	})
@@ -175,7 +175,7 @@ func (m *Market) describe(ctx context.Context, c candidate) Update {
 		PluginID: c.installed.ID, Provider: c.shelf.ID, InstalledVersion: c.installed.Version,
 		Version: c.version.Version, Changelog: c.version.Changelog,
 	}
-	attempt := c.attempt(m.note(c.shelf.user, c.installed))
+	attempt := c.attempt(m.note(c.installed))
 	if attempt.Review == nil {
 		err := m.withPackage(ctx, c.release, func(install registry.Install, review *plugin.Review) error {
 			attempt.Review, attempt.Size = review, m.noteReview(c, install, review)

@@ -20,8 +20,8 @@ type Detail struct {
 }
 
 // Detail describes an entry. provider, an id or a name, may be empty if only one has the entry.
-func (m *Market) Detail(ctx context.Context, user plugin.UserID, provider, id, locale string) (*Detail, error) {
-	shelves, err := m.chosen(user, provider)
+func (m *Market) Detail(ctx context.Context, provider, id, locale string) (*Detail, error) {
+	shelves, err := m.chosen(provider)
 	if err != nil {
 		return nil, err
 	}

@@ -50,19 +50,19 @@ func (r release) fixed() bool { return r.shelf.Kind != KindFolder }
 
 // key changes whenever a fixed package does.
 func (r release) key() string {
-	return fingerprint(string(r.shelf.user), r.shelf.ID, r.entry.ID, r.entry.PluginID, r.version.Version, string(r.version.Locator))
+	return fingerprint(r.shelf.ID, r.entry.ID, r.entry.PluginID, r.version.Version, string(r.version.Locator))
 }
 
-// Install takes the two steps of registry.Install. The package is downloaded in the first, and kept for the second.
+// Install takes the two steps of registry.Install. The package is downloaded in the first, and kept for the second, which on another node downloads it again.
 func (m *Market) Install(ctx context.Context, user plugin.UserID, request Install) (*plugin.Plugin, error) {
-	r, err := m.resolve(ctx, user, request)
+	r, err := m.resolve(ctx, request)
 	if err != nil {
 		return nil, err
 	}
 	var p *plugin.Plugin
 	err = m.withPackage(ctx, r, func(install registry.Install, review *plugin.Review) error {
 		install.Digest, install.Replace, install.Approval = request.Digest, request.Replace, request.Approval
-		install.Disabled, install.Reason = request.Disabled, event.MarketInstall
+		install.User, install.Disabled, install.Reason = user, request.Disabled, event.MarketInstall
 		end, err := m.takeTurn(ctx, review.ID)
 		if err != nil {
 			return err
@@ -102,8 +102,8 @@ func (m *Market) takeTurn(ctx context.Context, pluginID string) (end func(), err
 }
 
 // resolve goes by a fresh catalogue if the provider can be reached, and otherwise by the cache.
-func (m *Market) resolve(ctx context.Context, user plugin.UserID, request Install) (r release, err error) {
-	shelves, err := m.chosen(user, request.Provider)
+func (m *Market) resolve(ctx context.Context, request Install) (r release, err error) {
+	shelves, err := m.chosen(request.Provider)
 	if err != nil {
 		return r, err
 	}
@@ -131,9 +131,7 @@ func (m *Market) withPackage(ctx context.Context, r release, use func(registry.I
 			return err
 		}
 	}
-	install := registry.Install{
-		User: r.shelf.user, Package: download.Package, Signature: download.Signature, Source: r.shelf.source(r.entry.ID), Offer: m.Offer,
-	}
+	install := registry.Install{Package: download.Package, Signature: download.Signature, Source: r.shelf.source(r.entry.ID), Offer: m.Offer}
 	review, err := m.Registry.ReviewInstall(install)
 	if err == nil {
 		err = m.checkIdentity(r, download, review)
@@ -166,12 +164,12 @@ func (m *Market) download(ctx context.Context, r release) (*Download, error) {
 	progress := Progress{Provider: r.shelf.ID, ID: r.entry.ID, Version: r.version.Version}
 	download, err := m.Sources.Open(ctx, r.shelf.Provider, r.entry, r.version, func(received, total int64) {
 		if progress.Received, progress.Total = received, total; received != total {
-			coalesced.Do(func() { m.Hub.Publish(r.shelf.user, eventProgress, progress) })
+			coalesced.Do(func() { m.announce(eventProgress, progress) })
 		}
 	})
 	if err == nil && progress.Received > 0 {
 		progress.Total = progress.Received
-		m.Hub.Publish(r.shelf.user, eventProgress, progress)
+		m.announce(eventProgress, progress)
 	}
 	return download, err
 }

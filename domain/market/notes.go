@@ -39,17 +39,17 @@ type updateNews struct {
 }
 
 // Standing says what a plugin's provider last said of it. It reads nothing.
-func (m *Market) Standing(user plugin.UserID, p *plugin.Plugin) Standing {
-	note := m.note(user, p)
+func (m *Market) Standing(p *plugin.Plugin) Standing {
+	note := m.note(p)
 	standing := standingOf(note.listedVersion(p), note.Versions)
-	if standing.Update != "" && m.origin(user, &p.Record) == nil {
+	if standing.Update != "" && m.origin(&p.Record) == nil {
 		standing.Update = ""
 	}
 	return standing
 }
 
-func (m *Market) note(user plugin.UserID, p *plugin.Plugin) (note Note) {
-	m.withAccount(user, func(a *account) { note = a.notes[p.Installation] })
+func (m *Market) note(p *plugin.Plugin) (note Note) {
+	m.locked(func() { note = m.notes[p.Installation] })
 	note.Installation = p.Installation
 	return note
 }
@@ -59,7 +59,7 @@ func (n Note) listedVersion(p *plugin.Plugin) string { return cmp.Or(n.ListedAs[
 
 // noteListing remembers which release a package of p's is, if it calls itself otherwise, for as long as p may go back to it.
 func (m *Market) noteListing(r release, p *plugin.Plugin, digest, ownVersion string) {
-	m.editNote(r.shelf.user, p, func(note *Note) {
+	m.editNote(p, func(note *Note) {
 		if sameVersion(cmp.Or(note.ListedAs[digest], ownVersion), r.version.Version) {
 			return
 		}
@@ -73,28 +73,41 @@ func (m *Market) noteListing(r release, p *plugin.Plugin, digest, ownVersion str
 	})
 }
 
-// editNote reports whether the change was one, and was stored.
-func (m *Market) editNote(user plugin.UserID, p *plugin.Plugin, change func(*Note)) bool {
-	m.noting.Lock()
-	defer m.noting.Unlock()
-	before := m.note(user, p)
-	note := before
-	if change(&note); reflect.DeepEqual(note, before) {
+// editNote reports whether the change was one, and was stored. It may run change twice.
+func (m *Market) editNote(p *plugin.Plugin, change func(*Note)) (stored bool) {
+	edited := func() (note Note, differs bool) {
+		before := m.note(p)
+		note = before
+		change(&note)
+		return note, !reflect.DeepEqual(note, before)
+	}
+	// Most change nothing, and need no turn.
+	if _, differs := edited(); !differs {
 		return false
 	}
-	if err := m.Repo.SaveMarketNote(m.life, user, note); err != nil {
+	end, err := m.beginEditing(m.life, &m.noting)
+	if err == nil {
+		defer end()
+		note, differs := edited()
+		if !differs {
+			return false
+		}
+		err = m.store(func() error { return m.Repo.SaveMarketNote(m.life, note) }, func() { m.keepNote(note) })
+	}
+	if err != nil {
 		m.Log.Error("could not store what the market says of a plugin", "plugin", p.ID, "error", err)
-		return false
 	}
+	return err == nil
+}
+
+// keepNote runs under m.mu, and drops the notes of plugins that have gone.
+func (m *Market) keepNote(note Note) {
 	installed := map[string]bool{}
 	for _, installation := range m.Registry.Installations() {
 		installed[installation] = true
 	}
-	m.withAccount(user, func(a *account) {
-		a.notes[p.Installation] = note
-		maps.DeleteFunc(a.notes, func(installation string, _ Note) bool { return !installed[installation] })
-	})
-	return true
+	m.notes[note.Installation] = note
+	maps.DeleteFunc(m.notes, func(installation string, _ Note) bool { return !installed[installation] })
 }
 
 // entryOf returns the entry that a plugin came from, or nil.
@@ -116,14 +129,14 @@ func (m *Market) takeNotes(s *shelf) {
 			return
 		}
 		var news string
-		stored := m.editNote(s.user, p, func(note *Note) {
-			note.Versions = notedVersions(s.entryOf(p), note.Versions)
+		stored := m.editNote(p, func(note *Note) {
+			note.Versions, news = notedVersions(s.entryOf(p), note.Versions), ""
 			if v := updateOf(note.listedVersion(p), note.Versions); v != nil && v.Version != note.Announced {
 				note.Announced, news = v.Version, v.Version
 			}
 		})
 		if stored && news != "" {
-			m.Hub.Publish(s.user, eventUpdateAvailable, updateNews{p.ID, news, p.Version})
+			m.announce(eventUpdateAvailable, updateNews{p.ID, news, p.Version})
 		}
 	}
 }

@@ -105,8 +105,8 @@ func (p Provider) isCalled(idOrName string) bool {
 	return p.ID == idOrName || strings.EqualFold(p.Name, idOrName)
 }
 
-func (m *Market) called(user plugin.UserID, idOrName string) (*shelf, error) {
-	shelves := m.shelves(user)
+func (m *Market) called(idOrName string) (*shelf, error) {
+	shelves := m.shelves()
 	at := slices.IndexFunc(shelves, func(s *shelf) bool { return s.isCalled(idOrName) })
 	if at < 0 {
 		return nil, plugin.Errorf(plugin.CodeNotFound, "No provider has the id or name %.80q.", idOrName)
@@ -115,11 +115,11 @@ func (m *Market) called(user plugin.UserID, idOrName string) (*shelf, error) {
 }
 
 // chosen returns the provider with that id or name, or all if it is empty.
-func (m *Market) chosen(user plugin.UserID, idOrName string) ([]*shelf, error) {
+func (m *Market) chosen(idOrName string) ([]*shelf, error) {
 	if idOrName == "" {
-		return m.shelves(user), nil
+		return m.shelves(), nil
 	}
-	s, err := m.called(user, idOrName)
+	s, err := m.called(idOrName)
 	if err != nil {
 		return nil, err
 	}
@@ -127,8 +127,8 @@ func (m *Market) chosen(user plugin.UserID, idOrName string) ([]*shelf, error) {
 }
 
 // origin returns the provider that a plugin came from, or nil if it came from none or that has been removed.
-func (m *Market) origin(user plugin.UserID, record *plugin.Record) *shelf {
-	for _, s := range m.shelves(user) {
+func (m *Market) origin(record *plugin.Record) *shelf {
+	for _, s := range m.shelves() {
 		if _, from := s.entryID(record); from {
 			return s
 		}
@@ -144,12 +144,12 @@ func statuses(shelves []*shelf) []Status {
 	return all
 }
 
-// Providers lists a user's providers, and contacts none.
-func (m *Market) Providers(user plugin.UserID) []Status { return statuses(m.shelves(user)) }
+// Providers lists the providers, and contacts none.
+func (m *Market) Providers() []Status { return statuses(m.shelves()) }
 
 // Refresh reads one provider now, or all if provider is empty. One that is slow is left loading.
-func (m *Market) Refresh(ctx context.Context, user plugin.UserID, provider string) ([]Status, error) {
-	shelves, err := m.chosen(user, provider)
+func (m *Market) Refresh(ctx context.Context, provider string) ([]Status, error) {
+	shelves, err := m.chosen(provider)
 	if err == nil {
 		err = refreshNow(ctx, shelves...)
 	}
@@ -167,85 +167,97 @@ func (m *Market) AddProvider(ctx context.Context, user plugin.UserID, request Ne
 	if request.Name != "" && (utf8.RuneCountInString(provider.Name) > maxNameRunes || strings.ContainsFunc(provider.Name, unicode.IsControl)) {
 		return Status{}, plugin.Errorf(plugin.CodeInvalidRequest, "A provider's name is one line of at most %d characters.", maxNameRunes)
 	}
-	release, err := m.reserve(user, provider)
+	release, err := m.reserve(provider)
 	if err != nil {
 		return Status{}, err
 	}
 	defer release()
 
-	s := m.newShelf(user, provider)
+	s := m.newShelf(provider)
 	if err = cmp.Or(refreshNow(ctx, s), s.lastFailure()); err == nil {
-		err = m.keep(ctx, s)
+		err = m.keep(ctx, user, s)
 	}
 	if err != nil {
 		s.discard()
 		return Status{}, err
 	}
 	m.takeNotes(s)
-	m.wakeTimer()
-	m.Hub.Publish(user, eventChanged, providerChange{provider.ID})
+	m.providersChanged(s)
 	return s.status(), nil
 }
 
 // reserve keeps a second request from reading the same provider meanwhile.
-func (m *Market) reserve(user plugin.UserID, provider Provider) (release func(), err error) {
+func (m *Market) reserve(provider Provider) (release func(), err error) {
 	m.editing.Lock()
 	defer m.editing.Unlock()
-	m.withAccount(user, func(a *account) {
-		switch err = a.admits(provider); {
+	m.locked(func() {
+		switch err = m.admits(provider, len(m.adding)); {
 		case err != nil:
-		case a.adding[provider.ID]:
+		case m.adding[provider.ID]:
 			err = plugin.Errorf(plugin.CodeConflict, "That provider is already being added.")
-		case len(a.shelves)+len(a.adding) >= maxProviders:
-			err = plugin.Errorf(plugin.CodeLimitExceeded, "A market has at most %d providers. Remove one first.", maxProviders)
 		default:
-			a.adding[provider.ID] = true
+			m.adding[provider.ID] = true
 		}
 	})
-	return func() { m.withAccount(user, func(a *account) { delete(a.adding, provider.ID) }) }, err
+	return func() { m.locked(func() { delete(m.adding, provider.ID) }) }, err
 }
 
-func (a *account) admits(provider Provider) error {
-	if at := slices.IndexFunc(a.shelves, func(s *shelf) bool { return s.ID == provider.ID }); at >= 0 {
-		return plugin.Errorf(plugin.CodeConflict, "That source is already the provider %q.", a.shelves[at].Name)
+// admits runs under m.mu. reserved is the room that others are to take.
+func (m *Market) admits(provider Provider, reserved int) error {
+	if at := slices.IndexFunc(m.shelved, func(s *shelf) bool { return s.ID == provider.ID }); at >= 0 {
+		return plugin.Errorf(plugin.CodeConflict, "That source is already the provider %q.", m.shelved[at].Name)
 	}
-	if slices.ContainsFunc(a.shelves, func(s *shelf) bool { return s.isCalled(provider.Name) }) {
+	if slices.ContainsFunc(m.shelved, func(s *shelf) bool { return s.isCalled(provider.Name) }) {
 		return plugin.Errorf(plugin.CodeConflict, "Another provider is called %q. Give this one another name.", provider.Name)
 	}
+	if len(m.shelved)+reserved >= maxProviders {
+		return plugin.Errorf(plugin.CodeLimitExceeded, "A market has at most %d providers. Remove one first.", maxProviders)
+	}
 	return nil
 }
 
-func (m *Market) keep(ctx context.Context, s *shelf) (err error) {
-	m.editing.Lock()
-	defer m.editing.Unlock()
-	if m.withAccount(s.user, func(a *account) { err = a.admits(s.Provider) }); err != nil {
+func (m *Market) keep(ctx context.Context, user plugin.UserID, s *shelf) error {
+	end, err := m.beginEditing(ctx, &m.editing)
+	if err != nil {
 		return err
 	}
-	if err := m.Repo.AddMarketProvider(ctx, s.user, s.Provider, plugin.Audited(ctx, s.user, "market.addProvider", "", s.URL)); err != nil {
-		return fmt.Errorf("add a provider: %w", err)
+	defer end()
+	if m.locked(func() { err = m.admits(s.Provider, 0) }); err != nil {
+		return err
 	}
-	m.withAccount(s.user, func(a *account) { a.shelves = append(slices.Clip(a.shelves), s) })
-	return nil
+	return m.store(
+		func() error {
+			return m.Repo.AddMarketProvider(ctx, s.Provider, plugin.Audited(ctx, user, "market.addProvider", "", s.URL))
+		},
+		func() { m.shelved = append(slices.Clip(m.shelved), s) },
+	)
 }
 
 // RemoveProvider leaves its plugins working. They get updates again if the same source is added again.
 func (m *Market) RemoveProvider(ctx context.Context, user plugin.UserID, idOrName string) error {
-	m.editing.Lock()
-	defer m.editing.Unlock()
-	s, err := m.called(user, idOrName)
+	end, err := m.beginEditing(ctx, &m.editing)
+	if err != nil {
+		return err
+	}
+	defer end()
+	s, err := m.called(idOrName)
 	if err != nil {
 		return err
 	}
 	if s.Kind == KindBundled {
 		return plugin.Errorf(plugin.CodeInvalidRequest, "The bundled examples are part of plughost, and cannot be removed.")
 	}
-	if err := m.Repo.RemoveMarketProvider(ctx, user, s.Provider, plugin.Audited(ctx, user, "market.removeProvider", "", s.URL)); err != nil {
-		return fmt.Errorf("remove a provider: %w", err)
+	err = m.store(
+		func() error {
+			return m.Repo.RemoveMarketProvider(ctx, s.Provider, plugin.Audited(ctx, user, "market.removeProvider", "", s.URL))
+		},
+		func() {
+			m.shelved = slices.DeleteFunc(slices.Clone(m.shelved), func(other *shelf) bool { return other == s })
+		},
+	)
+	if err == nil {
+		s.discard()
+		m.providersChanged(s)
 	}
-	m.withAccount(user, func(a *account) {
-		a.shelves = slices.DeleteFunc(slices.Clone(a.shelves), func(other *shelf) bool { return other == s })
-	})
-	s.discard()
-	m.Hub.Publish(user, eventChanged, providerChange{s.ID})
-	return nil
+	return err
 }

@@ -11,7 +11,7 @@ func (m *Market) RollBack(ctx context.Context, user plugin.UserID, id, digest st
 	if p, err := m.Registry.Get(id); err == nil && p.Previous != nil {
 		previous := *p
 		previous.SetRelease(*p.Previous)
-		if standing := m.Standing(user, &previous); standing.Yanked {
+		if standing := m.Standing(&previous); standing.Yanked {
 			return nil, errYanked(id, previous.Version, standing.YankReason)
 		}
 	}

@@ -64,7 +64,7 @@ type Row struct {
 }
 
 // Search answers from the cache, and refreshes what is stale in the background.
-func (m *Market) Search(ctx context.Context, user plugin.UserID, q Query) (*Results, error) {
+func (m *Market) Search(ctx context.Context, q Query) (*Results, error) {
 	limit, err := search.Limit(q.Limit, usualPage, maxPage)
 	if err != nil {
 		return nil, err
@@ -72,7 +72,7 @@ func (m *Market) Search(ctx context.Context, user plugin.UserID, q Query) (*Resu
 	if q.Offset < 0 || q.Offset > maxOffset {
 		return nil, plugin.Errorf(plugin.CodeInvalidRequest, "offset must be from 0 to %d.", maxOffset)
 	}
-	shelves, err := m.chosen(user, q.Provider)
+	shelves, err := m.chosen(q.Provider)
 	if err != nil {
 		return nil, err
 	}
@@ -152,7 +152,7 @@ func (m *Market) row(s *shelf, e *Entry, installed []*plugin.Plugin, locale stri
 		row.IDTaken = slices.ContainsFunc(installed, func(other *plugin.Plugin) bool { return other.ID == e.PluginID })
 		return row
 	}
-	row.Installed, row.PluginID, row.InstalledVersion = true, p.ID, m.note(s.user, p).listedVersion(p)
+	row.Installed, row.PluginID, row.InstalledVersion = true, p.ID, m.note(p).listedVersion(p)
 	standing := standingOf(row.InstalledVersion, e.Versions)
 	row.UpdateAvailable, row.Yanked = standing.Update != "", standing.Yanked
 	return row

@@ -26,7 +26,6 @@ const (
 type shelf struct {
 	Provider
 	market *Market
-	user   plugin.UserID
 	life   context.Context
 	end    context.CancelFunc
 	loaded sync.Once
@@ -43,8 +42,8 @@ type shelf struct {
 	searched bool
 }
 
-func (m *Market) newShelf(user plugin.UserID, provider Provider) *shelf {
-	s := &shelf{Provider: provider, market: m, user: user}
+func (m *Market) newShelf(provider Provider) *shelf {
+	s := &shelf{Provider: provider, market: m}
 	s.life, s.end = context.WithCancel(m.life)
 	return s
 }
@@ -52,7 +51,7 @@ func (m *Market) newShelf(user plugin.UserID, provider Provider) *shelf {
 // current returns the last good catalogue, or nil.
 func (s *shelf) current() *stock {
 	s.loaded.Do(func() {
-		catalogue, at, err := s.market.Cache.Load(s.user, s.ID)
+		catalogue, at, err := s.market.Cache.Load(s.ID)
 		if err != nil {
 			s.market.Log.Warn("a cached catalogue is damaged, and will be read again", "provider", s.Name, "error", err)
 		} else if catalogue != nil {
@@ -193,9 +192,12 @@ func (s *shelf) read(done chan struct{}) {
 	}
 	s.mu.Unlock()
 	// A provider that is being added or removed is announced by that.
-	if slices.Contains(s.market.shelves(s.user), s) {
-		s.market.takeNotes(s)
-		s.market.Hub.Publish(s.user, eventChanged, providerChange{s.ID})
+	if slices.Contains(s.market.shelves(), s) {
+		// After a failure, another node's notes may be newer than this one's catalogue.
+		if err == nil {
+			s.market.takeNotes(s)
+		}
+		s.market.announce(eventChanged, providerChange{s.ID})
 	}
 }
 
@@ -215,10 +217,10 @@ func (s *shelf) fetch(previous *stock) (*stock, error) {
 		return nil, plugin.Errorf(plugin.CodeTimeout, "%s took too long to send its catalogue.", s.Name)
 	case err != nil:
 		return nil, err
-	case catalogue == known && s.market.Cache.Touch(s.user, s.ID) == nil:
+	case catalogue == known && s.market.Cache.Touch(s.ID) == nil:
 		return previous, nil
 	}
-	if err := s.market.Cache.Save(s.user, s.ID, catalogue); err != nil {
+	if err := s.market.Cache.Save(s.ID, catalogue); err != nil {
 		s.market.Log.Warn("could not cache a catalogue", "provider", s.Name, "error", err)
 	}
 	fresh := newStock(catalogue)
@@ -236,7 +238,7 @@ func (s *shelf) fetch(previous *stock) (*stock, error) {
 func (s *shelf) discard() {
 	s.end()
 	<-s.refresh()
-	if err := errors.Join(s.market.Cache.Delete(s.user, s.ID), s.market.Sources.Forget(s.Provider)); err != nil {
+	if err := errors.Join(s.market.Cache.Delete(s.ID), s.market.Sources.Forget(s.Provider)); err != nil {
 		s.market.Log.Warn("could not erase a provider's cache", "provider", s.Name, "error", err)
 	}
 }

@@ -1,8 +1,7 @@
 package market
 
 import (
-	"maps"
-	"slices"
+	"context"
 	"time"
 
 	"plughost/domain/event"
@@ -40,7 +39,7 @@ func (m *Market) wakeTimer() {
 func (m *Market) runTimer() {
 	var due <-chan time.Time
 	for wait := min(firstCheckAfter, m.UpdateInterval); ; {
-		if len(m.customers()) == 0 {
+		if !m.hasSupplied() {
 			due = nil
 		} else if due == nil {
 			due = time.After(wait)
@@ -50,37 +49,29 @@ func (m *Market) runTimer() {
 			return
 		case <-m.pluginsChanged:
 		case <-due:
-			for _, user := range m.customers() {
-				m.updateAutomatically(user)
-			}
+			m.onOneNode(m.updateAutomatically)
 			due, wait = nil, m.UpdateInterval
 		}
 	}
 }
 
-// customers lists the users who have a plugin from a provider.
-func (m *Market) customers() []plugin.UserID {
-	m.mu.Lock()
-	users := slices.Collect(maps.Keys(m.accounts))
-	m.mu.Unlock()
-	return slices.DeleteFunc(users, func(user plugin.UserID) bool {
-		return !m.Registry.Has(func(record *plugin.Record) bool { return m.origin(user, record) != nil })
-	})
+func (m *Market) hasSupplied() bool {
+	return m.Registry.Has(func(record *plugin.Record) bool { return m.origin(record) != nil })
 }
 
-func (m *Market) updateAutomatically(user plugin.UserID) {
+func (m *Market) updateAutomatically(ctx context.Context) {
 	// It outwaits a read that is under way, and then its own.
-	if refreshWithin(m.life, 2*readTimeout, m.origins(user, m.fromMarket(user))) != nil {
+	if refreshWithin(ctx, 2*readTimeout, m.origins(m.fromMarket())) != nil {
 		return
 	}
-	for _, p := range m.fromMarket(user) {
-		c, has := m.candidateFor(user, p)
+	for _, p := range m.fromMarket() {
+		c, has := m.candidateFor(p)
 		// Nobody is watching, so a catalogue that may lack a yank will not do.
-		if !has || !p.AutoUpdate || c.shelf.lastFailure() != nil || c.attempt(m.note(user, p)).Failures >= maxFailures {
+		if !has || !p.AutoUpdate || c.shelf.lastFailure() != nil || c.attempt(m.note(p)).Failures >= maxFailures {
 			continue
 		}
-		switch outcome := m.applyUnnamed(m.life, c, true); {
-		case m.life.Err() != nil:
+		switch outcome := m.applyUnnamed(ctx, plugin.LocalUser, c, true); {
+		case ctx.Err() != nil:
 			return
 		case outcome.Status == Updated:
 			m.Log.Info("updated a plugin", "plugin", p.ID, "from", p.Version, "to", outcome.Version)

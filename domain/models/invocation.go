@@ -38,6 +38,8 @@ type invocations struct {
 	ctx     context.Context
 	stop    context.CancelCauseFunc
 	workers sync.WaitGroup
+	// suffix ends each id with the name of this node, if it is one.
+	suffix string
 
 	mu      sync.Mutex
 	byToken map[string][]*invocation // oldest first
@@ -59,7 +61,7 @@ func (v *invocation) expired() bool { return !v.running && time.Now().After(v.ex
 
 func (t *invocations) add(tokenID, capability string, m Model) *invocation {
 	added := &invocation{
-		id: "inv_" + rand.Text(), tokenID: tokenID, capability: capability, providerID: m.Provider.ID, model: m.Name,
+		id: "inv_" + rand.Text() + t.suffix, tokenID: tokenID, capability: capability, providerID: m.Provider.ID, model: m.Name,
 		expires: time.Now().Add(invocationLife), done: make(chan struct{}),
 	}
 	t.mu.Lock()

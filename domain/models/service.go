@@ -5,11 +5,10 @@ import (
 	"context"
 	"fmt"
 	"log/slog"
-	"maps"
 	"slices"
 	"sync"
-	"sync/atomic"
 
+	"plughost/domain/cluster"
 	"plughost/domain/event"
 	"plughost/domain/media"
 	"plughost/domain/permission"
@@ -29,7 +28,8 @@ type Configured struct {
 
 // Repository stores providers, keys sealed. Each write is one transaction with its audit entry, and returns the new revision.
 type Repository interface {
-	Providers(ctx context.Context) (map[plugin.UserID]Configured, error)
+	// Providers returns the user's, or everyone's for an empty user.
+	Providers(ctx context.Context, user plugin.UserID) (map[plugin.UserID]Configured, error)
 	// SaveProvider keeps the place of a provider that it replaces.
 	SaveProvider(ctx context.Context, user plugin.UserID, p Provider, audit plugin.AuditEntry) (int64, error)
 	DeleteProvider(ctx context.Context, user plugin.UserID, id string, audit plugin.AuditEntry) (int64, error)
@@ -53,8 +53,10 @@ type Service struct {
 	ConsoleURL string
 	Log        *slog.Logger
 
-	writing    sync.Mutex
-	configured atomic.Pointer[map[plugin.UserID]Configured] // replaced, never edited
+	link cluster.Link
+	// writing orders changes where there is no link. storing keeps configured in step with what is stored.
+	writing, storing sync.Mutex
+	configured       sync.Map // of user to Configured
 
 	places      chan struct{}
 	placesOf    ownPlaces
@@ -64,19 +66,51 @@ type Service struct {
 
 // Load reads the stored providers.
 func (s *Service) Load(ctx context.Context) error {
-	all, err := s.Repo.Providers(ctx)
-	if err != nil {
-		return fmt.Errorf("load model providers: %w", err)
-	}
-	s.configured.Store(&all)
 	s.places, s.invocations = make(chan struct{}, maxRequests), newInvocations()
-	return nil
+	s.Changes.Subscribe(s.forgetRemoved)
+	_, err := s.read(ctx, "")
+	return err
+}
+
+// read makes the user's providers, or everyone's for an empty user, what is stored, and returns whose have changed.
+func (s *Service) read(ctx context.Context, user plugin.UserID) (changed []plugin.UserID, err error) {
+	s.storing.Lock()
+	defer s.storing.Unlock()
+	stored, err := s.Repo.Providers(ctx, user)
+	if err != nil {
+		return nil, fmt.Errorf("load model providers: %w", err)
+	}
+	for owner, configured := range stored {
+		if s.of(owner).Revision != configured.Revision {
+			s.configured.Store(owner, configured)
+			changed = append(changed, owner)
+		}
+	}
+	return changed, nil
+}
+
+func (s *Service) forgetRemoved(change event.Change) {
+	if change.Reason != event.MemberRemoved {
+		return
+	}
+	s.storing.Lock()
+	defer s.storing.Unlock()
+	s.configured.Delete(change.User)
+	for key := range s.imagesOf.Range {
+		if key.(requesterKey).user == change.User {
+			s.imagesOf.Delete(key)
+		}
+	}
 }
 
 // Close ends the media tool's requests, and waits for them.
 func (s *Service) Close() { s.invocations.close() }
 
-func (s *Service) of(user plugin.UserID) Configured { return (*s.configured.Load())[user] }
+func (s *Service) of(user plugin.UserID) Configured {
+	kept, _ := s.configured.Load(user)
+	configured, _ := kept.(Configured)
+	return configured
+}
 
 // Readiness implements setup.Models. Every call asks it, so it takes no lock.
 func (s *Service) Readiness(user plugin.UserID, kinds []plugin.ModelKind) (plugin.ItemState, int64) {
@@ -141,16 +175,20 @@ func (s *Service) mark(ctx context.Context, user plugin.UserID, used Provider, r
 
 // write stores what edit makes of the provider with that id, and announces it. The zero Provider stands for none.
 func (s *Service) write(ctx context.Context, user plugin.UserID, id, action string, edit func(Provider) (Provider, error)) error {
+	end, err := s.beginWriting(ctx, user)
+	if err != nil {
+		return err
+	}
 	changed, err := s.commit(ctx, user, id, action, edit)
-	if changed {
+	if end(); changed {
 		s.Changes.Publish(event.Change{Reason: event.Providers, User: user})
 	}
 	return err
 }
 
 func (s *Service) commit(ctx context.Context, user plugin.UserID, id, action string, edit func(Provider) (Provider, error)) (changed bool, err error) {
-	s.writing.Lock()
-	defer s.writing.Unlock()
+	s.storing.Lock()
+	defer s.storing.Unlock()
 	providers := slices.Clone(s.Providers(user))
 	at := slices.IndexFunc(providers, func(p Provider) bool { return p.ID == id })
 	if at < 0 {
@@ -171,8 +209,6 @@ func (s *Service) commit(ctx context.Context, user plugin.UserID, id, action str
 	if err != nil {
 		return false, fmt.Errorf("store the provider %s: %w", id, err)
 	}
-	all := maps.Clone(*s.configured.Load())
-	all[user] = Configured{providers, revision}
-	s.configured.Store(&all)
+	s.configured.Store(user, Configured{providers, revision})
 	return true, nil
 }

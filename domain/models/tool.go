@@ -76,21 +76,37 @@ func (s *Service) UseTool(ctx context.Context, caller permission.Caller, in Tool
 	case "prepare":
 		return s.prepare(from, in)
 	case "request", "poll":
-		v, started, err := s.invocations.find(from.TokenID, in.InvocationID)
-		switch {
-		case err != nil:
-			return nil, err
-		case !started && in.Action == "poll":
-			return v.prepared(), nil
-		case !started:
-			if err := s.submit(ctx, caller.Token, from, v, in.Body); err != nil {
-				return nil, err
-			}
+		step := step{From: from, Ceiling: caller.Token.Ceiling, Input: in, Hold: hold}
+		if node := s.holderOf(in.InvocationID); node != "" {
+			return s.proceedOn(ctx, node, step)
 		}
-		return s.await(ctx, v, hold)
+		return s.proceed(ctx, step)
 	default:
 		return nil, invalid("action must be list_models, prepare, request or poll.")
 	}
+}
+
+// step is a request or a poll that has been admitted.
+type step struct {
+	From    Requester
+	Ceiling permission.Ceiling
+	Input   ToolInput
+	Hold    time.Duration `json:",format:nano"`
+}
+
+func (s *Service) proceed(ctx context.Context, step step) (*ToolResult, error) {
+	v, started, err := s.invocations.find(step.From.TokenID, step.Input.InvocationID)
+	switch {
+	case err != nil:
+		return nil, err
+	case !started && step.Input.Action == "poll":
+		return v.prepared(), nil
+	case !started:
+		if err := s.submit(ctx, &permission.Token{User: step.From.User, Ceiling: step.Ceiling}, step.From, v, step.Input.Body); err != nil {
+			return nil, err
+		}
+	}
+	return s.await(ctx, v, step.Hold)
 }
 
 // CheckMediaCapability refuses all but the capabilities that make an image.

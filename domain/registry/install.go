@@ -47,8 +47,8 @@ type Install struct {
 	Signature *plugin.Signature
 	// OnlyIfNoWider replaces Digest: the package is installed if it is an update that needs no consent, and is otherwise REVIEW_REQUIRED.
 	OnlyIfNoWider bool
-	// Admit, if set, may refuse to replace what is installed at the moment of the switch, which is nil if nothing is.
-	Admit func(installed *plugin.Record) error
+	// Admit, if set, may refuse the install at a moment when no plugin can change, on any node.
+	Admit func() error
 	// Reason, if set, is what the change is announced and audited as.
 	Reason event.Reason
 
@@ -78,10 +78,12 @@ func (r *Registry) checkCommand(m *plugin.Manifest) error {
 // a failure leaves what was installed working.
 func (r *Registry) Install(ctx context.Context, install Install) (*plugin.Plugin, error) {
 	return r.change(ctx, func() (*plugin.Plugin, *trial, error) {
-		review, err := r.consented(install)
-		if err == nil && install.Admit != nil {
-			err = install.Admit(r.record(review.ID))
+		if install.Admit != nil {
+			if err := install.Admit(); err != nil {
+				return nil, nil, err
+			}
 		}
+		review, err := r.consented(install)
 		if err != nil {
 			return nil, nil, err
 		}

@@ -8,7 +8,7 @@ import (
 
 // SearchMarket implements ServerInterface.
 func (a *API) SearchMarket(w http.ResponseWriter, r *http.Request, params SearchMarketParams) {
-	results, err := a.Market.Search(r.Context(), tokenOf(r).User, market.Query{
+	results, err := a.Market.Search(r.Context(), market.Query{
 		Text: params.Q, Category: params.Category, Provider: params.Provider, Limit: params.Limit, Offset: params.Offset,
 		Locale: params.Locale,
 	})
@@ -17,7 +17,7 @@ func (a *API) SearchMarket(w http.ResponseWriter, r *http.Request, params Search
 
 // GetMarketDetail implements ServerInterface.
 func (a *API) GetMarketDetail(w http.ResponseWriter, r *http.Request, params GetMarketDetailParams) {
-	detail, err := a.Market.Detail(r.Context(), tokenOf(r).User, params.Provider, params.ID, params.Locale)
+	detail, err := a.Market.Detail(r.Context(), params.Provider, params.ID, params.Locale)
 	a.answer(w, http.StatusOK, detail, err)
 }
 
@@ -32,7 +32,7 @@ func (a *API) InstallFromMarket(w http.ResponseWriter, r *http.Request) {
 // CheckUpdates implements ServerInterface.
 func (a *API) CheckUpdates(w http.ResponseWriter, r *http.Request) {
 	withBody(a, w, r, http.StatusOK, func(body UpdateCheckRequest) (any, error) {
-		return a.Market.CheckUpdates(r.Context(), tokenOf(r).User, body.IDs)
+		return a.Market.CheckUpdates(r.Context(), body.IDs)
 	})
 }
 
@@ -54,7 +54,7 @@ func (a *API) SetAutoUpdate(w http.ResponseWriter, r *http.Request, id ID) {
 
 // ListMarketProviders implements ServerInterface.
 func (a *API) ListMarketProviders(w http.ResponseWriter, r *http.Request) {
-	a.JSON(w, http.StatusOK, MarketProviderList{Providers: a.Market.Providers(tokenOf(r).User)})
+	a.JSON(w, http.StatusOK, MarketProviderList{Providers: a.Market.Providers()})
 }
 
 // AddMarketProvider implements ServerInterface.
@@ -72,7 +72,7 @@ func (a *API) RemoveMarketProvider(w http.ResponseWriter, r *http.Request, id ID
 // RefreshMarket implements ServerInterface.
 func (a *API) RefreshMarket(w http.ResponseWriter, r *http.Request) {
 	withBody(a, w, r, http.StatusOK, func(body MarketRefreshRequest) (any, error) {
-		providers, err := a.Market.Refresh(r.Context(), tokenOf(r).User, body.Provider)
+		providers, err := a.Market.Refresh(r.Context(), body.Provider)
 		return MarketProviderList{Providers: providers}, err
 	})
 }

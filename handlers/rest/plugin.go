@@ -15,7 +15,7 @@ func (a *API) summarize(r *http.Request, p *plugin.Plugin) (PluginSummary, *plug
 		ID: p.ID, Name: m.Name, Version: m.Version, Author: m.Author, Description: m.Description, Format: m.Format,
 		Source: p.Source, Digest: p.Digest, Enabled: p.Enabled, HasIcon: m.Icon != "", HasPanel: m.Panel != nil, AutoUpdate: p.AutoUpdate,
 	}
-	standing := a.Market.Standing(user, p)
+	standing := a.Market.Standing(p)
 	summary.UpdateAvailable, summary.UpdateVersion = standing.Update != "", standing.Update
 	summary.Yanked, summary.YankReason = standing.Yanked, standing.YankReason
 	summary.State, summary.Error = a.Instances.Status(user, p)

@@ -26,17 +26,16 @@ CREATE TRIGGER announce AFTER INSERT OR UPDATE OR DELETE ON tokens FOR EACH ROW 
 CREATE TRIGGER announce AFTER INSERT OR UPDATE OR DELETE ON sessions FOR EACH ROW EXECUTE FUNCTION announce('sessions', 'user_id', 'id');
 CREATE TRIGGER announce AFTER INSERT OR UPDATE OR DELETE ON grants FOR EACH ROW EXECUTE FUNCTION announce('grants', 'user_id', 'id');
 CREATE TRIGGER announce AFTER INSERT OR UPDATE OR DELETE ON allowed_origins FOR EACH ROW EXECUTE FUNCTION announce('allowed_origins', 'user_id', 'id');
-CREATE TRIGGER announce AFTER INSERT OR UPDATE OR DELETE ON plugins FOR EACH ROW EXECUTE FUNCTION announce('plugins', '', 'id');
+CREATE TRIGGER announce AFTER INSERT OR UPDATE OR DELETE ON plugins FOR EACH ROW EXECUTE FUNCTION announce('plugins', '', '');
 -- A state is deleted only with its plugin or its member, and its row is written along with each of its credentials.
 CREATE TRIGGER announce AFTER INSERT OR UPDATE ON plugin_states FOR EACH ROW WHEN (NEW.reason = '') EXECUTE FUNCTION announce('state', 'user_id', 'installation');
 CREATE TRIGGER announce_setup AFTER INSERT OR UPDATE ON plugin_states FOR EACH ROW WHEN (NEW.reason = 'setup') EXECUTE FUNCTION announce('state.setup', 'user_id', 'installation');
 CREATE TRIGGER announce_settings AFTER INSERT OR UPDATE ON plugin_states FOR EACH ROW WHEN (NEW.reason = 'settings') EXECUTE FUNCTION announce('state.settings', 'user_id', 'installation');
 CREATE TRIGGER announce AFTER INSERT OR UPDATE OR DELETE ON oauth_flows FOR EACH ROW EXECUTE FUNCTION announce('oauth_flows', 'user_id', '');
 CREATE TRIGGER announce AFTER INSERT OR UPDATE OR DELETE ON provider_revisions FOR EACH ROW EXECUTE FUNCTION announce('providers', 'user_id', '');
-CREATE TRIGGER announce AFTER INSERT OR UPDATE OR DELETE ON server_listings FOR EACH ROW EXECUTE FUNCTION announce('server_listings', 'user_id', 'installation');
-CREATE TRIGGER announce AFTER INSERT OR UPDATE OR DELETE ON tool_names FOR EACH ROW EXECUTE FUNCTION announce('tool_names', 'user_id', '');
+CREATE TRIGGER announce AFTER INSERT OR UPDATE ON server_listings FOR EACH ROW EXECUTE FUNCTION announce('server_listings', 'user_id', '');
 CREATE TRIGGER announce AFTER INSERT OR UPDATE OR DELETE ON recent_commands FOR EACH ROW EXECUTE FUNCTION announce('recent_commands', 'user_id', '');
-CREATE TRIGGER announce AFTER INSERT OR UPDATE OR DELETE ON market_providers FOR EACH ROW EXECUTE FUNCTION announce('market', 'user_id', '');
-CREATE TRIGGER announce AFTER INSERT OR UPDATE OR DELETE ON market_removed_defaults FOR EACH ROW EXECUTE FUNCTION announce('market', 'user_id', '');
-CREATE TRIGGER announce AFTER INSERT OR UPDATE OR DELETE ON market_notes FOR EACH ROW EXECUTE FUNCTION announce('market', 'user_id', '');
+CREATE TRIGGER announce AFTER INSERT OR UPDATE OR DELETE ON market_providers FOR EACH ROW EXECUTE FUNCTION announce('market', '', '');
+CREATE TRIGGER announce AFTER INSERT OR UPDATE OR DELETE ON market_removed_defaults FOR EACH ROW EXECUTE FUNCTION announce('market', '', '');
+CREATE TRIGGER announce AFTER INSERT OR UPDATE OR DELETE ON market_notes FOR EACH ROW EXECUTE FUNCTION announce('market', '', '');
 CREATE TRIGGER announce AFTER INSERT OR UPDATE OR DELETE ON members FOR EACH ROW EXECUTE FUNCTION announce('members', 'id', '');

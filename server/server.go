@@ -77,14 +77,14 @@ func (h *Host) start(ctx context.Context, log *slog.Logger) error {
 	if err != nil {
 		return err
 	}
-	if err := h.joinNodes(ctx, handler); err != nil {
-		return err
-	}
 	h.http = &http.Server{
 		Handler: handler, ReadHeaderTimeout: readHeaderTimeout, IdleTimeout: idleConnTimeout,
 		ErrorLog: logging.ForHTTP(log),
 	}
 	closeUnusedOnShutdown(h.http)
+	if err := h.joinNodes(ctx); err != nil {
+		return err
+	}
 	h.serveOn(sockets)
 	h.onClose(h.drain)
 	if err := dir.Write(datadir.PublicURL, h.URL); err != nil {

@@ -37,9 +37,9 @@ func (h *Host) asNode(router http.Handler) http.Handler {
 }
 
 // joinNodes follows all the wiring, and comes before the first request.
-func (h *Host) joinNodes(ctx context.Context, handler http.Handler) error {
+func (h *Host) joinNodes(ctx context.Context) error {
 	if h.services.node == nil {
 		return nil
 	}
-	return h.services.node.Start(ctx, handler)
+	return h.services.node.Start(ctx, h.http)
 }

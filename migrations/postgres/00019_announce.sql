@@ -24,8 +24,8 @@ $$;
 
 CREATE TRIGGER announce AFTER INSERT OR UPDATE OR DELETE ON tokens FOR EACH ROW EXECUTE FUNCTION announce('tokens', 'user_id', 'id');
 CREATE TRIGGER announce AFTER INSERT OR UPDATE OR DELETE ON sessions FOR EACH ROW EXECUTE FUNCTION announce('sessions', 'user_id', 'id');
-CREATE TRIGGER announce AFTER INSERT OR UPDATE OR DELETE ON grants FOR EACH ROW EXECUTE FUNCTION announce('grants', 'user_id', 'id');
-CREATE TRIGGER announce AFTER INSERT OR UPDATE OR DELETE ON allowed_origins FOR EACH ROW EXECUTE FUNCTION announce('allowed_origins', 'user_id', 'id');
+CREATE TRIGGER announce AFTER INSERT OR UPDATE OR DELETE ON grants FOR EACH ROW EXECUTE FUNCTION announce('grants', 'user_id', '');
+CREATE TRIGGER announce AFTER INSERT OR UPDATE OR DELETE ON allowed_origins FOR EACH ROW EXECUTE FUNCTION announce('allowed_origins', 'user_id', '');
 CREATE TRIGGER announce AFTER INSERT OR UPDATE OR DELETE ON plugins FOR EACH ROW EXECUTE FUNCTION announce('plugins', '', '');
 -- A state is deleted only with its plugin or its member, and its row is written along with each of its credentials.
 CREATE TRIGGER announce AFTER INSERT OR UPDATE ON plugin_states FOR EACH ROW WHEN (NEW.reason = '') EXECUTE FUNCTION announce('state', 'user_id', 'installation');

@@ -34,6 +34,9 @@ type direct struct {
 	server    *http.Server
 	transport *http.Transport
 	link      *Link
+	// streams ends when the node begins to stop, since a forwarded stream would outlast any grace.
+	streams    context.Context
+	endStreams context.CancelFunc
 }
 
 // listenDirectly takes the address from which the node reaches the database.
@@ -55,6 +58,7 @@ func listenDirectly(l *Link, outgoing net.Addr) (*direct, error) {
 		own = address
 	}
 	d := &direct{link: l, address: netip.AddrPortFrom(own, bound.Port()).String(), listener: tls.NewListener(listener, config)}
+	d.streams, d.endStreams = context.WithCancel(l.ctx)
 	d.server = &http.Server{
 		ReadHeaderTimeout: maxSilence, IdleTimeout: 2 * idleConnTimeout, ErrorLog: logging.ForHTTP(l.options.Log),
 		BaseContext: func(net.Listener) context.Context { return l.ctx },
@@ -76,7 +80,13 @@ func (d *direct) dial(ctx context.Context, network, hostPort string) (net.Conn, 
 	return (&net.Dialer{Timeout: dialTimeout}).DialContext(ctx, network, p.address)
 }
 
-func (d *direct) serve(router http.Handler) {
+func (d *direct) serve(front *http.Server) {
+	router := front.Handler
+	// What a handler asks to hear of its server's shutdown is of the front's, which comes first.
+	d.server.ConnContext = func(ctx context.Context, _ net.Conn) context.Context {
+		return context.WithValue(ctx, http.ServerContextKey, front)
+	}
+	front.RegisterOnShutdown(d.endStreams)
 	d.server.Handler = http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		if r.Header.Get(headerForwarded) != "" {
 			d.serveForwarded(router, w, r)

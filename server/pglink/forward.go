@@ -32,6 +32,9 @@ func (l *Link) Forward(node cluster.Node, w http.ResponseWriter, r *http.Request
 	}
 	alive, done := l.whileAlive(r.Context(), node)
 	defer done()
+	if r.Method == http.MethodGet && (r.Header.Get("Upgrade") != "" || strings.Contains(r.Header.Get("Accept"), "text/event-stream")) {
+		defer context.AfterFunc(l.direct.streams, done)()
+	}
 	proxy := httputil.ReverseProxy{
 		Transport: l.direct.transport, FlushInterval: -1, ErrorLog: l.direct.server.ErrorLog,
 		Rewrite: func(p *httputil.ProxyRequest) {

@@ -87,9 +87,9 @@ func Open(ctx context.Context, options Options) (*Link, error) {
 	return l, nil
 }
 
-// Start joins the others, and returns once every follower has reloaded. The handler serves forwarded requests.
-func (l *Link) Start(ctx context.Context, handler http.Handler) error {
-	l.direct.serve(handler)
+// Start joins the others, and returns once every follower has reloaded. Forwarded requests are served as front serves its own.
+func (l *Link) Start(ctx context.Context, front *http.Server) error {
+	l.direct.serve(front)
 	l.started.Store(true)
 	ctx, cancel := context.WithTimeout(ctx, reloadTimeout)
 	defer cancel()

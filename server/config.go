@@ -14,6 +14,7 @@ import (
 	"golang.org/x/text/language"
 
 	"plughost/domain/registry"
+	"plughost/handlers/pages"
 	"plughost/server/engine"
 	"plughost/server/logging"
 	"plughost/server/tlscert"
@@ -106,6 +107,9 @@ func (c Config) Validate() error {
 	if c.PublicURL != "" {
 		public, err := parsePublicURL(c.PublicURL)
 		if err != nil {
+			return err
+		}
+		if err := pages.CheckTeamDomain(c.PagesDomain, public); err != nil && c.Team() {
 			return err
 		}
 		if c.ServesTLS() && public.Scheme != "https" {

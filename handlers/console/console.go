@@ -26,6 +26,7 @@ var pages = map[string]string{
 	"/market":                    "index.html",
 	"/activity":                  "index.html",
 	"/sessions":                  "index.html",
+	"/connected":                 "index.html",
 	"/setup/{id}":                "index.html",
 	"/approve/{id}":              "index.html",
 	"/plugins/{id}":              "index.html",

@@ -4,6 +4,7 @@ import { cards } from "./en/cards";
 import { people } from "./en/people";
 import { plugin } from "./en/plugin";
 import { settings } from "./en/settings";
+import { sharing } from "./en/sharing";
 import { shell } from "./en/shell";
 import { store } from "./en/store";
 import { welcome } from "./en/welcome";
@@ -15,6 +16,7 @@ export const en = {
   ...people,
   ...plugin,
   ...settings,
+  ...sharing,
   ...shell,
   ...store,
   ...welcome,

@@ -4,6 +4,7 @@ import { cards } from "./ja/cards";
 import { people } from "./ja/people";
 import { plugin } from "./ja/plugin";
 import { settings } from "./ja/settings";
+import { sharing } from "./ja/sharing";
 import { shell } from "./ja/shell";
 import { store } from "./ja/store";
 import { welcome } from "./ja/welcome";
@@ -15,6 +16,7 @@ export const ja = {
   ...people,
   ...plugin,
   ...settings,
+  ...sharing,
   ...shell,
   ...store,
   ...welcome,

@@ -4,6 +4,7 @@ import { cards } from "./ko/cards";
 import { people } from "./ko/people";
 import { plugin } from "./ko/plugin";
 import { settings } from "./ko/settings";
+import { sharing } from "./ko/sharing";
 import { shell } from "./ko/shell";
 import { store } from "./ko/store";
 import { welcome } from "./ko/welcome";
@@ -15,6 +16,7 @@ export const ko = {
   ...people,
   ...plugin,
   ...settings,
+  ...sharing,
   ...shell,
   ...store,
   ...welcome,

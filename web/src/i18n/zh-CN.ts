@@ -4,6 +4,7 @@ import { cards } from "./zh-CN/cards";
 import { people } from "./zh-CN/people";
 import { plugin } from "./zh-CN/plugin";
 import { settings } from "./zh-CN/settings";
+import { sharing } from "./zh-CN/sharing";
 import { shell } from "./zh-CN/shell";
 import { store } from "./zh-CN/store";
 import { welcome } from "./zh-CN/welcome";
@@ -15,6 +16,7 @@ export const zhCN = {
   ...people,
   ...plugin,
   ...settings,
+  ...sharing,
   ...shell,
   ...store,
   ...welcome,

@@ -6,15 +6,20 @@ import { providerAnswer } from "../state/provider";
 import { hrefOf, type Route, route } from "../state/route";
 import { Loading } from "../ui/Loading";
 import { lazy } from "../ui/lazy";
+import { Connected, connectedPath } from "./Connected";
 import { OfflineBanner } from "./Connection";
 import { Dock } from "./Dock";
 import { Page } from "./Page";
 import { Palette } from "./palette/Palette";
 import { Sidebar } from "./Sidebar";
 import { SignedOut } from "./SignedOut";
+import { Verdict } from "./Verdict";
 import "./shell.css";
 
 const ViewerPage = lazy(async () => (await import("../pages/viewer/ViewerPage")).ViewerPage);
+
+/** The person whose call gave out the link that opened this tab. */
+const linkIsFor = new URLSearchParams(location.search).get("for");
 
 export function App() {
   if (!token.value || providerAnswer.value) return <SignedOut />;
@@ -25,6 +30,9 @@ export function App() {
         <Loading />
       </main>
     );
+  if (linkIsFor && linkIsFor !== host.value.user.id)
+    return <Verdict title={t("othersLink.title")} detail={t("othersLink.detail")} />;
+  if (location.pathname === connectedPath) return <Connected />;
   return isOwner.value ? <Console /> : <ViewerPage />;
 }
 

@@ -5,6 +5,7 @@ import { t } from "../../../i18n";
 import { FormFooter } from "../../../ui/FormFooter";
 import { TextField } from "../../../ui/TextField";
 import { useTask } from "../../../ui/useTask";
+import { useWhose } from "./whose";
 
 interface Props {
   path: { id: string; key: string };
@@ -18,12 +19,13 @@ export function ConnectionForm({ path, renewed, onSaved, onCancel }: Props) {
   const [label, setLabel] = useState(renewed?.label ?? "");
   const [token, setToken] = useState("");
   const saving = useTask();
+  const params = { path, query: useWhose() };
 
   function save(event: Event) {
     event.preventDefault();
     const body = { host: host.trim(), token, label: label.trim() || undefined };
     setToken("");
-    saving.run(() => unwrap(api.POST("/v1/plugins/{id}/connections/{key}", { params: { path }, body })).then(onSaved));
+    saving.run(() => unwrap(api.POST("/v1/plugins/{id}/connections/{key}", { params, body })).then(onSaved));
   }
 
   return (

@@ -8,12 +8,14 @@ import { Confirm } from "../../../ui/Confirm";
 import { ErrorText } from "../../../ui/ErrorText";
 import { useTask } from "../../../ui/useTask";
 import { ConnectionForm } from "./ConnectionForm";
+import { useWhose } from "./whose";
 
 export function ConnectionsRow({ pluginId, status }: { pluginId: string; status: ConnectionsStatus }) {
   const { connections, maxConnections } = status;
   const [editing, setEditing] = useState<Connection | "new">();
   const task = useTask();
   const path = { id: pluginId, key: status.key };
+  const query = useWhose();
   const renewed = connections.find(({ id }) => editing !== "new" && id === editing?.id);
   const formShown = editing === "new" || renewed || connections.length === 0;
   const full = connections.length >= maxConnections;
@@ -21,11 +23,15 @@ export function ConnectionsRow({ pluginId, status }: { pluginId: string; status:
 
   const makeDefault = (connectionId: string) =>
     task.run(() =>
-      unwrap(api.POST("/v1/plugins/{id}/connections/{key}/default", { params: { path }, body: { connectionId } })),
+      unwrap(
+        api.POST("/v1/plugins/{id}/connections/{key}/default", { params: { path, query }, body: { connectionId } }),
+      ),
     );
   const remove = (connectionId: string) =>
     unwrap(
-      api.DELETE("/v1/plugins/{id}/connections/{key}/{connectionId}", { params: { path: { ...path, connectionId } } }),
+      api.DELETE("/v1/plugins/{id}/connections/{key}/{connectionId}", {
+        params: { path: { ...path, connectionId }, query },
+      }),
     );
 
   return (

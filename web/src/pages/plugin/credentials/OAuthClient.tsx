@@ -8,6 +8,7 @@ import { ErrorText } from "../../../ui/ErrorText";
 import { TextField } from "../../../ui/TextField";
 import { useTask } from "../../../ui/useTask";
 import { RedirectUri } from "./RedirectUri";
+import { useWhose } from "./whose";
 
 interface Props {
   pluginId: string;
@@ -29,7 +30,7 @@ export function OAuthClient({ pluginId, signIn, discovered }: Props) {
   const wanted = useRef(false);
   wanted.current ||= !signIn.clientConfigured;
   const saving = useTask();
-  const params = { path: { id: pluginId, key: signIn.key } };
+  const params = { path: { id: pluginId, key: signIn.key }, query: useWhose() };
 
   function save(event: Event) {
     event.preventDefault();

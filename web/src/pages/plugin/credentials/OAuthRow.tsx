@@ -14,6 +14,7 @@ import { Icon } from "../../../ui/Icon";
 import { openInNewTab } from "../../../ui/links";
 import { useTask } from "../../../ui/useTask";
 import { OAuthClient } from "./OAuthClient";
+import { useWhose } from "./whose";
 
 interface Props {
   pluginId: string;
@@ -30,19 +31,24 @@ export function OAuthRow({ pluginId, signIn, destination, discovered }: Props) {
   const [accountsAtStart, setAccountsAtStart] = useState<string>();
   const accounts = JSON.stringify(signIn.accounts);
   const path = { id: pluginId, key: signIn.key };
+  const query = useWhose();
 
   const startSignIn = async () =>
-    (await unwrap(api.POST("/v1/plugins/{id}/oauth/{key}/connect", { params: { path } }))).openUrl;
+    (await unwrap(api.POST("/v1/plugins/{id}/oauth/{key}/connect", { params: { path, query } }))).openUrl;
   const connect = () =>
     task.run(async () => {
       setBlockedUrl(await openInNewTab(startSignIn()));
       setAccountsAtStart(accounts);
     });
   const makeDefault = (accountId: string) =>
-    task.run(() => unwrap(api.POST("/v1/plugins/{id}/oauth/{key}/default", { params: { path }, body: { accountId } })));
+    task.run(() =>
+      unwrap(api.POST("/v1/plugins/{id}/oauth/{key}/default", { params: { path, query }, body: { accountId } })),
+    );
   const remove = (accountId: string) =>
     unwrap(
-      api.DELETE("/v1/plugins/{id}/oauth/{key}/accounts/{accountId}", { params: { path: { ...path, accountId } } }),
+      api.DELETE("/v1/plugins/{id}/oauth/{key}/accounts/{accountId}", {
+        params: { path: { ...path, accountId }, query },
+      }),
     );
 
   return (

@@ -6,11 +6,12 @@ import { Copyable } from "../../../ui/Copyable";
 import { ErrorText } from "../../../ui/ErrorText";
 import { TextField } from "../../../ui/TextField";
 import { useTask } from "../../../ui/useTask";
+import { useWhose } from "./whose";
 
 export function RedirectUri({ path, uri }: { path: { id: string; key: string }; uri: string }) {
   const [draft, setDraft] = useState<string>();
   const task = useTask();
-  const params = { path };
+  const params = { path, query: useWhose() };
 
   function close() {
     task.setError(undefined);

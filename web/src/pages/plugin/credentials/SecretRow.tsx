@@ -10,6 +10,7 @@ import { ErrorText } from "../../../ui/ErrorText";
 import { Literal } from "../../../ui/Literal";
 import { useTask } from "../../../ui/useTask";
 import { isSecret, ValueInput, ValueNotes } from "../../../ui/ValueInput";
+import { useWhose } from "./whose";
 
 interface Props {
   pluginId: string;
@@ -24,7 +25,7 @@ export function SecretRow({ pluginId, secret, destination }: Props) {
   const { field } = secret;
   const hidden = isSecret(field);
   const change = hidden ? "common.replace" : "common.edit";
-  const params = { path: { id: pluginId, key: secret.key } };
+  const params = { path: { id: pluginId, key: secret.key }, query: useWhose() };
 
   function save(event: Event) {
     event.preventDefault();

@@ -15,7 +15,7 @@ func (s *services) joinCards() {
 		return ""
 	})
 	s.store.Join(s.link, func(installation string) []*plugin.Plugin {
-		return s.registry.Where(func(r *plugin.Record) bool { return r.Installation == installation })
+		return s.registry.Where(func(r *plugin.Record) bool { return installation == "" || r.Installation == installation })
 	})
 	s.accounts.Join(s.link)
 	s.coordinator.Join(s.link)

@@ -17,12 +17,12 @@ type StoredRevision struct {
 	Revision     int64
 }
 
-// Join has the store follow the other nodes' writes. installed finds the plugin of an installation, if there is one.
+// Join has the store follow the other nodes' writes. installed finds the plugin of an installation, or all for an empty one.
 func (s *Store) Join(link cluster.Link, installed func(installation string) []*plugin.Plugin) {
 	s.link = link
 	for subject, reason := range map[cluster.Subject]event.Reason{"state": "", "state.setup": event.Setup, "state.settings": event.Settings} {
 		link.Follow(subject, func(ctx context.Context, write cluster.Write) error {
-			if write == (cluster.Write{}) && reason == "" {
+			if write.User == "" {
 				return s.resynchronise(ctx)
 			}
 			for _, p := range installed(write.Key) {

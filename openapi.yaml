@@ -1584,6 +1584,39 @@ paths:
         "200": {$ref: "#/components/responses/Ok"}
         default: {$ref: "#/components/responses/Error"}
 
+  /v1/consents/review:
+    post:
+      tags: [admin]
+      operationId: reviewConsent
+      summary: Read an MCP client's request for access
+      description: >-
+        MCP clients sign in by OAuth, at the endpoints that `/.well-known/oauth-authorization-server` lists. This is what
+        the page at `/oauth/authorize` shows of such a request. It fails if the client or its redirect URI is not sound.
+      requestBody:
+        required: true
+        content: {application/json: {schema: {$ref: "#/components/schemas/ConsentQuery"}}}
+      responses:
+        "200":
+          description: Who asks, and where the answer goes.
+          content: {application/json: {schema: {$ref: "#/components/schemas/ConsentReview"}}}
+        default: {$ref: "#/components/responses/Error"}
+
+  /v1/consents:
+    post:
+      tags: [admin]
+      operationId: giveConsent
+      summary: Allow an MCP client's request for access
+      description: The client gets an agent token of the caller's when it redeems the code, which lasts five minutes.
+      x-carries-secret: true
+      requestBody:
+        required: true
+        content: {application/json: {schema: {$ref: "#/components/schemas/ConsentRequest"}}}
+      responses:
+        "200":
+          description: Where to send the browser.
+          content: {application/json: {schema: {$ref: "#/components/schemas/ConsentGiven"}}}
+        default: {$ref: "#/components/responses/Error"}
+
   /v1/sign-in-links:
     post:
       tags: [admin]
@@ -3307,6 +3340,36 @@ components:
           required: [token]
           properties:
             token: {type: string}
+    ConsentQuery:
+      type: object
+      additionalProperties: false
+      required: [request]
+      properties:
+        request: {type: string, description: The query of the client's authorization request.}
+    ConsentReview:
+      type: object
+      required: [clientName, redirectUri, receiver, place, refusalUrl]
+      properties:
+        clientName: {type: string, description: The client's own words.}
+        clientHost: {type: string, description: Where its metadata document is published. A client that only registered has none.}
+        redirectUri: {type: string}
+        receiver: {type: string, enum: [loopback, app, site]}
+        place: {type: string, description: "The redirect's host, or an app's scheme."}
+        pluginId: {type: string, description: Set if the client asks for one plugin's endpoint.}
+        fault: {type: string, description: Why the request cannot be allowed.}
+        refusalUrl: {type: string, description: "Tells the client of the fault, or else that the person said no."}
+    ConsentRequest:
+      type: object
+      additionalProperties: false
+      required: [request]
+      properties:
+        request: {type: string, description: The query of the client's authorization request.}
+        ceiling: {$ref: "#/components/schemas/Ceiling"}
+    ConsentGiven:
+      type: object
+      required: [redirectUrl]
+      properties:
+        redirectUrl: {type: string}
     TokenList:
       type: object
       required: [tokens]

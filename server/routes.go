@@ -45,6 +45,8 @@ func (h *Host) routes(dir datadir.Dir) (http.Handler, error) {
 		Coordinator: s.coordinator, Board: s.board, Examples: examples.Files, TempDir: dir.Path(datadir.Temp), Version: h.config.Version,
 		Downloader: h.newDownloader(), Reach: h.reach(), Team: s.team, Events: s.hub, Ready: h.ready, Metrics: s.metrics.Handler(),
 	}
+	api.AuthServer, s.edge.Clients.OnToken = s.authServer, api.AnnounceToken
+	s.authServer.Mount(sameOrigin)
 	api.Mount(sameOrigin)
 	return s.edge.Trace(h.asNode(s.sites.Route(router))), console.Mount(sameOrigin, web.Files(), s.sites.FrameSources())
 }

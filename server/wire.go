@@ -23,6 +23,7 @@ import (
 	"plughost/domain/registry"
 	"plughost/domain/setup"
 	"plughost/domain/ui"
+	"plughost/handlers/authserver"
 	"plughost/handlers/console"
 	"plughost/handlers/edge"
 	"plughost/handlers/pages"
@@ -80,6 +81,7 @@ type services struct {
 	board         *interaction.Board
 	gate          *call.Gate
 	callback      *console.Callback
+	authServer    *authserver.Server
 }
 
 func (h *Host) wire(ctx context.Context, dir datadir.Dir, publicURL *url.URL, listening netip.AddrPort, log *slog.Logger) error {
@@ -147,6 +149,9 @@ func (h *Host) wire(ctx context.Context, dir datadir.Dir, publicURL *url.URL, li
 	}
 	outside := egress.New("plughost/" + config.Version)
 	s.outside, outside.Observe = outside, s.metrics.Egress
+	if err := h.wireClients(ctx); err != nil {
+		return err
+	}
 	if err := h.wireFiles(ctx); err != nil {
 		return err
 	}

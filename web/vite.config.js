@@ -9,6 +9,8 @@ export default defineConfig({
     // The first with light-dark(). For older ones it is rewritten in a way that a chosen theme could not switch.
     cssTarget: ["chrome123", "firefox120", "safari17.5"],
     modulePreload: { polyfill: false },
-    rolldownOptions: { input: ["index.html", "docs.html"].map((page) => `${import.meta.dirname}/${page}`) },
+    rolldownOptions: {
+      input: ["index.html", "consent.html", "docs.html"].map((page) => `${import.meta.dirname}/${page}`),
+    },
   },
 });

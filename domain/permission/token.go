@@ -81,7 +81,11 @@ var errUnknownToken = plugin.Errorf(plugin.CodeUnauthorized,
 
 // Authenticate returns the token with that value.
 func (a *Authority) Authenticate(value string) (*Token, error) {
-	hash := sha256.Sum256([]byte(value))
+	return a.TokenWithHash(sha256.Sum256([]byte(value)))
+}
+
+// TokenWithHash is Authenticate for a caller who has established by other means that the request is that token's.
+func (a *Authority) TokenWithHash(hash Hash) (*Token, error) {
 	a.mu.RLock()
 	defer a.mu.RUnlock()
 	if t := a.tokens[hash]; t != nil && a.valid(t) {

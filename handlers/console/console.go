@@ -34,6 +34,7 @@ var pages = map[string]string{
 	"/plugins/{id}/views/{view}": "index.html",
 	"/settings":                  "index.html",
 	"/settings/{page}":           "index.html",
+	"/oauth/authorize":           "consent.html",
 	"/docs":                      "docs.html",
 }
 

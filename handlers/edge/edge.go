@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strings"
 
+	"plughost/domain/consent"
 	"plughost/domain/permission"
 	"plughost/domain/plugin"
 )
@@ -17,6 +18,8 @@ import (
 // Edge decides which requests get in.
 type Edge struct {
 	Authority *permission.Authority
+	// Clients knows the MCP clients that signed in by OAuth.
+	Clients *consent.Service
 	// Embedders are the other origins whose pages may use the card's routes.
 	Embedders *permission.Origins
 	// PublicURL is the address under which the host is reached.
@@ -91,13 +94,18 @@ func (e *Edge) RequirePrivate(r *http.Request) error {
 	return plugin.Errorf(plugin.CodePermissionDenied, "Secrets are accepted only over loopback or HTTPS.")
 }
 
-// Authenticate returns the request's bearer token if it has one of the roles.
-func (e *Edge) Authenticate(r *http.Request, roles ...permission.Role) (*permission.Token, error) {
+func bearer(r *http.Request) string {
 	scheme, value, _ := strings.Cut(r.Header.Get("Authorization"), " ")
 	if !strings.EqualFold(scheme, "Bearer") {
-		value = ""
+		return ""
 	}
-	token, err := e.Authority.Authenticate(strings.TrimSpace(value))
+	return strings.TrimSpace(value)
+}
+
+// Authenticate returns the request's bearer token if it has one of the roles.
+func (e *Edge) Authenticate(r *http.Request, roles ...permission.Role) (*permission.Token, error) {
+	value := bearer(r)
+	token, err := e.Authority.Authenticate(value)
 	if err != nil {
 		reason := "unknown token"
 		if value == "" {

@@ -89,7 +89,7 @@ func Describe(ctx context.Context, log *slog.Logger, err error) *Failure {
 // Fail answers with an error.
 func (e *Edge) Fail(w http.ResponseWriter, err error) {
 	failure := Describe(contextOf(w), e.Log, err)
-	if failure.Status() == http.StatusUnauthorized {
+	if failure.Status() == http.StatusUnauthorized && w.Header().Get("WWW-Authenticate") == "" {
 		w.Header().Set("WWW-Authenticate", "Bearer")
 	}
 	e.JSON(w, failure.Status(), failure)

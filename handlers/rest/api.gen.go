@@ -23,6 +23,27 @@ import (
 	"github.com/oapi-codegen/runtime"
 )
 
+// Defines values for ConsentReviewReceiver.
+const (
+	App      ConsentReviewReceiver = "app"
+	Loopback ConsentReviewReceiver = "loopback"
+	Site     ConsentReviewReceiver = "site"
+)
+
+// Valid indicates whether the value is a known member of the ConsentReviewReceiver enum.
+func (e ConsentReviewReceiver) Valid() bool {
+	switch e {
+	case App:
+		return true
+	case Loopback:
+		return true
+	case Site:
+		return true
+	default:
+		return false
+	}
+}
+
 // Defines values for FailureOk.
 const (
 	False FailureOk = false
@@ -235,6 +256,52 @@ type ConnectionRequest struct {
 
 // ConnectionsStatus defines model for ConnectionsStatus.
 type ConnectionsStatus = setup.ConnectionsStatus
+
+// ConsentGiven defines model for ConsentGiven.
+type ConsentGiven struct {
+	RedirectURL string `json:"redirectUrl"`
+}
+
+// ConsentQuery defines model for ConsentQuery.
+type ConsentQuery struct {
+	// Request The query of the client's authorization request.
+	Request string `json:"request"`
+}
+
+// ConsentRequest defines model for ConsentRequest.
+type ConsentRequest struct {
+	// Ceiling The most that an agent token's sessions may do.
+	Ceiling Ceiling `json:"ceiling,omitempty,omitzero"`
+
+	// Request The query of the client's authorization request.
+	Request string `json:"request"`
+}
+
+// ConsentReview defines model for ConsentReview.
+type ConsentReview struct {
+	// ClientHost Where its metadata document is published. A client that only registered has none.
+	ClientHost string `json:"clientHost,omitempty,omitzero"`
+
+	// ClientName The client's own words.
+	ClientName string `json:"clientName"`
+
+	// Fault Why the request cannot be allowed.
+	Fault string `json:"fault,omitempty,omitzero"`
+
+	// Place The redirect's host, or an app's scheme.
+	Place string `json:"place"`
+
+	// PluginID Set if the client asks for one plugin's endpoint.
+	PluginID    string                `json:"pluginId,omitempty,omitzero"`
+	Receiver    ConsentReviewReceiver `json:"receiver"`
+	RedirectURI string                `json:"redirectUri"`
+
+	// RefusalURL Tells the client of the fault, or else that the person said no.
+	RefusalURL string `json:"refusalUrl"`
+}
+
+// ConsentReviewReceiver defines model for ConsentReview.Receiver.
+type ConsentReviewReceiver string
 
 // DefaultAccount defines model for DefaultAccount.
 type DefaultAccount struct {
@@ -1519,6 +1586,12 @@ type SaveClipboardJSONRequestBody = ClipboardText
 // ExecuteCommandJSONRequestBody defines body for ExecuteCommand for application/json ContentType.
 type ExecuteCommandJSONRequestBody = CommandRequest
 
+// GiveConsentJSONRequestBody defines body for GiveConsent for application/json ContentType.
+type GiveConsentJSONRequestBody = ConsentRequest
+
+// ReviewConsentJSONRequestBody defines body for ReviewConsent for application/json ContentType.
+type ReviewConsentJSONRequestBody = ConsentQuery
+
 // LoadDevPluginJSONRequestBody defines body for LoadDevPlugin for application/json ContentType.
 type LoadDevPluginJSONRequestBody = DevRequest
 
@@ -1841,6 +1914,12 @@ type ServerInterface interface {
 	// GetConfinement Say how plugins are confined on this machine, and whether Node is there
 	// (GET /v1/confinement)
 	GetConfinement(w http.ResponseWriter, r *http.Request)
+	// GiveConsent Allow an MCP client's request for access
+	// (POST /v1/consents)
+	GiveConsent(w http.ResponseWriter, r *http.Request)
+	// ReviewConsent Read an MCP client's request for access
+	// (POST /v1/consents/review)
+	ReviewConsent(w http.ResponseWriter, r *http.Request)
 	// LoadDevPlugin Load a folder under development, and reload it as it changes
 	// (POST /v1/dev-plugins)
 	LoadDevPlugin(w http.ResponseWriter, r *http.Request)
@@ -2290,6 +2369,18 @@ func (_ Unimplemented) ListShortcuts(w http.ResponseWriter, r *http.Request) {
 // GetConfinement Say how plugins are confined on this machine, and whether Node is there
 // (GET /v1/confinement)
 func (_ Unimplemented) GetConfinement(w http.ResponseWriter, r *http.Request) {
+	w.WriteHeader(http.StatusNotImplemented)
+}
+
+// GiveConsent Allow an MCP client's request for access
+// (POST /v1/consents)
+func (_ Unimplemented) GiveConsent(w http.ResponseWriter, r *http.Request) {
+	w.WriteHeader(http.StatusNotImplemented)
+}
+
+// ReviewConsent Read an MCP client's request for access
+// (POST /v1/consents/review)
+func (_ Unimplemented) ReviewConsent(w http.ResponseWriter, r *http.Request) {
 	w.WriteHeader(http.StatusNotImplemented)
 }
 
@@ -3690,6 +3781,34 @@ func (siw *ServerInterfaceWrapper) GetConfinement(w http.ResponseWriter, r *http
 
 	handler := http.Handler(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		siw.Handler.GetConfinement(w, r)
+	}))
+
+	for _, middleware := range siw.HandlerMiddlewares {
+		handler = middleware(handler)
+	}
+
+	handler.ServeHTTP(w, r)
+}
+
+// GiveConsent operation middleware
+func (siw *ServerInterfaceWrapper) GiveConsent(w http.ResponseWriter, r *http.Request) {
+
+	handler := http.Handler(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		siw.Handler.GiveConsent(w, r)
+	}))
+
+	for _, middleware := range siw.HandlerMiddlewares {
+		handler = middleware(handler)
+	}
+
+	handler.ServeHTTP(w, r)
+}
+
+// ReviewConsent operation middleware
+func (siw *ServerInterfaceWrapper) ReviewConsent(w http.ResponseWriter, r *http.Request) {
+
+	handler := http.Handler(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		siw.Handler.ReviewConsent(w, r)
 	}))
 
 	for _, middleware := range siw.HandlerMiddlewares {
@@ -7058,6 +7177,12 @@ func HandlerWithOptions(si ServerInterface, options ChiServerOptions) http.Handl
 	})
 	r.Group(func(r chi.Router) {
 		r.Delete(options.BaseURL+"/v1/tokens/{id}", wrapper.RevokeToken)
+	})
+	r.Group(func(r chi.Router) {
+		r.Post(options.BaseURL+"/v1/consents/review", wrapper.ReviewConsent)
+	})
+	r.Group(func(r chi.Router) {
+		r.Post(options.BaseURL+"/v1/consents", wrapper.GiveConsent)
 	})
 	r.Group(func(r chi.Router) {
 		r.Post(options.BaseURL+"/v1/sign-in-links", wrapper.CreateSignInLink)

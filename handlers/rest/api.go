@@ -27,6 +27,7 @@ import (
 	"plughost/domain/registry"
 	"plughost/domain/setup"
 	"plughost/domain/ui"
+	"plughost/handlers/authserver"
 	"plughost/handlers/edge"
 	"plughost/handlers/pages"
 )
@@ -34,6 +35,7 @@ import (
 // API implements ServerInterface.
 type API struct {
 	*edge.Edge
+	AuthServer    *authserver.Server
 	Contributions *contribution.Registry
 	Palette       *palette.Palette
 	Broker        *broker.Broker

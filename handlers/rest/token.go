@@ -26,6 +26,11 @@ func (a *API) issued(t *permission.Token, value, signInLinkID string) IssuedToke
 	return IssuedToken{ID: t.ID, Name: t.Name, Role: t.Role, Ceiling: t.Ceiling, CreatedAt: t.CreatedAt, ExpiresAt: t.ExpiresAt, Token: value}
 }
 
+// AnnounceToken tells the user's consoles of a token that was made or revoked.
+func (a *API) AnnounceToken(user plugin.UserID, id string) {
+	a.Events.Publish(user, tokensChanged, tokenChange{TokenID: id})
+}
+
 // ListTokens implements ServerInterface.
 func (a *API) ListTokens(w http.ResponseWriter, r *http.Request) {
 	var list TokenList
@@ -51,7 +56,7 @@ func (a *API) RevokeToken(w http.ResponseWriter, r *http.Request, id ID) {
 	user := tokenOf(r).User
 	err := a.Authority.Revoke(r.Context(), user, id)
 	if err == nil {
-		a.Events.Publish(user, tokensChanged, tokenChange{TokenID: id})
+		a.AnnounceToken(user, id)
 	}
 	a.done(w, err)
 }

@@ -39,3 +39,4 @@ CREATE TRIGGER announce AFTER INSERT OR UPDATE OR DELETE ON market_providers FOR
 CREATE TRIGGER announce AFTER INSERT OR UPDATE OR DELETE ON market_removed_defaults FOR EACH ROW EXECUTE FUNCTION announce('market', '', '');
 CREATE TRIGGER announce AFTER INSERT OR UPDATE OR DELETE ON market_notes FOR EACH ROW EXECUTE FUNCTION announce('market', '', '');
 CREATE TRIGGER announce AFTER INSERT OR UPDATE OR DELETE ON members FOR EACH ROW EXECUTE FUNCTION announce('members', 'id', '');
+CREATE TRIGGER announce AFTER INSERT OR UPDATE OR DELETE ON client_grants FOR EACH ROW EXECUTE FUNCTION announce('client_grants', 'user_id', 'token_id');

@@ -1796,6 +1796,46 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/v1/consents/review": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Read an MCP client's request for access
+         * @description MCP clients sign in by OAuth, at the endpoints that `/.well-known/oauth-authorization-server` lists. This is what the page at `/oauth/authorize` shows of such a request. It fails if the client or its redirect URI is not sound.
+         */
+        post: operations["reviewConsent"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/consents": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Allow an MCP client's request for access
+         * @description The client gets an agent token of the caller's when it redeems the code, which lasts five minutes.
+         */
+        post: operations["giveConsent"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/v1/sign-in-links": {
         parameters: {
             query?: never;
@@ -3393,6 +3433,35 @@ export interface components {
         };
         IssuedToken: components["schemas"]["TokenInfo"] & {
             token: string;
+        };
+        ConsentQuery: {
+            /** @description The query of the client's authorization request. */
+            request: string;
+        };
+        ConsentReview: {
+            /** @description The client's own words. */
+            clientName: string;
+            /** @description Where its metadata document is published. A client that only registered has none. */
+            clientHost?: string;
+            redirectUri: string;
+            /** @enum {string} */
+            receiver: "loopback" | "app" | "site";
+            /** @description The redirect's host, or an app's scheme. */
+            place: string;
+            /** @description Set if the client asks for one plugin's endpoint. */
+            pluginId?: string;
+            /** @description Why the request cannot be allowed. */
+            fault?: string;
+            /** @description Tells the client of the fault, or else that the person said no. */
+            refusalUrl: string;
+        };
+        ConsentRequest: {
+            /** @description The query of the client's authorization request. */
+            request: string;
+            ceiling?: components["schemas"]["Ceiling"];
+        };
+        ConsentGiven: {
+            redirectUrl: string;
         };
         TokenList: {
             tokens: components["schemas"]["TokenInfo"][];
@@ -6268,6 +6337,56 @@ export interface operations {
         requestBody?: never;
         responses: {
             200: components["responses"]["Ok"];
+            default: components["responses"]["Error"];
+        };
+    };
+    reviewConsent: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["ConsentQuery"];
+            };
+        };
+        responses: {
+            /** @description Who asks, and where the answer goes. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ConsentReview"];
+                };
+            };
+            default: components["responses"]["Error"];
+        };
+    };
+    giveConsent: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["ConsentRequest"];
+            };
+        };
+        responses: {
+            /** @description Where to send the browser. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ConsentGiven"];
+                };
+            };
             default: components["responses"]["Error"];
         };
     };

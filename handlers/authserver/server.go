@@ -1,0 +1,59 @@
+// Package authserver is the OAuth authorization server by which MCP clients sign in to the host. The library's op
+// package reads and answers the protocol's messages, and domain/consent decides.
+package authserver
+
+import (
+	"net/http"
+	"sync"
+
+	"github.com/go-chi/chi/v5"
+	"github.com/zitadel/oidc/v3/pkg/op"
+
+	"plughost/domain/consent"
+	"plughost/handlers/edge"
+)
+
+const (
+	// authorizePath is a page of the console, which hands its query to Read once a person is signed in.
+	authorizePath = "/oauth/authorize"
+	tokenPath     = "/oauth/token"
+	revokePath    = "/oauth/revoke"
+	registerPath  = "/oauth/register"
+	// maxBody is small because no token answers for these requests.
+	maxBody = 16 << 10
+)
+
+// Server serves the metadata, registration, token and revocation endpoints.
+type Server struct {
+	op.UnimplementedServer
+	Edge      *edge.Edge
+	Directory *consent.Directory
+}
+
+// Mount adds the routes.
+func (s *Server) Mount(router chi.Router) {
+	router.Get(edge.ResourceMetadataPath, s.describeResource)
+	router.Get(edge.ResourceMetadataPath+"/*", s.describeResource)
+	router.Get("/.well-known/oauth-authorization-server", s.describeServer)
+	router.Post(registerPath, s.register)
+
+	// Built on first use, since most hosts never need it.
+	protocol := sync.OnceValue(func() http.Handler {
+		return op.RegisterServer(s, op.Endpoints{Token: op.NewEndpoint(tokenPath), Revocation: op.NewEndpoint(revokePath)}, op.WithServerCORSOptions(nil))
+	})
+	for _, path := range []string{tokenPath, revokePath} {
+		router.Post(path, func(w http.ResponseWriter, r *http.Request) {
+			w.Header().Set("Cache-Control", "no-store")
+			if err := s.readForm(w, r); err != nil {
+				s.refuse(w, "invalid_request", err)
+				return
+			}
+			protocol().ServeHTTP(w, r)
+		})
+	}
+}
+
+// refuse answers in OAuth's shape, which clients read, and not in the host's.
+func (s *Server) refuse(w http.ResponseWriter, code string, err error) {
+	s.Edge.JSON(w, http.StatusBadRequest, map[string]string{"error": code, "error_description": describe(err)})
+}

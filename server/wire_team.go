@@ -31,6 +31,9 @@ func (h *Host) wireTeam(ctx context.Context) error {
 			return err
 		}
 		s.team.Provider = openid.New(client, namedByOwner{egress.New("plughost/" + h.config.Version)}, logging.Sparing(s.log))
+		if err := s.db.GuardAgainstRemoved(ctx); err != nil {
+			return err
+		}
 	}
 	if err := s.team.Load(ctx); err != nil {
 		return err

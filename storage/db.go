@@ -54,7 +54,7 @@ func (db *DB) Close() error { return errors.Join(db.reader.Close(), db.writer.Cl
 // write runs change and its audit entries in one transaction. A cancelled ctx does not cut it
 // short, since the caller could not tell whether it had committed.
 func (db *DB) write(ctx context.Context, change func(*sqlx.Tx) error, audit ...plugin.AuditEntry) (err error) {
-	defer func() { err = explainDisk(err) }()
+	defer func() { err = explainDisk(explainGuard(err)) }()
 	tx, err := db.writer.BeginTxx(context.WithoutCancel(ctx), nil)
 	if err != nil {
 		return err

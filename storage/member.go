@@ -64,8 +64,7 @@ func (db *DB) Members(ctx context.Context, user plugin.UserID) ([]permission.Mem
 func (db *DB) ChangeMember(ctx context.Context, filter permission.MemberFilter, decide func([]permission.Member) (permission.MemberChange, error)) error {
 	var change permission.MemberChange
 	err := db.write(ctx, func(tx *sqlx.Tx) error {
-		// Taking the host's one row orders these transactions across nodes.
-		if _, err := tx.Exec(`UPDATE host SET revision = revision`); err != nil {
+		if err := lockFor(tx, "members"); err != nil {
 			return err
 		}
 		var rows []memberRow
@@ -77,15 +76,28 @@ func (db *DB) ChangeMember(ctx context.Context, filter permission.MemberFilter, 
 		if change, err = decide(membersOf(rows)); err != nil {
 			return err
 		}
+		if change.Erase != "" {
+			if err := eraseUser(tx, change.Erase); err != nil {
+				return err
+			}
+		}
+		// A record that takes another id leaves its old one free.
+		if _, err := tx.Exec(`DELETE FROM members WHERE id = ? AND id <> ?`, change.Erase, change.Member.ID); err != nil {
+			return err
+		}
 		if err := saveMember(tx, change.Member); err != nil {
 			return err
 		}
 		return insertAudit(tx, []plugin.AuditEntry{change.Audit})
 	})
-	if err == nil {
-		db.audited(change.Audit.User)
+	if err != nil {
+		return err
 	}
-	return err
+	if change.Erase != "" {
+		db.scrubLog()
+	}
+	db.audited(change.Audit.User)
+	return nil
 }
 
 func saveMember(tx *sqlx.Tx, m permission.Member) error {

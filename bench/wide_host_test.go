@@ -54,7 +54,7 @@ func newWide(b *testing.B, scale int) *wide {
 	router, err := legacy.NewRouter(&contract)
 	harness.Must(b, err)
 	w := &wide{Host: harness.Start(b), b: b, scale: scale, samples: map[string][]time.Duration{}, router: router, work: b.TempDir()}
-	w.commands = w.commandsUnder()
+	w.commands, w.team = w.commandsUnder(), newWideTeam(b, 100*scale)
 	entries := searchEntries(rand.New(rand.NewPCG(rand.Uint64(), 0)), prose(b), 2000*scale)
 	w.entry, w.catalog = entries[1], harness.ServeCatalog(b, harness.Probe("listed"))
 	w.RemovePreconfigured()

@@ -22,6 +22,7 @@ var untimed = map[string]string{
 	"plughost mcp":        "it does not end; BenchmarkBridge times its start and its calls",
 	"plughost plugin dev": "it does not end; each of its reloads is a POST /v1/dev-plugins",
 	"plughost token":      "it only prints its help",
+	"plughost member":     "it only prints its help",
 	"plughost key":        "it only prints its help",
 	"plughost market":     "it only prints its help",
 	"plughost plugin":     "it only prints its help",
@@ -42,6 +43,7 @@ type wide struct {
 	work     string
 	session  string
 	entry    searchEntry
+	team     *harness.Team
 }
 
 // BenchmarkWide times everything that a client can ask, on a usual host and on one of ten times the size, and prints
@@ -52,7 +54,7 @@ func BenchmarkWide(b *testing.B) {
 		run  func(*wide)
 	}{
 		{"reads", (*wide).reads}, {"writes", (*wide).writes}, {"credentials", (*wide).credentials}, {"installs", (*wide).installs},
-		{"MCP", (*wide).mcp}, {"payloads", (*wide).payloads}, {"CLI", (*wide).commandLine}, {"backups", (*wide).backups}, {"start", (*wide).afterStart},
+		{"members", (*wide).members}, {"MCP", (*wide).mcp}, {"payloads", (*wide).payloads}, {"CLI", (*wide).commandLine}, {"backups", (*wide).backups}, {"start", (*wide).afterStart},
 	}
 	medians := map[string][2]float64{}
 	for column, scale := range []int{1, 10} {

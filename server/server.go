@@ -85,6 +85,7 @@ func (h *Host) start(ctx context.Context, log *slog.Logger) error {
 	if err := h.joinNodes(ctx); err != nil {
 		return err
 	}
+	h.onClose(h.services.edge.Authority.ExpireTokens())
 	h.serveOn(sockets)
 	h.onClose(h.drain)
 	if err := dir.Write(datadir.PublicURL, h.URL); err != nil {

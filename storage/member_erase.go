@@ -50,7 +50,7 @@ func eraseUser(tx *sqlx.Tx, user plugin.UserID) error {
 			return fmt.Errorf("erase %s: %w", table, err)
 		}
 	}
-	return nil
+	return oweErasure(tx, user)
 }
 
 const (

@@ -52,7 +52,8 @@ type Authority struct {
 	link    cluster.Link // nil on a personal install
 
 	// writing orders writes, so that mu is never held across the database.
-	writing sync.Mutex
+	writing  sync.Mutex
+	expiring bool
 
 	mu         sync.RWMutex
 	tokens     map[Hash]*Token
@@ -71,9 +72,6 @@ func newAuthority(repo Repository, changes *event.Changes) *Authority {
 // Load reads the stored tokens and sessions.
 func Load(ctx context.Context, repo Repository, changes *event.Changes) (*Authority, error) {
 	a := newAuthority(repo, changes)
-	// A token that has run out ends as soon as it is admitted.
-	a.writing.Lock()
-	defer a.writing.Unlock()
 	tokens, err := repo.Tokens(ctx, Filter{})
 	if err != nil {
 		return nil, fmt.Errorf("load tokens: %w", err)

@@ -93,8 +93,8 @@ func (a *Authority) IsMember(user plugin.UserID) bool {
 	if user == plugin.LocalUser {
 		return true
 	}
-	m, _ := a.Member(user)
-	return m.Status == Active && a.roster.open
+	m, known := a.Member(user)
+	return known && m.Status != Removed && a.roster.open
 }
 
 // IsRemoved reports whether the user was a member, and is no longer.

@@ -29,8 +29,13 @@ func (a *API) ListAudit(w http.ResponseWriter, r *http.Request, params ListAudit
 		a.Fail(w, plugin.Errorf(plugin.CodeInvalidRequest, "limit must be 1 to %d.", maxAuditPage))
 		return
 	}
+	user, err := a.audited(r, params.User)
+	if err != nil {
+		a.Fail(w, err)
+		return
+	}
 	entries, latest, err := a.Audit.Query(r.Context(), plugin.AuditQuery{
-		User: subjectOf(r), PluginID: params.PluginID, Action: params.Action, Outcome: params.Outcome, Actor: params.Actor,
+		User: user, PluginID: params.PluginID, Action: params.Action, Outcome: params.Outcome, Actor: params.Actor,
 		Failed: params.Failed, Since: params.Since, Until: params.Until, After: params.After, Before: params.Before, Limit: limit + 1,
 	})
 	page := AuditPage{Latest: latest}
@@ -39,11 +44,23 @@ func (a *API) ListAudit(w http.ResponseWriter, r *http.Request, params ListAudit
 	}
 	for _, e := range entries {
 		page.Entries = append(page.Entries, AuditRecord{
-			ID: e.ID, At: e.At, Actor: e.Actor, Action: e.Action, PluginID: e.PluginID, Target: e.Target, Outcome: e.Outcome,
+			ID: e.ID, At: e.At, UserID: string(e.User), Actor: e.Actor, Action: e.Action, PluginID: e.PluginID, Target: e.Target, Outcome: e.Outcome,
 			DurationMs: milliseconds(e.Duration), WaitMs: milliseconds(e.Wait),
 		})
 	}
 	a.answer(w, http.StatusOK, page, err)
+}
+
+// audited returns whose entries the caller asks for, and may read. Empty stands for everyone.
+func (a *API) audited(r *http.Request, asked string) (plugin.UserID, error) {
+	caller := tokenOf(r).User
+	switch asked {
+	case "", string(caller):
+		return subjectOf(r), nil
+	case "all":
+		asked = ""
+	}
+	return plugin.UserID(asked), a.Authority.RequireAdmin(caller)
 }
 
 // GetCallStats implements ServerInterface.

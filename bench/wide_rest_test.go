@@ -88,6 +88,9 @@ func (w *wide) writes() {
 
 func (w *wide) credentials() {
 	w.rest("DELETE /v1/tokens/"+w.rest("POST /v1/tokens", M{"role": "agent"}, "token").Text("id"), nil, saysOK)
+	request := M{"request": w.RegisterClient("bench", "http://127.0.0.1/callback").Request()}
+	w.rest("POST /v1/consents/review", request, "refusalUrl")
+	w.rest("POST /v1/consents", request, "redirectUrl")
 	w.rest("DELETE /v1/sign-in-links/"+w.rest("POST /v1/sign-in-links", M{}, "url").Text("id"), nil, saysOK)
 	_, code, _ := strings.Cut(w.OK("POST", "/v1/sign-in-links", M{}).Text("url"), "signin=")
 	w.restAs(w.As(w.rest("POST /v1/sign-in", M{"code": code}, "token").Text("token")), "POST /v1/sign-out", nil, saysOK)

@@ -34,7 +34,7 @@ export function ConsentForm({ request, review }: { request: string; review: Cons
     );
   }
 
-  if (answered) return <h1 role="status">{t("authorize.answered")}</h1>;
+  if (answered) return <p role="status">{t("authorize.answered")}</p>;
   return (
     <>
       <h1>{t(review.fault ? "authorize.unusable" : "authorize.title")}</h1>

@@ -11,7 +11,7 @@ FROM node:22-bookworm-slim
 RUN apt-get update \
     && apt-get install -y --no-install-recommends ca-certificates git tini \
     && rm -rf /var/lib/apt/lists/* \
-    && install -d -o node -g node -m 0700 /data
+    && install -d -o node -g node -m 0700 /data /shared
 COPY --from=build /source/dist/plughost /usr/local/bin/plughost
 USER node
 ENV PLUGHOST_DATA_DIR=/data PLUGHOST_ADDR=0.0.0.0:7466

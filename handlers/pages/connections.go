@@ -40,6 +40,9 @@ func (e *Endpoints) saveConnection(r request) (any, error) {
 	if i < 0 {
 		return nil, plugin.Errorf(plugin.CodeNotFound, "The plugin declares no connection with that key.")
 	}
+	if kinds[i].Shared {
+		return nil, denied("The team provides this connection. Only an administrator can change it.")
+	}
 	var given setup.Connection
 	if err := edge.Decode(r.body, &given); err != nil {
 		return nil, err

@@ -55,7 +55,14 @@ function Rows({ plugin, secrets, oauth, connections }: Omit<PluginView, "grants"
       {secrets.map((secret) => {
         const { key, label, saved, expired } = secret;
         return secret.shared ? (
-          <ProvidedRow key={key} label={label} given={saved} expired={expired} destination={destinationOf(key)} />
+          <ProvidedRow
+            key={key}
+            label={label}
+            given={saved}
+            expired={expired}
+            optional={secret.field?.required === false}
+            destination={destinationOf(key)}
+          />
         ) : (
           <SecretRow key={key} pluginId={plugin.id} secret={secret} destination={destinationOf(key)} />
         );

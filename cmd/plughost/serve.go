@@ -12,6 +12,7 @@ import (
 	"plughost/server/datadir"
 	"plughost/server/logfile"
 	"plughost/server/logging"
+	"plughost/server/masterkey"
 )
 
 func serveCommand(t *target) *cobra.Command {
@@ -23,13 +24,15 @@ func serveCommand(t *target) *cobra.Command {
 			if err != nil {
 				return err
 			}
+			// No program that the host starts needs them.
+			_, _ = os.Unsetenv(variableOf("database-url")), os.Unsetenv(masterkey.Variable)
 			output := logfile.Bound(os.Stderr, datadir.Dir(config.DataDir).Path(datadir.Log))
 			log, err := logging.New(output, config.Log)
 			if err != nil {
 				return err
 			}
 			// What libraries print takes the same form.
-			slog.SetDefault(log)
+			slog.SetDefault(logging.ForLibraries(log))
 			host, err := server.Start(command.Context(), config, log)
 			if err != nil {
 				return err

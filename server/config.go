@@ -56,6 +56,8 @@ type Config struct {
 	CallTimeout time.Duration
 	// IdleTimeout is how long an unused plugin keeps its process.
 	IdleTimeout time.Duration
+	// MaxProcesses and MaxMemberProcesses are the ceilings of one node of a team or a cluster.
+	MaxProcesses, MaxMemberProcesses int
 	// HookTimeout, HandlerTimeout and RestartBackoff are described by registry.Budgets.
 	HookTimeout    time.Duration
 	HandlerTimeout time.Duration
@@ -78,6 +80,7 @@ func DefaultConfig() Config {
 	return Config{
 		Addr: "127.0.0.1:7466", SetupTimeout: 10 * time.Minute, IdleTimeout: 5 * time.Minute, ShutdownGrace: 10 * time.Second,
 		HookTimeout: 5 * time.Second, HandlerTimeout: 30 * time.Second, RestartBackoff: time.Second, ServerStartTimeout: 2 * time.Minute,
+		MaxProcesses: 256, MaxMemberProcesses: 32,
 		UpdateInterval: 6 * time.Hour, OIDC: defaultOIDC(), Log: logging.Options{Format: "text", Level: "info"},
 		Scripts: engine.Limits{Heap: 64 << 20, Load: 15 * time.Second, Turn: 30 * time.Second},
 	}
@@ -97,6 +100,9 @@ func (c Config) Validate() error {
 		if setting.value < setting.least {
 			return fmt.Errorf("--%s must be a positive duration, such as 30s", setting.name)
 		}
+	}
+	if min(c.MaxProcesses, c.MaxMemberProcesses) < 2 {
+		return errors.New("--max-processes and --max-member-processes must be at least 2, since only half of each is for services")
 	}
 	if c.UpdateInterval < 0 {
 		return errors.New("the update interval must be a duration such as 6h, or 0 for no automatic checks")

@@ -218,8 +218,9 @@ func (h *Host) wire(ctx context.Context, dir datadir.Dir, publicURL *url.URL, li
 
 	h.wirePalette()
 	h.wireDev()
-	s.instances.Start()
-	h.onClose(s.instances.Close)
+	if err := h.startProcesses(ctx); err != nil {
+		return err
+	}
 	h.onClose(s.registry.Leave)
 	s.dev.Resume()
 	h.onClose(s.dev.Close)

@@ -7,14 +7,11 @@ import (
 	"plughost/domain/broker"
 	"plughost/domain/event"
 	"plughost/domain/setup"
-	"plughost/server/datadir"
-	"plughost/storage"
 )
 
 func (h *Host) wireDesk(ctx context.Context) error {
 	s := &h.services
 	s.broker.Desk = &broker.Desk{Version: h.config.Version, DataDir: s.native.DataDir}
-	s.files.Ledger, s.files.Trash = s.db, storage.NewTrash(s.shared.Path(datadir.Trash))
 
 	// One at a time, so that the last settings that a process hears of are the newest.
 	var telling sync.Mutex
@@ -24,12 +21,14 @@ func (h *Host) wireDesk(ctx context.Context) error {
 		}
 		telling.Lock()
 		defer telling.Unlock()
-		p, err := s.registry.Get(change.PluginID)
-		if err != nil {
-			return
-		}
-		if settings, err := s.store.Settings(context.WithoutCancel(ctx), setup.Scope{User: change.User, Plugin: p}); err == nil {
-			s.instances.SendAll(change.User, p.ID, "settings", settings)
+		for _, seat := range s.instances.Scripts(change) {
+			p, err := s.registry.Get(seat.Plugin.ID)
+			if err != nil {
+				continue
+			}
+			if settings, err := s.store.Settings(context.WithoutCancel(ctx), setup.Scope{User: seat.User, Plugin: p}); err == nil {
+				s.instances.SendAll(seat.User, p.ID, "settings", settings)
+			}
 		}
 	})
 	return nil

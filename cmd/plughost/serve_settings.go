@@ -41,6 +41,8 @@ func newHostSettings() *hostSettings {
 	flags.DurationVar(&config.HandlerTimeout, "handler-timeout", config.HandlerTimeout, "how long a command or a panel's request may take")
 	flags.DurationVar(&config.RestartBackoff, "restart-backoff", config.RestartBackoff, "the wait before a crashed service's first restart, which doubles with each")
 	flags.DurationVar(&config.IdleTimeout, "idle-timeout", config.IdleTimeout, "how long an unused plugin keeps its process")
+	flags.IntVar(&config.MaxProcesses, "max-processes", config.MaxProcesses, "how many plugin processes one node of a team or a cluster may run")
+	flags.IntVar(&config.MaxMemberProcesses, "max-member-processes", config.MaxMemberProcesses, "how many of those one member may have")
 	flags.DurationVar(&config.UpdateInterval, "update-interval", config.UpdateInterval, "the time between checks for updates from the market; 0 for none")
 	flags.DurationVar(&config.ShutdownGrace, "shutdown-grace", config.ShutdownGrace, "how long running calls have to finish when the host stops")
 	flags.DurationVar(&config.Scripts.Load, "script-load-timeout", config.Scripts.Load, "how long a script may take to load")

@@ -10,10 +10,10 @@ import (
 	"plughost/domain/plugin"
 )
 
-// member is the process's place on the bus. Only a main process receives, so that a message reaches a plugin once.
+// member is the process's place on the bus.
 func (h *host) member() *bus.Member {
 	h.desk.joining.Do(func() {
-		h.desk.member = h.Desk.Bus.Join(h.seat, func() bool { return h.seat.Workspace == "" && !h.revoked(plugin.PermissionSubscribe) })
+		h.desk.member = h.Desk.Bus.Join(h.seat, func() bool { return !h.revoked(plugin.PermissionSubscribe) })
 	})
 	return h.desk.member
 }
@@ -36,8 +36,12 @@ type patternInput struct {
 
 func (in patternInput) target() string { return in.Pattern }
 
-func (h *host) subscribe(_ context.Context, in patternInput) (any, error) {
-	return h.member().Subscribe(in.Pattern)
+func (h *host) subscribe(ctx context.Context, in patternInput) (any, error) {
+	id, err := h.member().Subscribe(in.Pattern)
+	if err == nil {
+		h.Desk.Bus.Settle(ctx)
+	}
+	return id, err
 }
 
 type subscriptionInput struct {

@@ -5,12 +5,12 @@ import (
 	"time"
 )
 
-func (h *host) readClipboard(context.Context, noInput) (any, error) {
-	return h.Desk.Clipboard.Text(h.scope.User), nil
+func (h *host) readClipboard(ctx context.Context, _ noInput) (any, error) {
+	return h.Desk.Clipboard.Text(ctx, h.scope.User), nil
 }
 
 func (h *host) clipboardHistory(ctx context.Context, _ noInput) (any, error) {
-	history, size := h.Desk.Clipboard.History(h.scope.User, time.Now()), 0
+	history, size := h.Desk.Clipboard.History(ctx, h.scope.User, time.Now()), 0
 	for _, entry := range history {
 		size += len(entry.Text)
 	}

@@ -83,9 +83,22 @@ func (h *host) startResidentWorker() {
 	if !declared.Resident || h.seat.Workspace != "" || h.revoked(plugin.PermissionNode) {
 		return
 	}
-	if w, err := h.acquireWorker(declared.Entry); err == nil {
-		w.release()
+	start := func() {
+		if w, err := h.acquireWorker(declared.Entry); err == nil {
+			w.release()
+		}
 	}
+	if h.seat.Standby == nil {
+		start()
+		return
+	}
+	go func() {
+		select {
+		case <-h.seat.Standby:
+			start()
+		case <-h.seat.Life.Done():
+		}
+	}()
 }
 
 // stopWorkers ends every worker and waits for it. Their pending requests fail with reason.

@@ -11,6 +11,7 @@ import (
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
+	"plughost/domain/cluster"
 	"plughost/domain/plugin"
 )
 
@@ -24,11 +25,19 @@ const (
 
 // Bus is ready as its zero value. Its methods, and its members', may run concurrently.
 type Bus struct {
+	// Processes is nil where every plugin that can subscribe is running, on this node.
+	Processes *Processes
+
+	link      cluster.Link
+	interests cluster.Presence[interest]
+
 	mu sync.Mutex
 	// subscriptions holds slices that are replaced and never changed, so that delivering needs no lock.
 	subscriptions map[plugin.UserID][]subscription
-	windows       map[publisher]window
-	lastID        int
+	windows       map[participant]window
+	// rousing holds the messages for each plugin that is being started for them.
+	rousing map[participant][]letter
+	lastID  int
 }
 
 type subscription struct {
@@ -36,8 +45,12 @@ type subscription struct {
 	id, pattern string
 }
 
-// publisher is all of one user's processes of a plugin, which share one rate.
-type publisher struct {
+func (s subscription) interest() interest {
+	return interest{s.member.seat.User, s.member.seat.Plugin.ID, s.pattern}
+}
+
+// participant is all of one user's processes of a plugin, which share one rate.
+type participant struct {
 	user     plugin.UserID
 	pluginID string
 }
@@ -60,6 +73,9 @@ func (b *Bus) Join(seat plugin.Seat, listening func() bool) *Member {
 	context.AfterFunc(seat.Life, func() { m.drop(func(subscription) bool { return true }) })
 	return m
 }
+
+// receives is true only of a main process, so that a message reaches a plugin once.
+func (m *Member) receives() bool { return m.seat.Workspace == "" }
 
 // Subscribe takes a declared pattern, or a topic that one covers, and returns the subscription's id.
 func (m *Member) Subscribe(pattern string) (string, error) {
@@ -92,7 +108,10 @@ func (m *Member) Subscribe(pattern string) (string, error) {
 	}
 	b.lastID++
 	id := "sub-" + strconv.Itoa(b.lastID)
-	b.subscriptions[m.seat.User] = append(slices.Clip(all), subscription{m, id, pattern})
+	made := subscription{m, id, pattern}
+	if b.subscriptions[m.seat.User] = append(slices.Clip(all), made); m.receives() {
+		b.interests.Enter(made.interest())
+	}
 	return id, nil
 }
 
@@ -103,7 +122,13 @@ func (m *Member) drop(chosen func(subscription) bool) {
 	b, user := m.bus, m.seat.User
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	kept := slices.DeleteFunc(slices.Clone(b.subscriptions[user]), func(s subscription) bool { return s.member == m && chosen(s) })
+	kept := slices.DeleteFunc(slices.Clone(b.subscriptions[user]), func(s subscription) bool {
+		dropped := s.member == m && chosen(s)
+		if dropped && m.receives() {
+			b.interests.Leave(s.interest())
+		}
+		return dropped
+	})
 	if len(kept) == 0 {
 		delete(b.subscriptions, user)
 	} else {
@@ -129,31 +154,42 @@ func (m *Member) Publish(topic string, payload jsontext.Value, now time.Time) (d
 	case len(payload) > maxPayloadBytes:
 		return 0, plugin.Errorf(plugin.CodeInvalidArgument, "The payload is %d bytes of JSON; the limit is %d.", len(payload), maxPayloadBytes)
 	}
-	audience, err := m.bus.admit(publisher{m.seat.User, from.ID}, now)
-	if err != nil {
+	if err := m.bus.admit(participant{m.seat.User, from.ID}, now); err != nil {
 		return 0, err
 	}
 	encoded, err := json.Marshal(message{topic, from.ID, payload, now.UTC().Format(plugin.ScriptTime)}, jsontext.AllowInvalidUTF8(true))
 	if err != nil {
 		return 0, err
 	}
+	l := letter{User: m.seat.User, From: from.ID, Topic: topic, Message: encoded}
+	if m.bus.Processes != nil {
+		return m.bus.route(l), nil
+	}
+	return m.bus.deliver(l), nil
+}
+
+// deliver serves this node's subscriptions, and counts them.
+func (b *Bus) deliver(l letter) (delivered int) {
+	b.mu.Lock()
+	audience := b.subscriptions[l.User]
+	b.mu.Unlock()
 	for _, s := range audience {
-		if to := s.member; to.seat.Plugin.ID != from.ID && matches(s.pattern, topic) && to.seat.Life.Err() == nil && to.listening() {
-			to.seat.Send("bus", slices.Concat([]byte(`{"subscriptionId":"`+s.id+`","message":`), encoded, []byte("}")))
+		if to := s.member; l.isFor(to.seat.Plugin.ID) && matches(s.pattern, l.Topic) && to.receives() && to.seat.Life.Err() == nil && to.listening() {
+			to.seat.Send("bus", slices.Concat([]byte(`{"subscriptionId":"`+s.id+`","message":`), l.Message, []byte("}")))
 			delivered++
 		}
 	}
-	return delivered, nil
+	return delivered
 }
 
-// admit counts a message against its publisher's rate, and returns the user's subscriptions.
-func (b *Bus) admit(p publisher, now time.Time) ([]subscription, error) {
+// admit counts a message against its publisher's rate.
+func (b *Bus) admit(p participant, now time.Time) error {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	w := b.windows[p]
 	if !now.Before(w.ends) {
 		w = window{ends: now.Add(publishWindow)}
-		running := map[publisher]window{}
+		running := map[participant]window{}
 		for other, theirs := range b.windows {
 			if now.Before(theirs.ends) {
 				running[other] = theirs
@@ -162,11 +198,11 @@ func (b *Bus) admit(p publisher, now time.Time) ([]subscription, error) {
 		b.windows = running
 	}
 	if w.used == maxPublishes {
-		return nil, plugin.Errorf(plugin.CodeRateLimited, "A plugin may publish %d messages in %s.", maxPublishes, publishWindow)
+		return plugin.Errorf(plugin.CodeRateLimited, "A plugin may publish %d messages in %s.", maxPublishes, publishWindow)
 	}
 	w.used++
 	b.windows[p] = w
-	return b.subscriptions[p.user], nil
+	return nil
 }
 
 func malformed(what, wildcards string) error {

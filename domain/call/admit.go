@@ -33,7 +33,9 @@ func (c *passage) subject() subject {
 func (c *passage) admit(ctx context.Context) (err error) {
 	user := c.Caller.Token.User
 	if p, err := c.Registry.Get(c.PluginID); err == nil && c.Caller.Token.Ceiling.Allows(p.ID) {
-		c.Instances.AwaitLoad(ctx, user, p)
+		if err := c.Instances.Load(ctx, user, p); err != nil {
+			return err
+		}
 	}
 	// On every pass, since a server may have listed its tools meanwhile.
 	if strings.HasPrefix(c.Tool, NamePrefix) {

@@ -168,6 +168,10 @@ func (g *Gate) SearchTools(caller permission.Caller, query string, limit int) (*
 }
 
 func (g *Gate) awaitFirstLoads(user plugin.UserID) {
+	if g.Instances.Sharing != nil {
+		g.Instances.Learn(context.Background(), user, nil)
+		return
+	}
 	if time.Now().Before(g.Catalogue.graceEnds) {
 		ctx, cancel := context.WithDeadline(context.Background(), g.Catalogue.graceEnds)
 		defer cancel()

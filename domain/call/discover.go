@@ -6,6 +6,7 @@ import (
 
 	"plughost/domain/permission"
 	"plughost/domain/plugin"
+	"plughost/domain/registry"
 	"plughost/domain/setup"
 )
 
@@ -36,7 +37,7 @@ type Description struct {
 	Ghost Info `json:"ghost"`
 }
 
-// List returns the plugins that the caller can use. It starts none.
+// List returns the plugins that the caller can use.
 func (g *Gate) List(ctx context.Context, caller permission.Caller) (*Listing, error) {
 	session, err := g.Authority.Resolve(caller)
 	if err != nil {
@@ -54,12 +55,13 @@ func (g *Gate) List(ctx context.Context, caller permission.Caller) (*Listing, er
 	return listing, nil
 }
 
-// Info describes one plugin that the caller can use. It does not start it.
+// Info describes one plugin that the caller can use.
 func (g *Gate) Info(ctx context.Context, caller permission.Caller, pluginID string) (*Description, error) {
 	p, err := g.discover(caller, pluginID)
 	if err != nil {
 		return nil, err
 	}
+	g.Instances.Learn(ctx, caller.Token.User, registry.Only(p.ID))
 	return &Description{OK: true, Ghost: g.describe(ctx, caller.Token.User, p)}, nil
 }
 

@@ -12,6 +12,7 @@ import (
 	"plughost/domain/event"
 	"plughost/domain/permission"
 	"plughost/domain/plugin"
+	"plughost/domain/registry"
 	"plughost/domain/search"
 )
 
@@ -87,11 +88,11 @@ func (l *listeners) wake(user plugin.UserID, sessionID string) {
 
 // Listen passes on, until ctx ends, the notifications of a plugin's server that belong to no request, for as long as the
 // caller may use the plugin. plugin.NoticeToolsChanged comes whenever its tools may have changed, whatever kind of plugin it is;
-// with an empty pluginID only that comes, for any plugin. It returns at once, and hear must not block.
+// with an empty pluginID only that comes, for any plugin. It returns once the tools are known, and hear must not block.
 func (g *Gate) Listen(ctx context.Context, caller permission.Caller, pluginID string, hear func(method string, params jsontext.Value)) {
 	l := &listener{subject: subject{gate: g, caller: caller, pluginID: pluginID}, hear: hear, wake: make(chan struct{}, 1)}
 	g.listeners.add(l)
-	seen := l.fingerprint()
+	seen := l.fingerprint(ctx)
 	go func() {
 		defer g.listeners.remove(l)
 		for {
@@ -100,7 +101,7 @@ func (g *Gate) Listen(ctx context.Context, caller permission.Caller, pluginID st
 			case <-ctx.Done():
 				return
 			}
-			if now := l.fingerprint(); now != seen {
+			if now := l.fingerprint(ctx); now != seen {
 				seen = now
 				hear(plugin.NoticeToolsChanged, nil)
 			}
@@ -109,7 +110,7 @@ func (g *Gate) Listen(ctx context.Context, caller permission.Caller, pluginID st
 }
 
 // fingerprint stands for the tools that the listener would be shown, so that it is not told of others' changes.
-func (l *listener) fingerprint() (sum uint64) {
+func (l *listener) fingerprint(ctx context.Context) (sum uint64) {
 	g := l.gate
 	session, err := g.Authority.Resolve(l.caller)
 	if err != nil || session.Mode == permission.ModePlan {
@@ -120,8 +121,10 @@ func (l *listener) fingerprint() (sum uint64) {
 		if err != nil {
 			return 0
 		}
+		g.Instances.Learn(ctx, session.User, registry.Only(p.ID))
 		return g.hashTools(session.User, p) + maphash.Comparable(markSeed, len(g.Contributions.Unheard(session.User, p)) > 0)
 	}
+	g.Instances.Learn(ctx, session.User, nil)
 	for _, mark := range g.toolsMarks(session.User) {
 		if _, err := g.visible(l.caller.Token, &session, mark.pluginID); err == nil {
 			sum += mark.hash
@@ -167,9 +170,9 @@ func (g *Gate) ToolsChanged(user plugin.UserID) {
 	g.listeners.wake(user, "")
 }
 
-// Changed wakes the listeners whose view a change to a session or a grant may have altered, and forgets a removed member.
+// Changed wakes the listeners whose view a change to a session, a grant or a value may have altered, and forgets a removed member.
 func (g *Gate) Changed(change event.Change) {
-	if change.Reason == event.Session || change.Reason == event.Grants {
+	if slices.Contains([]event.Reason{event.Session, event.Grants, event.Setup, event.Settings}, change.Reason) {
 		g.listeners.wake(change.User, change.SessionID)
 	}
 	if change.Reason == event.MemberRemoved {

@@ -24,11 +24,11 @@ func TestTheHistoryIsOneUsersAndBounded(t *testing.T) {
 		}
 	}
 	write(1, maxEntryBytes+1)
-	expect("a long text", c.History("ann", now), 0)
+	expect("a long text", c.History(t.Context(), "ann", now), 0)
 	write(maxEntries+1, 1)
-	expect("many texts", c.History("ann", now), maxEntries)
+	expect("many texts", c.History(t.Context(), "ann", now), maxEntries)
 	write(100, maxEntryBytes)
-	expect("large texts", c.History("ann", now), maxHistoryBytes/maxEntryBytes)
-	expect("old texts", c.History("ann", now.Add(maxAge+1)), 0)
-	expect("another user", c.History("bob", now), 0)
+	expect("large texts", c.History(t.Context(), "ann", now), maxHistoryBytes/maxEntryBytes)
+	expect("old texts", c.History(t.Context(), "ann", now.Add(maxAge+1)), 0)
+	expect("another user", c.History(t.Context(), "bob", now), 0)
 }

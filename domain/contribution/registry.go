@@ -46,8 +46,11 @@ type owner struct {
 // set is one process's registrations. Its slices are replaced, never edited.
 type set struct {
 	owner
+	plugin   *plugin.Plugin
 	tools    []plugin.Tool
 	commands []plugin.Command
+	// resting is set once the process has stopped, and outdated if its settings have changed since.
+	resting, outdated bool
 }
 
 // NewRegistry returns an empty registry.
@@ -61,6 +64,9 @@ func NewRegistry(plugins Plugins, hub *event.Hub, changes *event.Changes) *Regis
 }
 
 func (r *Registry) hear(change event.Change) {
+	if change.Reason == event.Settings {
+		r.outdate(change)
+	}
 	if !change.Lifecycle() && change.Reason != event.Policy && change.Reason != event.MemberRemoved {
 		return
 	}
@@ -180,7 +186,7 @@ func (r *Registry) holding(user plugin.UserID, permission plugin.Permission) []*
 func (r *Registry) Open(seat plugin.Seat) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	r.sets[seat.Life] = &set{owner: owner{seat.User, seat.Plugin.ID}}
+	r.sets[seat.Life] = &set{owner: owner{seat.User, seat.Plugin.ID}, plugin: seat.Plugin}
 }
 
 // Activate makes what a process has registered count.
@@ -188,8 +194,10 @@ func (r *Registry) Activate(seat plugin.Seat) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	if s := r.sets[seat.Life]; s != nil {
-		r.loaded[s.owner] = s
-		r.changed(s.user)
+		before := r.loaded[s.owner]
+		if r.loaded[s.owner] = s; !s.repeats(before) {
+			r.changed(s.user)
+		}
 	}
 }
 

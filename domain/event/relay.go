@@ -2,8 +2,6 @@ package event
 
 import (
 	"context"
-	"sync"
-	"time"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
@@ -12,11 +10,8 @@ import (
 	"plughost/domain/plugin"
 )
 
-const (
-	// maxParcel keeps one request between nodes small, since an event may hold a result card.
-	maxParcel     = 64
-	relayPatience = 5 * time.Second
-)
+// maxParcel keeps one request between nodes small, since an event may hold a result card.
+const maxParcel = 64
 
 // deliverEvents is always asked directly: what a plugin shows may repeat a call's arguments.
 const deliverEvents cluster.Question[[]relayed, struct{}] = "events"
@@ -30,13 +25,10 @@ type relayed struct {
 	ForViewer jsontext.Value `json:",omitzero"`
 }
 
-// relay carries the events that arise on this node to the others, in order and at most once.
+// relay carries the events that arise on this node to the others.
 type relay struct {
-	link cluster.Link
-
-	mu sync.Mutex
-	// due has an entry for each node to which a goroutine is sending.
-	due map[cluster.Node][]addressed
+	link    cluster.Link
+	courier cluster.Courier[addressed]
 }
 
 type addressed struct {
@@ -46,7 +38,8 @@ type addressed struct {
 
 // Join lets events and watching reach across nodes.
 func (h *Hub) Join(link cluster.Link) {
-	h.relay = &relay{link: link, due: map[cluster.Node][]addressed{}}
+	h.relay = &relay{link: link}
+	h.relay.courier = cluster.Courier[addressed]{Backlog: maxBacklog, Parcel: maxParcel, Deliver: h.relay.deliver}
 	h.followers.Join(link, "events.followers")
 	deliverEvents.Answer(link, func(_ context.Context, parcel []relayed) (struct{}, error) {
 		h.mu.Lock()
@@ -72,43 +65,17 @@ func (h *Hub) passOn(user plugin.UserID, e *Event) {
 	if user == "" {
 		nodes = r.link.Others()
 	}
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	for _, node := range nodes {
-		due, sending := r.due[node]
-		if len(due) < maxBacklog {
-			r.due[node] = append(due, addressed{user, e})
-		}
-		if !sending {
-			go r.send(node)
-		}
-	}
+	r.courier.Send(nodes, addressed{user, e})
 }
 
-// send ends when nothing is due. A parcel that may have arrived is not sent again.
-func (r *relay) send(node cluster.Node) {
-	for events := r.next(node); len(events) > 0; events = r.next(node) {
-		var parcel []relayed
-		for _, e := range events {
-			if packed, err := e.pack(); err == nil {
-				parcel = append(parcel, packed)
-			}
+func (r *relay) deliver(ctx context.Context, node cluster.Node, events []addressed) {
+	var parcel []relayed
+	for _, e := range events {
+		if packed, err := e.pack(); err == nil {
+			parcel = append(parcel, packed)
 		}
-		ctx, cancel := context.WithTimeout(context.Background(), relayPatience)
-		_, _ = deliverEvents.AskDirectly(ctx, r.link, node, parcel)
-		cancel()
 	}
-}
-
-func (r *relay) next(node cluster.Node) []addressed {
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	due := r.due[node]
-	count := min(len(due), maxParcel)
-	if r.due[node] = due[count:]; count == 0 {
-		delete(r.due, node)
-	}
-	return due[:count]
+	_, _ = deliverEvents.AskDirectly(ctx, r.link, node, parcel)
 }
 
 func (e addressed) pack() (r relayed, err error) {

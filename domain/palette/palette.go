@@ -3,6 +3,7 @@ package palette
 
 import (
 	"cmp"
+	"context"
 	"log/slog"
 	"slices"
 	"strings"
@@ -111,6 +112,7 @@ func (p *Palette) view(caller permission.Caller) (v view, err error) {
 		return v, err
 	}
 	user := v.session.User
+	p.Instances.Learn(context.Background(), user, registry.WithLifecycle)
 	if v.list, err = p.lists.Get(user, p.Contributions.Version(user), func() (*list, error) { return newList(p.Contributions.Commands(user), &p.indexer), nil }); err != nil {
 		return v, err
 	}

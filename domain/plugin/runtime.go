@@ -51,6 +51,8 @@ type Seat struct {
 	Workspace string
 	// Server is set when the process is one of the plugin's MCP servers.
 	Server *Server
+	// Standby is nil, or is closed once this is the one process of a resident plugin that runs unasked, on any node.
+	Standby <-chan struct{}
 	// Life ends with the process.
 	Life context.Context
 	// Restricted is set once the process has worked for anyone who lacks Full Access. What they left running

@@ -34,10 +34,17 @@ func (i *Instance) crashed(cause error) {
 		i.takeDown(cause)
 	default:
 		health := s.slot(i.key.health())
-		recent := slices.DeleteFunc(health.crashes, func(at time.Time) bool { return time.Since(at) > fuseWindow })
-		health.crashes = append(recent, time.Now())
-		health.failure, health.fused = cause.Error(), len(health.crashes) >= fuseCrashes
+		health.fail(cause)
+		health.countCrash()
 	}
+}
+
+func (place *slot) fail(cause error) { place.failure, place.failedAt = cause.Error(), time.Now() }
+
+func (place *slot) countCrash() {
+	recent := slices.DeleteFunc(place.crashes, func(at time.Time) bool { return time.Since(at) > fuseWindow })
+	place.crashes = append(recent, time.Now())
+	place.fused = len(place.crashes) >= fuseCrashes
 }
 
 // takeDown stops all of the plugin's processes, and keeps it down unless a service is to bring it back.
@@ -47,18 +54,27 @@ func (i *Instance) takeDown(cause error) {
 	if main.current != nil && main.current.running && time.Since(main.current.loadedAt) >= stableAfter {
 		main.restarts = 0
 	}
-	main.failure, main.fused = cause.Error(), true
+	main.fail(cause)
+	main.fused = true
 	for sibling := range s.live {
 		if sibling.key.user == i.key.user && sibling.key.pluginID == p.ID {
 			sibling.stop(errCrashed(p, cause))
 		}
 	}
+	s.Contributions.DropResting(i.key.user, p.ID)
 	if !p.May(plugin.PermissionServices) {
 		return
 	}
+	restartable := i.running && slices.ContainsFunc(p.Manifest.Services, func(s plugin.Service) bool { return s.AutoRestart })
+	if s.Sharing != nil && s.holding(i.key.user, p.ID) == nil {
+		if restartable {
+			main.countCrash() // Its services are not here, so the next need brings it back.
+		}
+		return
+	}
 	status := ServiceStatus{State: ServiceFailed, Message: cause.Error()}
-	switch restartable := slices.ContainsFunc(p.Manifest.Services, func(s plugin.Service) bool { return s.AutoRestart }); {
-	case !restartable || !i.running: // What failed to load would fail again.
+	switch {
+	case !restartable: // What failed to load would fail again.
 	case main.restarts >= maxRestarts:
 		status.Message = "restart limit reached"
 	default:
@@ -80,7 +96,7 @@ func (s *Instances) restartAfter(main *slot, wait time.Duration) {
 		// Any change to the plugin clears the slot, and with it this restart.
 		if main.retry == retry {
 			main.retry, main.fused = nil, false
-			s.revive(main.key.pluginID)
+			s.revive(main.key.user, main.key.pluginID)
 		}
 	})
 	main.retry = retry
@@ -91,11 +107,15 @@ func errCrashed(p *plugin.Plugin, cause error) error {
 }
 
 // errDown answers for a plugin that stays stopped.
-func errDown(p *plugin.Plugin, down *slot) error {
+func (s *Instances) errDown(p *plugin.Plugin, down *slot) error {
 	runtime, name, failure := p.Manifest.Runtime, p.Manifest.Name, down.failure
 	if down.key.server != "" {
 		name = serverName(p, down.key.server)
-	} else if runtime.Loads {
+	}
+	if s.Sharing != nil {
+		return plugin.Errorf(runtime.CrashCode, "%s has crashed, and stays stopped for up to a minute. Last cause: %s", name, failure)
+	}
+	if runtime.Loads && down.key.server == "" {
 		return plugin.Errorf(runtime.CrashCode, "%s is not loaded. The user can reload it. Last cause: %s", name, failure)
 	}
 	return plugin.Errorf(runtime.CrashCode,

@@ -45,6 +45,10 @@ type Instance struct {
 	// endpoint is what an MCP server was started with, and listing is held while it lists its tools.
 	endpoint atomic.Pointer[plugin.Endpoint]
 	listing  chan struct{}
+	// standby is nil but for a main process under Sharing, and is closed when that is promoted.
+	standby chan struct{}
+	// lastSent is set only under Sharing, where a message counts as a use.
+	lastSent atomic.Pointer[time.Time]
 	// leaving is held while the server is unsubscribed from a resource.
 	leaving sync.Mutex
 
@@ -63,10 +67,12 @@ type Instance struct {
 	draining bool
 	aborted  bool
 	idle     *time.Timer
+	// duty is what the process was promoted for.
+	duty *duty
 }
 
-// launch runs under s.mu.
-func (s *Instances) launch(p *plugin.Plugin, place *slot) *Instance {
+// launch runs under s.mu. evicted, unless it is nil, is the process whose room the new one takes.
+func (s *Instances) launch(p *plugin.Plugin, place *slot, evicted *Instance) *Instance {
 	i := &Instance{
 		owner: s, key: place.key, slot: place, plugin: p, lastUsed: time.Now(),
 		started: make(chan struct{}), settled: make(chan struct{}), reaped: make(chan struct{}), listing: make(chan struct{}, 1),
@@ -77,8 +83,16 @@ func (s *Instances) launch(p *plugin.Plugin, place *slot) *Instance {
 		User: i.key.user, Plugin: p, Workspace: i.key.workspace, Server: p.Manifest.Server(i.key.server),
 		Life: seated, Send: i.Send, Restricted: new(atomic.Bool),
 	}
-	i.idle = time.AfterFunc(s.Idle, i.stopIfIdle)
+	if s.Sharing != nil && i.resident() {
+		i.standby = make(chan struct{})
+		i.seat.Standby = i.standby
+		i.promote()
+	}
+	i.idle = time.AfterFunc(i.idleLimit(), i.stopIfIdle)
 	var predecessors []*Instance
+	if evicted != nil {
+		predecessors = append(predecessors, evicted)
+	}
 	if i.loads() || i.seat.Server != nil {
 		for other := range s.live {
 			// A server that is finishing long calls is not waited for.
@@ -90,9 +104,7 @@ func (s *Instances) launch(p *plugin.Plugin, place *slot) *Instance {
 	s.live[i] = struct{}{}
 	s.supervisors.Go(func() {
 		// One onUnload ends before the next onLoad begins, and nothing that holds a lock or a port runs twice.
-		for _, other := range predecessors {
-			<-other.reaped
-		}
+		awaitReaped(predecessors)
 		i.supervise()
 		leave()
 		if closer, closes := i.host.(interface{ Close() }); closes {
@@ -102,6 +114,12 @@ func (s *Instances) launch(p *plugin.Plugin, place *slot) *Instance {
 		s.Registry.sweepAfter(p)
 	})
 	return i
+}
+
+func awaitReaped(instances []*Instance) {
+	for _, i := range instances {
+		<-i.reaped
+	}
 }
 
 func (i *Instance) supervise() {
@@ -117,13 +135,25 @@ func (i *Instance) supervise() {
 	if i.slot.current == i {
 		i.slot.failure = ""
 	}
+	serves := i.kept()
 	s.mu.Unlock()
 	close(i.started)
 	s.Hub.PluginChanged(i.key.user, i.key.pluginID, event.Start)
-	services := i.startServices()
+	var services []plugin.Service
+	if serves {
+		services = i.startServices()
+	}
 	close(i.settled)
 
-	defer context.AfterFunc(i.life, func() {
+	go func() {
+		if !serves {
+			select {
+			case <-i.standby:
+				services = i.startServices()
+			case <-i.life.Done():
+			}
+		}
+		<-i.life.Done()
 		s.mu.Lock()
 		_, alive := s.live[i]
 		graceful := alive && !i.aborted && i.loads()
@@ -132,7 +162,7 @@ func (i *Instance) supervise() {
 			i.unload(services)
 		}
 		i.process.Stop()
-	})()
+	}()
 	_ = i.ended(i.process.Wait())
 }
 
@@ -178,6 +208,9 @@ func (i *Instance) resident() bool {
 	return i.plugin.Manifest.Runtime.Resident && i.key.workspace == "" && i.seat.Server == nil
 }
 
+// kept is true of the one process of a resident plugin that runs its services and is never idle. It runs under owner.mu.
+func (i *Instance) kept() bool { return i.resident() && (i.standby == nil || i.duty != nil) }
+
 // loads is true of the script of a plugin that Loads, and not of its MCP servers.
 func (i *Instance) loads() bool { return i.plugin.Manifest.Runtime.Loads && i.seat.Server == nil }
 
@@ -200,7 +233,7 @@ func (i *Instance) ended(cause error) error {
 		i.stop(told)
 		s.Hub.PluginChanged(i.key.user, i.key.pluginID, reason)
 		if reason == event.Crash {
-			s.revive(i.key.pluginID)
+			s.revive(i.key.user, i.key.pluginID)
 		}
 	}
 	return context.Cause(i.life)
@@ -218,6 +251,9 @@ func (i *Instance) Call(ctx context.Context, call plugin.Call) (jsontext.Value, 
 
 // Send hands the script a message that needs no answer.
 func (i *Instance) Send(topic string, message jsontext.Value) {
+	if i.owner.Sharing != nil {
+		i.lastSent.Store(new(time.Now()))
+	}
 	i.sending.Lock()
 	defer i.sending.Unlock()
 	if i.launched {
@@ -258,10 +294,10 @@ func (i *Instance) Release() {
 func (i *Instance) stopIfIdle() {
 	i.owner.mu.Lock()
 	defer i.owner.mu.Unlock()
-	switch remaining := i.owner.Idle - time.Since(i.lastUsed); {
-	case i.life.Err() != nil || i.resident():
-	case i.users > 0 || len(i.owner.followed[i.key]) > 0:
-		i.idle.Reset(i.owner.Idle)
+	switch remaining := i.idleLimit() - time.Since(i.idleSince()); {
+	case i.life.Err() != nil || i.kept():
+	case i.busy():
+		i.idle.Reset(i.idleLimit())
 	case remaining > 0:
 		i.idle.Reset(remaining)
 	default:
@@ -270,10 +306,6 @@ func (i *Instance) stopIfIdle() {
 }
 
 // The methods below run under owner.mu.
-
-func (i *Instance) runs(p *plugin.Plugin) bool {
-	return i.plugin.Digest == p.Digest && i.plugin.Installation == p.Installation && i.plugin.Generation == p.Generation
-}
 
 // drain lets the calls in flight finish, and gives the process no others.
 func (i *Instance) drain() {
@@ -288,7 +320,11 @@ func (i *Instance) stop(reason error) {
 	i.vacate()
 	i.idle.Stop()
 	i.end(reason)
-	i.owner.Contributions.Close(i.seat)
+	if i.owner.Sharing != nil && errors.Is(reason, errUnused) {
+		i.owner.Contributions.Rest(i.seat)
+	} else {
+		i.owner.Contributions.Close(i.seat)
+	}
 }
 
 func (i *Instance) vacate() {

@@ -12,6 +12,7 @@ import (
 
 	"plughost/domain/contribution"
 	"plughost/domain/event"
+	"plughost/domain/files"
 	"plughost/domain/plugin"
 )
 
@@ -51,6 +52,8 @@ type Instances struct {
 	// Idle is how long a process that is not resident outlives its last use.
 	Idle time.Duration
 	Log  *slog.Logger
+	// Sharing is nil on a personal install.
+	Sharing *Sharing
 
 	supervisors sync.WaitGroup
 	spawning    chan struct{}
@@ -99,6 +102,7 @@ type slot struct {
 	current  *Instance
 	crashes  []time.Time
 	failure  string
+	failedAt time.Time
 	fused    bool
 	restarts int
 	retry    *time.Timer
@@ -114,10 +118,25 @@ func (s *Instances) Start() {
 	s.Registry.Changes.Subscribe(s.changed)
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	for _, p := range s.Registry.Where(mayRunUncalled) {
-		s.startResident(p)
-		s.surveyLater(plugin.LocalUser, p)
+	if s.Sharing != nil {
+		s.Sharing.init()
 	}
+	for _, p := range s.Registry.Where(mayRunUncalled) {
+		s.runUncalled(p.ID, p)
+	}
+}
+
+// runUncalled starts what a plugin runs by itself, under s.mu. It returns the main process of a personal install's, or nil.
+func (s *Instances) runUncalled(pluginID string, p *plugin.Plugin) *Instance {
+	if s.Sharing != nil {
+		s.reassign(pluginID, p)
+		return nil
+	}
+	if p == nil {
+		return nil
+	}
+	defer s.surveyLater(plugin.LocalUser, p)
+	return s.startResident(plugin.LocalUser, p)
 }
 
 // Acquire returns p's running process, starting it if need be. The caller must Release it.
@@ -127,8 +146,15 @@ func (s *Instances) Acquire(ctx context.Context, user plugin.UserID, p *plugin.P
 }
 
 func (s *Instances) acquire(ctx context.Context, user plugin.UserID, p *plugin.Plugin, place Place, wanted bool) (_ *Instance, waited bool, _ error) {
+	key, shared := keyFor(user, p, place), s.Sharing != nil
+	if shared && wanted {
+		s.noteUse(ctx, user, p)
+	}
 	s.mu.Lock()
-	instance, err := s.instance(p, keyFor(user, p, place))
+	if shared {
+		s.relent(key)
+	}
+	instance, err := s.instance(p, key)
 	if err != nil {
 		s.mu.Unlock()
 		return nil, false, err
@@ -171,10 +197,19 @@ func (s *Instances) WakeIn(ctx context.Context, user plugin.UserID, pluginID, wo
 	}
 }
 
-// AwaitLoad waits while a plugin that Loads is doing so, since only then are its contributions known.
+// AwaitLoad is Load for a caller that makes do with what is known.
 func (s *Instances) AwaitLoad(ctx context.Context, user plugin.UserID, p *plugin.Plugin) {
+	_ = s.Load(ctx, user, p)
+}
+
+// Load waits while a plugin that Loads is doing so, since only then are its contributions known. Under Sharing it starts
+// one whose are not, and fails if there is no room for that. Any other failure shows in the plugin's Status.
+func (s *Instances) Load(ctx context.Context, user plugin.UserID, p *plugin.Plugin) error {
 	if !p.Manifest.Runtime.Loads {
-		return
+		return nil
+	}
+	if s.Sharing != nil {
+		return s.loadUnknown(ctx, user, p)
 	}
 	s.mu.Lock()
 	var loading *Instance
@@ -188,6 +223,33 @@ func (s *Instances) AwaitLoad(ctx context.Context, user plugin.UserID, p *plugin
 		case <-ctx.Done():
 		}
 	}
+	return nil
+}
+
+// Scripts returns a seat for each user and plugin whose script is running and that the change concerns.
+func (s *Instances) Scripts(change event.Change) (seats []plugin.Seat) {
+	seen := map[pluginKey]bool{}
+	for _, i := range s.concerned(change) {
+		if key := (pluginKey{i.key.user, i.key.pluginID}); i.seat.Server == nil && !seen[key] {
+			seen[key], seats = true, append(seats, i.seat)
+		}
+	}
+	return seats
+}
+
+func (s *Instances) concerned(change event.Change) (instances []*Instance) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	for i := range s.live {
+		if i.key.concernedBy(change) {
+			instances = append(instances, i)
+		}
+	}
+	return instances
+}
+
+func (k slotKey) concernedBy(change event.Change) bool {
+	return change.Concerns(k.user) && (change.PluginID == "" || change.PluginID == k.pluginID)
 }
 
 // SendAll hands a message to each of the user's running processes of a plugin.
@@ -209,23 +271,31 @@ func (s *Instances) instance(p *plugin.Plugin, key slotKey) (*Instance, error) {
 	if current, _ := s.Registry.Get(p.ID); current != p || !p.Enabled {
 		return nil, ErrChanged
 	}
+	if s.Sharing != nil && !s.Sharing.IsMember(key.user) {
+		return nil, errRemoved
+	}
 	place := s.slot(key.health())
 	if place.fused {
-		return nil, errDown(p, place)
+		return nil, s.errDown(p, place)
 	}
 	if key.workspace != "" {
 		if s.slots[key] == nil && !s.makeRoom(key) {
 			return nil, plugin.Errorf(plugin.CodeLimitExceeded, "%s is busy in %d other working directories.", p.Manifest.Name, maxWorkspaces)
 		}
-		place = s.slot(key)
+		place = s.slots[key]
 	}
-	if place.current != nil && !place.current.runs(p) {
+	if place != nil && place.current != nil {
+		if place.current.plugin.SameRun(p) {
+			return place.current, nil
+		}
 		place.current.drain()
-		place = s.slot(place.key)
 	}
-	if place.current == nil {
-		place.current = s.launch(p, place)
+	evicted, err := s.makeWay(p, key)
+	if err != nil {
+		return nil, err
 	}
+	place = s.slot(key)
+	place.current = s.launch(p, place, evicted)
 	return place.current, nil
 }
 
@@ -233,12 +303,12 @@ func (s *Instances) instance(p *plugin.Plugin, key slotKey) (*Instance, error) {
 func (s *Instances) makeRoom(key slotKey) bool {
 	var count int
 	var oldest *Instance
-	for other, place := range s.slots {
-		if other.user != key.user || other.pluginID != key.pluginID || other.workspace == "" {
+	for i := range s.live {
+		if i.key.user != key.user || i.key.pluginID != key.pluginID || i.key.workspace == "" || i.slot.current != i {
 			continue
 		}
-		if count++; place.current.users == 0 && (oldest == nil || place.current.lastUsed.Before(oldest.lastUsed)) {
-			oldest = place.current
+		if count++; i.users == 0 && (oldest == nil || i.lastUsed.Before(oldest.lastUsed)) {
+			oldest = i
 		}
 	}
 	if count >= maxWorkspaces && oldest != nil {
@@ -259,23 +329,32 @@ func (s *Instances) slot(key slotKey) *slot {
 var errStopping = plugin.Errorf(plugin.CodeGhostAsleep, "plughost is stopping.")
 
 // startResident returns the process that a resident plugin has or is getting, or nil.
-func (s *Instances) startResident(p *plugin.Plugin) *Instance {
-	if !p.Enabled || !p.Manifest.Runtime.Resident {
+func (s *Instances) startResident(user plugin.UserID, p *plugin.Plugin) *Instance {
+	if !p.Enabled || !p.Manifest.Runtime.Resident || (s.Sharing != nil && s.holding(user, p.ID) == nil) {
 		return nil
 	}
 	// A refusal here means that the plugin is down or going away, which its state shows.
-	instance, _ := s.instance(p, keyFor(plugin.LocalUser, p, Place{}))
+	instance, _ := s.instance(p, keyFor(user, p, Place{}))
+	if instance != nil {
+		instance.promote()
+	}
 	return instance
 }
 
-func (s *Instances) revive(pluginID string) {
+func (s *Instances) revive(user plugin.UserID, pluginID string) {
 	if p, err := s.Registry.Get(pluginID); err == nil {
-		s.startResident(p)
+		s.startResident(user, p)
 	}
 }
 
-// changed runs under the registry's lock for writing.
+// changed does not block. For a change to a plugin it runs under the registry's lock for writing.
 func (s *Instances) changed(change event.Change) {
+	if change.Reason == event.MemberRemoved && s.Sharing != nil {
+		s.forget(change.User)
+	}
+	if change.Reason == event.MemberChanged {
+		s.restartFor(change.User)
+	}
 	if !change.Lifecycle() {
 		return
 	}
@@ -292,7 +371,7 @@ func (s *Instances) changed(change event.Change) {
 			// What the owner took away is not kept by a process that is finishing its calls.
 			instance.stop(plugin.Errorf(plugin.CodeGhostAsleep, "%s was restarted, because its sandbox changed.", p.Manifest.Name))
 			stopped = append(stopped, instance)
-		case !instance.runs(p):
+		case !instance.plugin.SameRun(p):
 			instance.drain()
 		}
 	}
@@ -303,16 +382,10 @@ func (s *Instances) changed(change event.Change) {
 			}
 		}
 	}
-	var next *Instance
-	if p != nil {
-		next = s.startResident(p)
-		s.surveyLater(plugin.LocalUser, p)
-	}
+	next := s.runUncalled(change.PluginID, p)
 	s.mu.Unlock()
 	// Once a disable is acknowledged, none of the plugin's code is running.
-	for _, instance := range stopped {
-		<-instance.reaped
-	}
+	s.Registry.afterWriting = append(s.Registry.afterWriting, func() { awaitReaped(stopped) })
 	// Once an install, enable or reload is, the plugin's contributions are there, or the reason why not.
 	if next != nil && p.Manifest.Runtime.Loads {
 		s.Registry.afterWriting = append(s.Registry.afterWriting, func() {
@@ -324,21 +397,32 @@ func (s *Instances) changed(change event.Change) {
 	}
 }
 
-// Evict stops, with no last words, the processes of workspaces that they may no longer use, and waits for them.
-func (s *Instances) Evict(user plugin.UserID, forfeited func(workspace string) bool) {
+// Evict stops, with no last words, the user's processes that work under a root, and waits for this node's.
+func (s *Instances) Evict(user plugin.UserID, root string) {
+	if link := s.link(); link != nil {
+		rootWithdrawn.Tell(link, withdrawnRoot{user, root})
+	}
+	awaitReaped(s.evict(user, root))
+}
+
+func (s *Instances) evict(user plugin.UserID, root string) []*Instance {
 	s.mu.Lock()
-	var stopped []*Instance
-	for instance := range s.live {
-		if key := instance.key; key.user == user && key.workspace != "" && forfeited(key.workspace) {
-			instance.aborted = true
-			instance.stop(plugin.Errorf(plugin.CodePermissionDenied, "The user withdrew the approval of the working directory."))
-			stopped = append(stopped, instance)
+	defer s.mu.Unlock()
+	return s.kill(plugin.Errorf(plugin.CodePermissionDenied, "The user withdrew the approval of the working directory."), func(i *Instance) bool {
+		return i.key.user == user && i.key.workspace != "" && files.Within(root, i.key.workspace)
+	})
+}
+
+// kill stops the chosen processes with no last words, and returns them. It runs under s.mu.
+func (s *Instances) kill(reason error, chosen func(*Instance) bool) (stopped []*Instance) {
+	for i := range s.live {
+		if chosen(i) {
+			i.aborted = true
+			i.stop(reason)
+			stopped = append(stopped, i)
 		}
 	}
-	s.mu.Unlock()
-	for _, instance := range stopped {
-		<-instance.reaped
-	}
+	return stopped
 }
 
 // Status says what p's main process is doing and, after a crash, why it crashed.
@@ -369,6 +453,11 @@ func (s *Instances) Status(user plugin.UserID, p *plugin.Plugin) (plugin.State, 
 func (s *Instances) Close() {
 	s.mu.Lock()
 	s.closed = true
+	if s.Sharing != nil {
+		for key := range s.Sharing.duties {
+			s.dismiss(key)
+		}
+	}
 	for instance := range s.live {
 		instance.stop(errStopping)
 	}

@@ -114,7 +114,7 @@ func (i *Instance) abort() {
 	i.aborted = true
 	i.note("A handler ran out of time, so the plugin's process was stopped.")
 	i.stop(plugin.Errorf(manifest.Runtime.CrashCode, "%s was stopped, because another of its handlers ran out of time.", manifest.Name))
-	s.revive(i.key.pluginID)
+	s.revive(i.key.user, i.key.pluginID)
 }
 
 // note adds a line of the host's own to the plugin's log.

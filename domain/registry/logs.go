@@ -7,6 +7,7 @@ import (
 	"sync"
 	"time"
 
+	"plughost/domain/cluster"
 	"plughost/domain/event"
 	"plughost/domain/plugin"
 )
@@ -32,6 +33,7 @@ type Logs struct {
 	tails  map[pluginKey]*tail
 	closed chan struct{}
 	hub    *event.Hub
+	link   cluster.Link
 }
 
 type logNews struct {
@@ -81,7 +83,9 @@ func (l *Logs) tail(user plugin.UserID, pluginID string) *tail {
 func (l *Logs) Add(user plugin.UserID, pluginID, level, text string) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	l.seq++
+	if l.seq++; l.link != nil {
+		l.seq = max(l.seq, time.Now().UnixMicro())
+	}
 	t := l.tail(user, pluginID)
 	t.lines, t.bytes = append(t.lines, LogLine{l.seq, time.Now().UTC(), level, text}), t.bytes+len(text)
 	for len(t.lines) > maxLogLines || (t.bytes > maxLogBytes && len(t.lines) > 1) {
@@ -99,13 +103,27 @@ func (l *Logs) Add(user plugin.UserID, pluginID, level, text string) {
 
 // Read returns the lines after a Seq, waiting up to wait for a first one, and the Seq to go on from.
 func (l *Logs) Read(ctx context.Context, user plugin.UserID, pluginID string, after int64, wait time.Duration) ([]LogLine, int64) {
+	q := logQuery{User: user, PluginID: pluginID, After: after, Wait: wait}
+	if l.link != nil {
+		return l.readAll(ctx, q)
+	}
+	l.mu.Lock()
+	if after > l.seq {
+		q.After = 0 // The reader's place is from before the host restarted.
+	}
+	l.mu.Unlock()
+	l.await(ctx, q)
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	if after > l.seq {
-		after = 0 // The reader's place is from before the host restarted.
-	}
-	t := l.tail(user, pluginID)
-	if wait > 0 && (len(t.lines) == 0 || t.lines[len(t.lines)-1].Seq <= after) {
+	q.Until = l.seq
+	return l.lines(q), l.seq
+}
+
+// await returns the latest Seq of any plugin, once this one has a line after q.After or the wait is over.
+func (l *Logs) await(ctx context.Context, q logQuery) int64 {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if t := l.tail(q.User, q.PluginID); q.Wait > 0 && (len(t.lines) == 0 || t.lines[len(t.lines)-1].Seq <= q.After) {
 		if t.grew == nil {
 			t.grew = make(chan struct{})
 		}
@@ -113,14 +131,27 @@ func (l *Logs) Read(ctx context.Context, user plugin.UserID, pluginID string, af
 		l.mu.Unlock()
 		select {
 		case <-grew:
-		case <-time.After(wait):
+		case <-time.After(q.Wait):
 		case <-ctx.Done():
 		case <-l.closed:
 		}
 		l.mu.Lock()
 	}
+	return l.seq
+}
+
+// lines runs under l.mu.
+func (l *Logs) lines(q logQuery) []LogLine {
+	t := l.tail(q.User, q.PluginID)
 	t.read = true
-	return slices.DeleteFunc(slices.Clone(t.lines), func(line LogLine) bool { return line.Seq <= after }), l.seq
+	return slices.DeleteFunc(slices.Clone(t.lines), func(line LogLine) bool { return line.Seq <= q.After || line.Seq > q.Until })
+}
+
+// Forget drops all of a user's lines.
+func (l *Logs) Forget(user plugin.UserID) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	maps.DeleteFunc(l.tails, func(key pluginKey, _ *tail) bool { return key.user == user })
 }
 
 // Close ends every wait. It is called once.

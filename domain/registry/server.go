@@ -114,7 +114,7 @@ func (i *Instance) learnTools(ctx context.Context) (differs bool, err error) {
 	if listing.Tools, err = i.toolPages(ctx, listing.Greeting); err != nil {
 		return false, err
 	}
-	if current, _ := i.owner.Registry.Get(i.key.pluginID); current == nil || !i.runs(current) {
+	if current, _ := i.owner.Registry.Get(i.key.pluginID); current == nil || !i.plugin.SameRun(current) {
 		return false, nil // An old version that is finishing its calls has no say.
 	}
 	differs, skipped, err := i.owner.Contributions.Remember(ctx, i.seat, listing)
@@ -199,7 +199,7 @@ func (i *Instance) serverEnded(cause error) error {
 	default:
 		i.note("%s is not running: %v", i.name(), cause)
 		if !i.draining {
-			i.slot.failure = cause.Error()
+			i.slot.fail(cause)
 		}
 	}
 	if worded {

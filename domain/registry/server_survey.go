@@ -51,12 +51,20 @@ func (s *Instances) Running(user plugin.UserID, p *plugin.Plugin, place Place) *
 	return nil
 }
 
+// surveyable returns those of a plugin's servers that are unheard and can start with no caller's working directory.
+func (s *Instances) surveyable(user plugin.UserID, p *plugin.Plugin) []*plugin.Server {
+	if !p.Enabled || (p.Manifest.IsServer() && p.Manifest.Runtime.PerWorkspace) {
+		return nil
+	}
+	return s.Contributions.Unheard(user, p)
+}
+
 // surveyLater learns, in the background, the tools of those of a plugin's servers that are unheard. It runs under s.mu.
 func (s *Instances) surveyLater(user plugin.UserID, p *plugin.Plugin) {
-	if s.closed || !p.Enabled || (p.Manifest.IsServer() && p.Manifest.Runtime.PerWorkspace) {
+	if s.closed {
 		return
 	}
-	for _, server := range s.Contributions.Unheard(user, p) {
+	for _, server := range s.surveyable(user, p) {
 		if key := keyFor(user, p, Place{Server: server.ID}); !s.queued[key] {
 			s.queued[key] = true
 			s.supervisors.Go(func() { s.surveyInTurn(key) })
@@ -64,13 +72,17 @@ func (s *Instances) surveyLater(user plugin.UserID, p *plugin.Plugin) {
 	}
 }
 
-// surveyInTurn reports nothing: a failure shows as the server's state, and in its log.
 func (s *Instances) surveyInTurn(key slotKey) {
 	s.surveys <- struct{}{}
 	defer func() { <-s.surveys }()
 	s.mu.Lock()
 	delete(s.queued, key)
 	s.mu.Unlock()
+	s.surveyUnheard(key)
+}
+
+// surveyUnheard reports nothing: a failure shows as the server's state, and in its log.
+func (s *Instances) surveyUnheard(key slotKey) {
 	ctx := context.Background()
 	for err := ErrChanged; errors.Is(err, ErrChanged); {
 		p, _ := s.Registry.Get(key.pluginID)
@@ -87,37 +99,44 @@ func (s *Instances) ValuesChanged(change event.Change) {
 	if change.Reason != event.Setup && change.Reason != event.Settings {
 		return
 	}
-	p, err := s.Registry.Get(change.PluginID)
-	if err != nil || len(p.Manifest.Servers) == 0 {
-		return
-	}
-	for _, instance := range s.serversOf(change) {
+	for _, instance := range s.concerned(change) {
+		if instance.seat.Server == nil {
+			continue
+		}
 		// One that has not yet read its values may be about to store older ones.
 		endpoint, err := s.Values.Endpoint(context.Background(), instance.seat)
 		if err != nil || !reflect.DeepEqual(endpoint, instance.endpoint.Load()) {
 			instance.Retire()
 		}
 	}
+	p, err := s.Registry.Get(change.PluginID)
+	if err != nil || len(p.Manifest.Servers) == 0 {
+		return
+	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	for key, slot := range s.slots {
-		if change.Concerns(key.user) && p.Manifest.Server(key.server) != nil && key == keyFor(key.user, p, Place{Server: key.server}) {
+	for _, server := range p.Manifest.Servers {
+		for _, slot := range s.slotsOf(keyFor(change.User, p, Place{Server: server.ID})) {
 			slot.crashes, slot.failure, slot.fused = nil, "", false
 		}
 	}
-	// The team's values start nobody's server: each member's is heard when they first ask.
-	if change.User != "" {
-		s.surveyLater(change.User, p)
+	if s.Sharing == nil {
+		s.surveyLater(plugin.LocalUser, p)
 	}
 }
 
-func (s *Instances) serversOf(change event.Change) (servers []*Instance) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	for instance := range s.live {
-		if change.Concerns(instance.key.user) && instance.key.pluginID == change.PluginID && instance.seat.Server != nil {
-			servers = append(servers, instance)
+// slotsOf takes a key with no user for everyone's. It runs under s.mu.
+func (s *Instances) slotsOf(key slotKey) (slots []*slot) {
+	if key.user != "" {
+		if slot := s.slots[key]; slot != nil {
+			slots = append(slots, slot)
+		}
+		return slots
+	}
+	for other, slot := range s.slots {
+		if other.user = ""; other == key {
+			slots = append(slots, slot)
 		}
 	}
-	return servers
+	return slots
 }

@@ -1,8 +1,10 @@
 package registry
 
 import (
+	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/go-json-experiment/json"
@@ -38,8 +40,21 @@ type ServiceStatus struct {
 	overran bool
 }
 
-// Services lists the services of the enabled plugins, by plugin.
-func (s *Instances) Services(user plugin.UserID) (list []ServiceStatus) {
+// Services lists the services of the enabled plugins, by plugin, on whichever node they run.
+func (s *Instances) Services(ctx context.Context, user plugin.UserID) []ServiceStatus {
+	list := s.servicesHere(user)
+	for _, theirs := range slices.Concat(askServices.Gather(ctx, s.link(), user)...) {
+		at := slices.IndexFunc(list, func(ours ServiceStatus) bool {
+			return ours.PluginID == theirs.PluginID && ours.ServiceID == theirs.ServiceID
+		})
+		if at >= 0 && theirs.UpdatedAt > list[at].UpdatedAt {
+			list[at] = theirs
+		}
+	}
+	return list
+}
+
+func (s *Instances) servicesHere(user plugin.UserID) (list []ServiceStatus) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	for _, p := range s.Registry.List() {
@@ -49,10 +64,16 @@ func (s *Instances) Services(user plugin.UserID) (list []ServiceStatus) {
 		place := s.slots[slotKey{user: user, pluginID: p.ID}]
 		for _, service := range p.Manifest.Services {
 			status := ServiceStatus{State: ServiceStopped}
-			if !p.May(plugin.PermissionServices) {
+			switch {
+			case !p.May(plugin.PermissionServices):
 				status.Message = fmt.Sprintf("The plugin does not hold %s.", plugin.PermissionServices)
-			} else if place != nil && place.services[service.ID].State != "" {
+			case place != nil && place.services[service.ID].State != "":
 				status = place.services[service.ID]
+			case s.Sharing == nil:
+			case s.Sharing.duties[pluginKey{user, p.ID}] == nil:
+				status.Message = "It starts when you first use the plugin."
+			default:
+				status = ServiceStatus{State: ServiceStarting, Message: "It is waiting for a node that has room for it."}
 			}
 			status.PluginID, status.ServiceID, status.Label = p.ID, service.ID, service.Label
 			list = append(list, status)

@@ -69,7 +69,7 @@ func (s *Instances) tryPlace(ctx context.Context, user plugin.UserID, p *plugin.
 		}
 		return nil
 	}
-	instance, _, err := s.Acquire(ctx, user, p, place)
+	instance, _, err := s.acquire(ctx, user, p, place, false)
 	if err == nil {
 		<-instance.settled
 		instance.Release()

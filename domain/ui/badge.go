@@ -1,6 +1,7 @@
 package ui
 
 import (
+	"context"
 	"slices"
 	"time"
 
@@ -21,6 +22,7 @@ type badge struct {
 	Badge
 	owner
 	news coalescer
+	at   time.Time
 }
 
 // SetBadge replaces a plugin's badge. However fast it is called, clients hear of the last state.
@@ -31,13 +33,15 @@ func (s *Service) SetBadge(user plugin.UserID, p *plugin.Plugin, unread bool, su
 	if !s.mayShow(o, plugin.PermissionBadge) {
 		return errWithdrawn
 	}
-	i := slices.IndexFunc(s.badges, func(b *badge) bool { return b.owner == o })
+	screen := s.screenOf(user)
+	i := slices.IndexFunc(screen.badges, func(b *badge) bool { return b.owner == o })
 	if i < 0 {
 		b := &badge{owner: o}
 		b.news = coalescer{mu: &s.mu, gap: badgeGap, announce: func() { s.Hub.Publish(user, "ui.badge", b.Badge) }}
-		i, s.badges = len(s.badges), append(s.badges, b)
+		i, screen.badges = len(screen.badges), append(screen.badges, b)
 	}
-	b := s.badges[i]
+	b := screen.badges[i]
+	b.at = time.Now()
 	if b.Badge = (Badge{PluginID: p.ID, Unread: unread}); unread {
 		b.Summary = summary
 	}
@@ -46,14 +50,20 @@ func (s *Service) SetBadge(user plugin.UserID, p *plugin.Plugin, unread bool, su
 }
 
 // ClearBadge clears a plugin's badge, if it has one.
-func (s *Service) ClearBadge(user plugin.UserID, pluginID string) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	s.clearBadges(func(b *badge) bool { return b.user == user && b.pluginID == pluginID })
+func (s *Service) ClearBadge(ctx context.Context, user plugin.UserID, pluginID string) {
+	s.clearBadgeHere(reference{user, pluginID})
+	askClearBadge.Gather(ctx, s.link, reference{user, pluginID})
 }
 
-func (s *Service) clearBadges(chosen func(*badge) bool) {
-	s.badges = slices.DeleteFunc(s.badges, func(b *badge) bool {
+func (s *Service) clearBadgeHere(named reference) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.clearBadges(named.User, func(b *badge) bool { return b.pluginID == named.ID })
+}
+
+func (s *Service) clearBadges(user plugin.UserID, chosen func(*badge) bool) {
+	screen := s.screenOf(user)
+	screen.badges = slices.DeleteFunc(screen.badges, func(b *badge) bool {
 		if !chosen(b) {
 			return false
 		}

@@ -50,7 +50,8 @@ type Card struct {
 type card struct {
 	Card
 	owner
-	news coalescer
+	news    coalescer
+	shownAt time.Time
 	// Outside its call, a card takes updates until the later of these.
 	workingUntil, pressedUntil time.Time
 	// spawns are the ids under which its latest presses may each show a new card.
@@ -118,21 +119,21 @@ func (s *Service) rebuild(ctx context.Context, user plugin.UserID, p *plugin.Plu
 	return html, nil
 }
 
-// The methods below run under s.mu, but for CloseCard.
+// The methods below run under s.mu, but for CloseCard and closeCardHere.
 
 func (s *Service) cardToUpdate(o owner, id string, call *RecentCall) (*card, error) {
 	if !s.mayShow(o, plugin.PermissionCards) {
 		return nil, errWithdrawn
 	}
 	now := time.Now()
-	shown := s.find(func(c *card) bool { return c.owner == o && c.CallID == id })
+	shown := s.find(o.user, func(c *card) bool { return c.owner == o && c.CallID == id })
 	if shown != nil && (call != nil || now.Before(shown.workingUntil) || now.Before(shown.pressedUntil)) {
 		return shown, nil
 	}
 	if call != nil {
 		return s.add(o, id, call.SessionID), nil
 	}
-	if pressed := s.find(func(c *card) bool { return c.owner == o && slices.Contains(c.spawns, id) }); pressed != nil && now.Before(pressed.pressedUntil) {
+	if pressed := s.find(o.user, func(c *card) bool { return c.owner == o && slices.Contains(c.spawns, id) }); pressed != nil && now.Before(pressed.pressedUntil) {
 		pressed.spawns = slices.DeleteFunc(pressed.spawns, func(spawn string) bool { return spawn == id })
 		spawned := s.add(o, id, pressed.SessionID)
 		spawned.pressedUntil = pressed.pressedUntil
@@ -142,17 +143,18 @@ func (s *Service) cardToUpdate(o owner, id string, call *RecentCall) (*card, err
 		"callId must name a call of this plugin that is running or has just ended, or a card of its own that is working or was pressed.")
 }
 
-func (s *Service) find(wanted func(*card) bool) *card {
-	if i := slices.IndexFunc(s.cards, wanted); i >= 0 {
-		return s.cards[i]
+func (s *Service) find(user plugin.UserID, wanted func(*card) bool) *card {
+	cards := s.screenOf(user).cards
+	if i := slices.IndexFunc(cards, wanted); i >= 0 {
+		return cards[i]
 	}
 	return nil
 }
 
 func (s *Service) add(o owner, id, sessionID string) *card {
-	s.makeRoom(maxCardsOfPlugin, func(c *card) bool { return c.owner == o })
-	s.makeRoom(maxCardsOfUser, func(c *card) bool { return c.user == o.user })
-	c := &card{Card: Card{CallID: id, PluginID: o.pluginID, SessionID: sessionID}, owner: o}
+	s.makeRoom(o.user, maxCardsOfPlugin, func(c *card) bool { return c.owner == o })
+	s.makeRoom(o.user, maxCardsOfUser, func(*card) bool { return true })
+	c := &card{Card: Card{CallID: id, PluginID: o.pluginID, SessionID: sessionID}, owner: o, shownAt: time.Now()}
 	c.news = coalescer{mu: &s.mu, gap: cardGap, announce: func() {
 		// A delayed announcement must not seem older than those made meanwhile.
 		if c.Revision < s.revision {
@@ -160,24 +162,29 @@ func (s *Service) add(o owner, id, sessionID string) *card {
 		}
 		s.Hub.Publish(o.user, "ui.card", c.Card)
 	}}
-	s.cards = append(s.cards, c)
+	screen := s.screenOf(o.user)
+	screen.cards = append(screen.cards, c)
 	return c
 }
 
 func (s *Service) revise(c *card) {
-	s.revision++
+	// The clock keeps several nodes' cards in one order.
+	if s.revision++; s.link != nil {
+		s.revision = max(s.revision, time.Now().UnixMicro())
+	}
 	c.Revision = s.revision
 }
 
-func (s *Service) makeRoom(limit int, among func(*card) bool) {
-	rivals := slices.DeleteFunc(slices.Clone(s.cards), func(c *card) bool { return !among(c) })
+func (s *Service) makeRoom(user plugin.UserID, limit int, among func(*card) bool) {
+	rivals := slices.DeleteFunc(slices.Clone(s.screenOf(user).cards), func(c *card) bool { return !among(c) })
 	if len(rivals) >= limit {
-		s.closeCards(func(c *card) bool { return c == rivals[0] })
+		s.closeCards(user, func(c *card) bool { return c == rivals[0] })
 	}
 }
 
-func (s *Service) closeCards(chosen func(*card) bool) (closed bool) {
-	s.cards = slices.DeleteFunc(s.cards, func(c *card) bool {
+func (s *Service) closeCards(user plugin.UserID, chosen func(*card) bool) (closed bool) {
+	screen := s.screenOf(user)
+	screen.cards = slices.DeleteFunc(screen.cards, func(c *card) bool {
 		if !chosen(c) {
 			return false
 		}
@@ -192,11 +199,15 @@ func (s *Service) closeCards(chosen func(*card) bool) (closed bool) {
 var errNoCard = plugin.Errorf(plugin.CodeNotFound, "No result card with that call id is showing.")
 
 // CloseCard takes one of the user's cards down.
-func (s *Service) CloseCard(user plugin.UserID, callID string) error {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	if !s.closeCards(func(c *card) bool { return c.user == user && c.CallID == callID }) {
+func (s *Service) CloseCard(ctx context.Context, user plugin.UserID, callID string) error {
+	if named := (reference{user, callID}); !s.closeCardHere(named) && !slices.Contains(askCloseCard.Gather(ctx, s.link, named), true) {
 		return errNoCard
 	}
 	return nil
+}
+
+func (s *Service) closeCardHere(named reference) bool {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.closeCards(named.User, func(c *card) bool { return c.CallID == named.ID })
 }

@@ -31,20 +31,35 @@ type cardAction struct {
 	Time        int64  `json:"ts"`
 }
 
+type press struct {
+	Card             reference
+	ActionID, Prompt string
+}
+
 // Press tells a card's plugin, once, that the user pressed one of the card's buttons.
 func (s *Service) Press(ctx context.Context, user plugin.UserID, callID, actionID, prompt string) error {
-	c, html := s.showing(user, callID)
+	p := press{reference{user, callID}, actionID, strings.TrimSpace(prompt)}
+	if c, _ := s.showing(p.Card); c == nil {
+		if holders := askHolder.Gather(ctx, s.link, p.Card); len(holders) > 0 {
+			_, err := askPress.AskDirectly(ctx, s.link, holders[0], p)
+			return err
+		}
+	}
+	return s.pressHere(ctx, p)
+}
+
+func (s *Service) pressHere(ctx context.Context, p press) error {
+	c, html := s.showing(p.Card)
 	if c == nil {
 		return errNoCard
 	}
-	prompt = strings.TrimSpace(prompt)
-	switch offered, takesPrompt := markup.Offers(html, actionID); {
+	switch offered, takesPrompt := markup.Offers(html, p.ActionID); {
 	case !offered:
 		return invalid("The card, as it now is, offers no action with that id.")
-	case prompt != "" && !takesPrompt:
+	case p.Prompt != "" && !takesPrompt:
 		return invalid("That action takes no prompt.")
 	}
-	script, err := s.Wake(ctx, user, c.pluginID)
+	script, err := s.Wake(ctx, c.user, c.pluginID)
 	if err != nil {
 		return err
 	}
@@ -57,7 +72,7 @@ func (s *Service) Press(ctx context.Context, user plugin.UserID, callID, actionI
 		return errNoCard
 	}
 	now, spawn := time.Now(), uuid.NewString()
-	message, err := json.Marshal(cardAction{"card-action", callID, actionID, spawn, c.SessionID, prompt, now.UnixMilli()})
+	message, err := json.Marshal(cardAction{"card-action", c.CallID, p.ActionID, spawn, c.SessionID, p.Prompt, now.UnixMilli()})
 	if err != nil {
 		return invalid("The prompt is not valid text.")
 	}
@@ -67,10 +82,10 @@ func (s *Service) Press(ctx context.Context, user plugin.UserID, callID, actionI
 	return nil
 }
 
-func (s *Service) showing(user plugin.UserID, callID string) (c *card, html string) {
+func (s *Service) showing(named reference) (c *card, html string) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if c = s.find(func(c *card) bool { return c.user == user && c.CallID == callID }); c != nil {
+	if c = s.find(named.User, func(c *card) bool { return c.CallID == named.ID }); c != nil {
 		html = c.HTML
 	}
 	return c, html

@@ -9,6 +9,7 @@ import (
 
 	"github.com/go-json-experiment/json/jsontext"
 
+	"plughost/domain/cluster"
 	"plughost/domain/event"
 	"plughost/domain/media"
 	"plughost/domain/plugin"
@@ -33,12 +34,30 @@ type Service struct {
 	// Wake returns a plugin's process, starting it if need be.
 	Wake func(ctx context.Context, user plugin.UserID, pluginID string) (Script, error)
 
+	link cluster.Link
+
 	// mu is held while publishing, so that events come in the order of the changes.
 	mu       sync.Mutex
-	badges   []*badge
-	cards    []*card // oldest first
+	screens  map[plugin.UserID]*screen
 	revision int64
 	asking   sync.Map // of owner
+}
+
+// screen is what this node shows one user.
+type screen struct {
+	badges []*badge
+	cards  []*card // oldest first
+}
+
+// screenOf runs under s.mu.
+func (s *Service) screenOf(user plugin.UserID) *screen {
+	if s.screens == nil {
+		s.screens = map[plugin.UserID]*screen{}
+	}
+	if s.screens[user] == nil {
+		s.screens[user] = &screen{}
+	}
+	return s.screens[user]
 }
 
 // owner is one user's installation of one plugin.
@@ -64,8 +83,10 @@ func (s *Service) Changed(change event.Change) {
 	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	s.clearBadges(func(b *badge) bool { return !s.mayShow(b.owner, plugin.PermissionBadge) })
-	s.closeCards(func(c *card) bool { return !s.mayShow(c.owner, plugin.PermissionCards) })
+	for user := range s.screens {
+		s.clearBadges(user, func(b *badge) bool { return !s.mayShow(b.owner, plugin.PermissionBadge) })
+		s.closeCards(user, func(c *card) bool { return !s.mayShow(c.owner, plugin.PermissionCards) })
+	}
 }
 
 // State is what is showing; see UIState in openapi.yaml.
@@ -75,22 +96,45 @@ type State struct {
 }
 
 // State returns the user's unread badges by plugin id, and their cards, oldest first.
-func (s *Service) State(user plugin.UserID) State {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	var state State
-	for _, b := range s.badges {
-		if b.user == user && b.Unread {
-			state.Badges = append(state.Badges, b.Badge)
+func (s *Service) State(ctx context.Context, user plugin.UserID) (state State) {
+	all := s.shownHere(user)
+	for _, theirs := range askShown.Gather(ctx, s.link, user) {
+		all.Badges, all.Cards = append(all.Badges, theirs.Badges...), append(all.Cards, theirs.Cards...)
+	}
+	// Of the badges that a plugin's processes have set on several nodes, the last counts.
+	slices.SortFunc(all.Badges, func(a, b dated[Badge]) int {
+		return cmp.Or(cmp.Compare(a.Value.PluginID, b.Value.PluginID), b.At.Compare(a.At))
+	})
+	for _, b := range slices.CompactFunc(all.Badges, func(a, b dated[Badge]) bool { return a.Value.PluginID == b.Value.PluginID }) {
+		if b.Value.Unread {
+			state.Badges = append(state.Badges, b.Value)
 		}
 	}
-	slices.SortFunc(state.Badges, func(a, b Badge) int { return cmp.Compare(a.PluginID, b.PluginID) })
-	for _, c := range s.cards {
-		if c.user == user {
-			state.Cards = append(state.Cards, c.Card)
-		}
+	slices.SortStableFunc(all.Cards, func(a, b dated[Card]) int { return a.At.Compare(b.At) })
+	for _, c := range all.Cards {
+		state.Cards = append(state.Cards, c.Value)
 	}
 	return state
+}
+
+func (s *Service) shownHere(user plugin.UserID) (here shown) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	screen := s.screenOf(user)
+	for _, b := range screen.badges {
+		here.Badges = append(here.Badges, dated[Badge]{b.Badge, b.at})
+	}
+	for _, c := range screen.cards {
+		here.Cards = append(here.Cards, dated[Card]{c.Card, c.shownAt})
+	}
+	return here
+}
+
+// Forget drops all that this node shows a user.
+func (s *Service) Forget(user plugin.UserID) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	delete(s.screens, user)
 }
 
 // BeginQuestion takes the plugin's one place for a question to the user. end gives it back.

@@ -90,7 +90,7 @@ func TestOutsideItsCallACardTakesUpdatesOnlyWithinItsWindows(t *testing.T) {
 		expect(t, "after a press", takes("quick", done) && takes(spawn, done) && takes(spawn, done), true)
 		time.Sleep(2 * time.Minute)
 		expect(t, "long after a press", takes("quick", done) || takes(spawn, done), false)
-		expect(t, "another user's cards", len(w.State("other").Cards), 0)
+		expect(t, "another user's cards", len(w.State(t.Context(), "other").Cards), 0)
 	})
 }
 
@@ -108,7 +108,7 @@ func TestAClosedCardIsNotAnnouncedAgain(t *testing.T) {
 		for _, state := range []string{working, done} {
 			expect(t, "an update", w.show("p", "c", state, &RecentCall{}), nil)
 		}
-		expect(t, "closing", w.CloseCard(user, "c"), nil)
+		expect(t, "closing", w.CloseCard(t.Context(), user, "c"), nil)
 		expect(t, "states", w.heard(t, "state"), "working,")
 	})
 }
@@ -119,11 +119,11 @@ func TestTheOldestCardsMakeRoom(t *testing.T) {
 		for i := range 500 {
 			expect(t, "a card", w.show("noisy", fmt.Sprint(i), done, &RecentCall{}), nil)
 		}
-		cards := w.State(user).Cards
+		cards := w.State(t.Context(), user).Cards
 		expect(t, "one plugin's flood", fmt.Sprint(len(cards), " ", cards[0].CallID, " ", cards[1].CallID), "21 kept 480")
 		for i := range 500 {
 			expect(t, "a card", w.show(fmt.Sprint("p", i), fmt.Sprint("c", i), done, &RecentCall{}), nil)
 		}
-		expect(t, "cards of many plugins", len(w.State(user).Cards), maxCardsOfUser)
+		expect(t, "cards of many plugins", len(w.State(t.Context(), user).Cards), maxCardsOfUser)
 	})
 }

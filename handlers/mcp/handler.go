@@ -11,6 +11,7 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 
 	"plughost/domain/call"
+	"plughost/domain/cluster"
 	"plughost/domain/models"
 	"plughost/domain/permission"
 	"plughost/domain/plugin"
@@ -48,6 +49,8 @@ type Handler struct {
 	sessions *sessions
 	rounds   *rounds
 	streams  *streams
+	// node is nil on a host of one node.
+	node edge.Node
 
 	endpoint endpoint
 	sdk      http.Handler
@@ -86,6 +89,9 @@ type client struct {
 }
 
 func (h *Handler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+	if h.node != nil && h.toSession(w, r) {
+		return
+	}
 	from, err := h.identify(r)
 	// A token that is at its limit can still end a session, and with it its calls.
 	if err == nil && r.Method != http.MethodDelete {
@@ -113,8 +119,12 @@ func (h *Handler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	}
 }
 
+func (h *Handler) authenticate(r *http.Request) (*permission.Token, error) {
+	return h.edge.Authenticate(r, permission.Agent, permission.Owner)
+}
+
 func (h *Handler) identify(r *http.Request) (from client, err error) {
-	if from.caller.Token, err = h.edge.Authenticate(r, permission.Agent, permission.Owner); err != nil {
+	if from.caller.Token, err = h.authenticate(r); err != nil {
 		return from, err
 	}
 	from.caller.SessionID = r.Header.Get(headerOurSession)
@@ -144,6 +154,8 @@ func (h *Handler) post(w http.ResponseWriter, r *http.Request, from client) {
 	switch t := h.findTool(m.Params.Name); {
 	case err != nil:
 		// A batch, or another method's parameters: the SDK's to read.
+	case from.stateless && m.Params.RequestState != "" && h.toRound(w, r, m.Params.RequestState, body.Bytes()):
+		return
 	case m.Method == methodCall && t != nil && m.isRegular(r.Header):
 		edge.Recycle(body)
 		h.call(w, r, from, t, m)
@@ -161,7 +173,7 @@ func (h *Handler) post(w http.ResponseWriter, r *http.Request, from client) {
 	case m.Method == noticeCancelled && from.session != nil:
 		from.session.cancel(m.Params.RequestID)
 	case m.Method == "initialize":
-		from.caller.Channel = newSessionID(m.Params.ClientInfo.Name, m.Params.Capabilities.abilities())
+		from.caller.Channel = cluster.Sign(h.node, newSessionID(m.Params.ClientInfo.Name, m.Params.Capabilities.abilities()))
 		w.Header().Set(headerSession, from.caller.Channel)
 	}
 	if err := checkForSDK(body.Bytes()); err != nil {

@@ -9,6 +9,8 @@ import (
 	"time"
 
 	"github.com/go-json-experiment/json/jsontext"
+
+	"plughost/domain/cluster"
 )
 
 const (
@@ -20,6 +22,9 @@ const (
 
 // rounds holds the calls that were answered with input_required, until each is repeated once.
 type rounds struct {
+	// link is nil on a host of one node.
+	link cluster.Link
+
 	mu      sync.Mutex
 	byToken map[string][]*openRound
 }
@@ -31,7 +36,7 @@ type openRound struct {
 
 	state   string
 	subject [sha256.Size]byte
-	expiry  *time.Timer
+	taken   chan struct{}
 }
 
 // subjectOf tells a call from any other, however a client orders and spaces it when it repeats it.
@@ -49,7 +54,7 @@ func subjectOf(in invocation) [sha256.Size]byte {
 // open returns the state with which the client can take up the round.
 func (t *rounds) open(in invocation, round *openRound) string {
 	tokenID := in.from.caller.Token.ID
-	round.state, round.subject = rand.Text(), subjectOf(in)
+	round.state, round.subject = cluster.Sign(t.link, rand.Text()), subjectOf(in)
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	if t.byToken == nil {
@@ -59,7 +64,17 @@ func (t *rounds) open(in invocation, round *openRound) string {
 		t.remove(tokenID, 0).abandon()
 	}
 	t.byToken[tokenID] = append(t.byToken[tokenID], round)
-	round.expiry = time.AfterFunc(roundLife, func() { t.take(tokenID, round.state, round.subject).abandon() })
+	round.taken = make(chan struct{})
+	revoked := in.from.caller.Token.Revoked()
+	go func() {
+		select {
+		case <-round.taken:
+			return
+		case <-revoked:
+		case <-time.After(roundLife):
+		}
+		t.take(tokenID, round.state, round.subject).abandon()
+	}()
 	return round.state
 }
 
@@ -76,7 +91,7 @@ func (t *rounds) take(tokenID, state string, subject [sha256.Size]byte) *openRou
 
 func (t *rounds) remove(tokenID string, at int) *openRound {
 	round := t.byToken[tokenID][at]
-	round.expiry.Stop()
+	close(round.taken)
 	if t.byToken[tokenID] = slices.Delete(t.byToken[tokenID], at, at+1); len(t.byToken[tokenID]) == 0 {
 		delete(t.byToken, tokenID)
 	}

@@ -13,6 +13,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 	"github.com/tidwall/gjson"
 
+	"plughost/domain/cluster"
 	"plughost/domain/plugin"
 )
 
@@ -73,7 +74,7 @@ func newSessionID(clientName string, able abilities) string {
 }
 
 func sessionFrom(id string) *session {
-	id, patient := strings.CutSuffix(id, patientSuffix)
+	id, patient := strings.CutSuffix(cluster.Unsigned(id), patientSuffix)
 	_, declared, _ := strings.Cut(id, ".")
 	// An id without the number declares nothing.
 	able, _ := strconv.ParseUint(declared, 10, len(declarations))

@@ -23,7 +23,8 @@ const (
 
 // streams knows the streams that belong to no call, which would otherwise hold up the host's shutdown.
 type streams struct {
-	hook     sync.Once
+	// hooked holds the servers that end them: a node has a second, for the requests of other nodes.
+	hooked   sync.Map
 	life     context.Context
 	shutDown context.CancelFunc
 
@@ -49,6 +50,14 @@ func (s *streams) count(tokenID string, change int) bool {
 	return true
 }
 
+func (s *streams) endOnShutdown(r *http.Request, end func()) (stop func() bool) {
+	server := r.Context().Value(http.ServerContextKey).(*http.Server)
+	if _, known := s.hooked.LoadOrStore(server, true); !known {
+		server.RegisterOnShutdown(s.shutDown)
+	}
+	return context.AfterFunc(s.life, end)
+}
+
 // stream is the life of one.
 type stream struct {
 	ctx context.Context
@@ -63,11 +72,10 @@ func (h *Handler) serveStream(w http.ResponseWriter, r *http.Request, from clien
 		return nil
 	}
 	defer h.streams.count(token.ID, -1)
-	h.streams.hook.Do(func() { r.Context().Value(http.ServerContextKey).(*http.Server).RegisterOnShutdown(h.streams.shutDown) })
 
 	ctx, end := context.WithCancel(r.Context())
 	defer end()
-	defer context.AfterFunc(h.streams.life, end)()
+	defer h.streams.endOnShutdown(r, end)()
 	reply := newReply(w, nil)
 	begin(&stream{ctx, end}, reply)
 	select {

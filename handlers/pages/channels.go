@@ -13,6 +13,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 	"golang.org/x/time/rate"
 
+	"plughost/domain/cluster"
 	"plughost/domain/plugin"
 	"plughost/domain/setup"
 	"plughost/handlers/edge"
@@ -34,13 +35,17 @@ const (
 // channels holds the sockets that join pages' BroadcastChannels to the entry script's. Pages hear one another
 // through the browser alone. A message may hold a credential, so none is logged or kept.
 type channels struct {
+	// open knows the nodes on which a site has pages, and courier takes the script's messages there.
+	open    cluster.Presence[site]
+	courier cluster.Courier[broadcast]
+
 	mu        sync.Mutex
 	listeners map[site][]*listener
 }
 
 type site struct {
-	user         plugin.UserID
-	installation string
+	User         plugin.UserID
+	Installation string
 }
 
 func siteOf(scope setup.Scope) site { return site{scope.User, scope.Plugin.Installation} }
@@ -61,12 +66,14 @@ func (c *channels) join(at site) (*listener, error) {
 	}
 	l := &listener{queue: make(chan jsontext.Value, maxQueuedMessages)}
 	c.listeners[at] = append(c.listeners[at], l)
+	c.open.Enter(at)
 	return l, nil
 }
 
 func (c *channels) leave(at site, l *listener) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
+	c.open.Leave(at)
 	c.listeners[at] = slices.DeleteFunc(c.listeners[at], func(other *listener) bool { return other == l })
 	if len(c.listeners[at]) == 0 {
 		delete(c.listeners, at)
@@ -75,17 +82,23 @@ func (c *channels) leave(at site, l *listener) {
 
 // ToPages implements broker.Channels.
 func (s *Sites) ToPages(scope setup.Scope, message jsontext.Value) {
-	size := int64(len(message))
-	if size > maxMessage {
+	if size := len(message); size > maxMessage {
 		s.edge.Log.Debug("dropped a broadcast past the size limit", "plugin", scope.Plugin.ID, "bytes", size)
 		return
 	}
-	s.channels.mu.Lock()
-	defer s.channels.mu.Unlock()
-	for _, l := range s.channels.listeners[siteOf(scope)] {
+	b := broadcast{siteOf(scope), message}
+	s.channels.deliver(b)
+	s.channels.courier.Send(s.channels.open.Elsewhere(b.To), b)
+}
+
+func (c *channels) deliver(b broadcast) {
+	size := int64(len(b.Message))
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	for _, l := range c.listeners[b.To] {
 		if len(l.queue) < cap(l.queue) && l.queued.Load()+size <= maxQueuedBytes {
 			l.queued.Add(size)
-			l.queue <- message
+			l.queue <- b.Message
 		}
 	}
 }
@@ -103,6 +116,9 @@ func (s *Sites) serveSocket(w http.ResponseWriter, v visit, readLimit int64, ser
 		return
 	}
 	defer s.channels.leave(siteOf(v.scope), l)
+	if s.node != nil {
+		s.node.Settle(v.Context())
+	}
 	conn, err := s.edge.Upgrade(w, v.Request)
 	if err != nil {
 		return

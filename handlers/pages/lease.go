@@ -3,10 +3,13 @@ package pages
 import (
 	"context"
 	"crypto/rand"
+	"maps"
 	"net/url"
+	"slices"
 	"sync"
 	"time"
 
+	"plughost/domain/cluster"
 	"plughost/domain/permission"
 	"plughost/domain/plugin"
 )
@@ -16,12 +19,13 @@ const (
 	capabilityParam = "plughost-capability"
 	// leaseTerm is how long a capability outlives the console's last renewal.
 	leaseTerm = 10 * time.Minute
-	// maxLeases is far above the plugins that a host's consoles open within one term.
+	// maxLeases is far above the plugins that one user's consoles open within one term.
 	maxLeases = 1024
 )
 
 // terms say what a capability is for.
 type terms struct {
+	user         plugin.UserID
 	token        *permission.Token
 	pluginID     string
 	installation string
@@ -43,31 +47,49 @@ type lease struct {
 }
 
 type leases struct {
-	mu   sync.Mutex
-	live map[string]*lease // by capability
+	// link is nil on a host of one node.
+	link cluster.Link
+
+	mu     sync.Mutex
+	live   map[string]*lease // by capability
+	ofUser map[plugin.UserID][]*lease
 }
 
-// grant starts a lease, or extends the one with these terms, so that an open page keeps its address.
-func (ls *leases) grant(t terms) (*lease, error) {
+// renew extends the lease with these terms, so that an open page keeps its address. It returns the capability, or "".
+func (ls *leases) renew(t terms) string {
 	ls.mu.Lock()
 	defer ls.mu.Unlock()
-	for _, l := range ls.live {
+	return ls.extend(t)
+}
+
+func (ls *leases) extend(t terms) string {
+	for _, l := range ls.ofUser[t.user] {
 		if l.terms == t && l.expiry.Stop() {
 			l.expiry.Reset(leaseTerm)
-			return l, nil
+			return l.capability
 		}
 	}
-	if len(ls.live) >= maxLeases {
-		return nil, plugin.Errorf(plugin.CodeRateLimited, "%d plugin pages are open already.", maxLeases)
+	return ""
+}
+
+// grant is renew that starts a lease if there is none.
+func (ls *leases) grant(t terms) (string, error) {
+	ls.mu.Lock()
+	defer ls.mu.Unlock()
+	if capability := ls.extend(t); capability != "" {
+		return capability, nil
 	}
-	l := &lease{terms: t, capability: rand.Text()}
+	if len(ls.ofUser[t.user]) >= maxLeases {
+		return "", plugin.Errorf(plugin.CodeRateLimited, "%d plugin pages are open already.", maxLeases)
+	}
+	l := &lease{terms: t, capability: cluster.Sign(ls.link, rand.Text())}
 	l.life, l.end = context.WithCancel(context.Background())
-	l.expiry = time.AfterFunc(leaseTerm, func() { ls.endIf(func(other *lease) bool { return other == l }) })
+	l.expiry = time.AfterFunc(leaseTerm, func() { ls.endIf(t.user, func(other *lease) bool { return other == l }) })
 	if ls.live == nil {
-		ls.live = map[string]*lease{}
+		ls.live, ls.ofUser = map[string]*lease{}, map[plugin.UserID][]*lease{}
 	}
-	ls.live[l.capability] = l
-	return l, nil
+	ls.live[l.capability], ls.ofUser[t.user] = l, append(ls.ofUser[t.user], l)
+	return l.capability, nil
 }
 
 // find returns nil for a capability that is unknown or has ended.
@@ -77,14 +99,28 @@ func (ls *leases) find(capability string) *lease {
 	return ls.live[capability]
 }
 
-func (ls *leases) endIf(over func(*lease) bool) {
+// endIf looks at one user's leases, or at everyone's for an empty user.
+func (ls *leases) endIf(user plugin.UserID, over func(*lease) bool) {
 	ls.mu.Lock()
 	defer ls.mu.Unlock()
-	for capability, l := range ls.live {
-		if over(l) {
+	users := []plugin.UserID{user}
+	if user == "" {
+		users = slices.Collect(maps.Keys(ls.ofUser))
+	}
+	for _, user := range users {
+		kept := slices.DeleteFunc(ls.ofUser[user], func(l *lease) bool {
+			if !over(l) {
+				return false
+			}
 			l.expiry.Stop()
 			l.end()
-			delete(ls.live, capability)
+			delete(ls.live, l.capability)
+			return true
+		})
+		if len(kept) == 0 {
+			delete(ls.ofUser, user)
+		} else {
+			ls.ofUser[user] = kept
 		}
 	}
 }

@@ -44,7 +44,7 @@ func (s *Sites) Open(r *http.Request, token *permission.Token, p *plugin.Plugin,
 		return Opened{}, err
 	}
 	console := s.consoleOf(r)
-	t := terms{token: token, pluginID: p.ID, installation: p.Installation, console: console.String(), wanted: wanted}
+	t := terms{user: token.User, token: token, pluginID: p.ID, installation: p.Installation, console: console.String(), wanted: wanted}
 	if t.origin, err = s.origins.of(setup.Scope{User: token.User, Plugin: p}, console); err != nil {
 		return Opened{}, err
 	}
@@ -71,8 +71,8 @@ func (s *Sites) Open(r *http.Request, token *permission.Token, p *plugin.Plugin,
 		}
 	}
 	expiresAt := time.Now().Add(leaseTerm).UTC().Truncate(time.Second)
-	l, err := s.leases.grant(t)
-	if err != nil {
+	l := &lease{terms: t}
+	if l.capability, err = s.capabilityFor(r.Context(), t); err != nil {
 		return Opened{}, err
 	}
 	return Opened{URL: l.address("/"+page.Path, ""), ExpiresAt: expiresAt, Height: height}, nil

@@ -4,6 +4,7 @@ import (
 	"context"
 	"net/http"
 	"net/url"
+	"slices"
 	"strings"
 	"sync"
 
@@ -29,6 +30,8 @@ type Sites struct {
 	files         *files.Service
 	endpoints     *Endpoints
 	origins       Origins
+	// node is nil on a host of one node.
+	node edge.Node
 
 	leases   leases
 	channels channels
@@ -41,10 +44,10 @@ func NewSites(endpoints *Endpoints, plugins *registry.Registry, contributions *c
 	s := &Sites{edge: endpoints.Edge, registry: plugins, contributions: contributions, files: folders, endpoints: endpoints, origins: origins}
 	plugins.Changes.Subscribe(func(change event.Change) {
 		// A revoked token is announced as a change of sessions.
-		if change.Lifecycle() || change.Reason == event.Session {
-			s.leases.endIf(func(l *lease) bool {
+		if change.Lifecycle() || slices.Contains([]event.Reason{event.Session, event.MemberChanged, event.MemberRemoved}, change.Reason) {
+			s.leases.endIf(change.User, func(l *lease) bool {
 				p, _ := s.pageOf(l)
-				return p == nil
+				return p == nil || change.Reason == event.MemberRemoved || (l.workspace != "" && !s.edge.Authority.IsAdmin(l.user))
 			})
 		}
 	})
@@ -53,7 +56,7 @@ func NewSites(endpoints *Endpoints, plugins *registry.Registry, contributions *c
 
 // Close ends every capability, with its requests and sockets, and waits for them.
 func (s *Sites) Close() {
-	s.leases.endIf(func(*lease) bool { return true })
+	s.leases.endIf("", func(*lease) bool { return true })
 	s.serving.Lock()
 	defer s.serving.Unlock()
 }
@@ -82,6 +85,9 @@ type visit struct {
 }
 
 func (s *Sites) serve(w http.ResponseWriter, r *http.Request) {
+	if s.forwarded(w, r) {
+		return
+	}
 	s.serving.RLock()
 	defer s.serving.RUnlock()
 	isolate(w.Header())

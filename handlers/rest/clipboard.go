@@ -7,7 +7,7 @@ import (
 
 // GetClipboard implements ServerInterface.
 func (a *API) GetClipboard(w http.ResponseWriter, r *http.Request) {
-	a.JSON(w, http.StatusOK, ClipboardText{Text: a.Broker.Desk.Clipboard.Text(tokenOf(r).User)})
+	a.JSON(w, http.StatusOK, ClipboardText{Text: a.Broker.Desk.Clipboard.Text(r.Context(), tokenOf(r).User)})
 }
 
 // SaveClipboard implements ServerInterface.
@@ -19,6 +19,6 @@ func (a *API) SaveClipboard(w http.ResponseWriter, r *http.Request) {
 
 // ClearClipboard implements ServerInterface.
 func (a *API) ClearClipboard(w http.ResponseWriter, r *http.Request) {
-	a.Broker.Desk.Clipboard.Clear(tokenOf(r).User)
+	a.Broker.Desk.Clipboard.Clear(r.Context(), tokenOf(r).User)
 	a.done(w, nil)
 }

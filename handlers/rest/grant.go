@@ -7,7 +7,6 @@ import (
 	"slices"
 	"strings"
 
-	"plughost/domain/files"
 	"plughost/domain/permission"
 	"plughost/domain/plugin"
 	"plughost/domain/registry"
@@ -84,7 +83,7 @@ func (a *API) RevokeGrant(w http.ResponseWriter, r *http.Request, id ID, _ Revok
 	err := a.Grants.Revoke(r.Context(), user, id)
 	for _, grant := range held {
 		if err == nil && grant.ID == id && grant.Kind == permission.GrantRoot {
-			a.Instances.Evict(user, func(workspace string) bool { return files.Within(grant.Subject, workspace) })
+			a.Instances.Evict(user, grant.Subject)
 		}
 	}
 	a.done(w, err)

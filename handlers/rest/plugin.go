@@ -5,6 +5,7 @@ import (
 
 	"plughost/domain/permission"
 	"plughost/domain/plugin"
+	"plughost/domain/registry"
 	"plughost/domain/setup"
 )
 
@@ -36,6 +37,7 @@ func (a *API) detail(r *http.Request, p *plugin.Plugin, err error) (any, error) 
 	if err != nil {
 		return nil, err
 	}
+	a.Instances.Learn(r.Context(), tokenOf(r).User, registry.Only(p.ID))
 	s, assessment := a.summarize(r, p)
 	detail := PluginDetail{
 		ID: s.ID, Name: s.Name, Version: s.Version, Author: s.Author, Description: s.Description, Format: s.Format,

@@ -4,12 +4,14 @@ import (
 	"encoding/json"
 	"net/http"
 
+	"plughost/domain/registry"
 	"plughost/domain/setup"
 )
 
 // ListShortcuts implements ServerInterface.
 func (a *API) ListShortcuts(w http.ResponseWriter, r *http.Request) {
 	user, list := tokenOf(r).User, ShortcutList{Shortcuts: []ShortcutInfo{}}
+	a.Instances.Learn(r.Context(), user, registry.WithLifecycle)
 	valuesByPlugin := map[string]map[string]json.RawMessage{}
 	for _, entry := range a.Contributions.Commands(user) {
 		p := entry.Plugin

@@ -4,21 +4,21 @@ import "net/http"
 
 // GetUI implements ServerInterface.
 func (a *API) GetUI(w http.ResponseWriter, r *http.Request) {
-	a.JSON(w, http.StatusOK, a.UI.State(tokenOf(r).User))
+	a.JSON(w, http.StatusOK, a.UI.State(r.Context(), tokenOf(r).User))
 }
 
 // ClearBadge implements ServerInterface.
 func (a *API) ClearBadge(w http.ResponseWriter, r *http.Request, id ID) {
 	_, err := a.Registry.Get(id)
 	if err == nil {
-		a.UI.ClearBadge(tokenOf(r).User, id)
+		a.UI.ClearBadge(r.Context(), tokenOf(r).User, id)
 	}
 	a.done(w, err)
 }
 
 // CloseResultCard implements ServerInterface.
 func (a *API) CloseResultCard(w http.ResponseWriter, r *http.Request, id ID) {
-	a.done(w, a.UI.CloseCard(tokenOf(r).User, id))
+	a.done(w, a.UI.CloseCard(r.Context(), tokenOf(r).User, id))
 }
 
 // RunResultCardAction implements ServerInterface.

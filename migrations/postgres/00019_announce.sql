@@ -40,3 +40,4 @@ CREATE TRIGGER announce AFTER INSERT OR UPDATE OR DELETE ON market_removed_defau
 CREATE TRIGGER announce AFTER INSERT OR UPDATE OR DELETE ON market_notes FOR EACH ROW EXECUTE FUNCTION announce('market', '', '');
 CREATE TRIGGER announce AFTER INSERT OR UPDATE OR DELETE ON members FOR EACH ROW EXECUTE FUNCTION announce('members', 'id', '');
 CREATE TRIGGER announce AFTER INSERT OR UPDATE OR DELETE ON client_grants FOR EACH ROW EXECUTE FUNCTION announce('client_grants', 'user_id', 'token_id');
+CREATE TRIGGER announce AFTER INSERT ON plugin_uses FOR EACH ROW EXECUTE FUNCTION announce('plugin_uses', 'user_id', '');

@@ -1,0 +1,36 @@
+package cluster
+
+import (
+	"slices"
+	"strings"
+)
+
+// nodeMark needs no escape in a URL or a header.
+const nodeMark = "~"
+
+// Sign adds this node's name to the id of something that only its memory holds. A nil link adds nothing.
+func Sign(link Link, id string) string {
+	if link == nil {
+		return id
+	}
+	return id + nodeMark + string(link.Self())
+}
+
+// Unsigned undoes Sign.
+func Unsigned(id string) string {
+	id, _, _ = strings.Cut(id, nodeMark)
+	return id
+}
+
+// Holder returns the node that signed an id, or "" unless that is another than this one. Anyone can write such a
+// name, so it only says where to look.
+func Holder(link Link, id string) (node Node, alive bool) {
+	if link == nil {
+		return "", false
+	}
+	_, name, _ := strings.Cut(id, nodeMark)
+	if node = Node(name); node == "" || node == link.Self() {
+		return "", false
+	}
+	return node, slices.Contains(link.Others(), node)
+}

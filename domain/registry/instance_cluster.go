@@ -1,0 +1,86 @@
+package registry
+
+import (
+	"context"
+
+	"plughost/domain/cluster"
+	"plughost/domain/plugin"
+)
+
+const (
+	usesSubject   cluster.Subject                                  = "plugin_uses"
+	askServices   cluster.Question[plugin.UserID, []ServiceStatus] = "services"
+	rootWithdrawn cluster.Topic[withdrawnRoot]                     = "processes.evict"
+)
+
+// Served names one member's plugin that stands.
+type Served struct {
+	User     plugin.UserID
+	PluginID string
+}
+
+type withdrawnRoot struct {
+	User plugin.UserID
+	Root string
+}
+
+// Join makes the node share its duties with the others. It comes before Start.
+func (s *Instances) Join(link cluster.Link) {
+	s.Sharing.link = link
+	s.Sharing.serving.Join(link, "processes.serving")
+	link.Follow(usesSubject, func(ctx context.Context, write cluster.Write) error {
+		if write == (cluster.Write{}) {
+			s.drainWorkspaces()
+		}
+		return s.LoadUses(ctx, write.User)
+	})
+	askServices.Answer(link, func(_ context.Context, user plugin.UserID) ([]ServiceStatus, error) { return s.servicesHere(user), nil })
+	rootWithdrawn.Hear(link, func(_ cluster.Node, withdrawn withdrawnRoot) { s.evict(withdrawn.User, withdrawn.Root) })
+}
+
+// drainWorkspaces is for a node that may have missed the withdrawal of a root.
+func (s *Instances) drainWorkspaces() {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	for i := range s.live {
+		if i.key.workspace != "" {
+			i.drain()
+		}
+	}
+}
+
+// link is nil unless the host has several nodes.
+func (s *Instances) link() cluster.Link {
+	if s.Sharing == nil {
+		return nil
+	}
+	return s.Sharing.link
+}
+
+// exclusively runs work, if it comes to that, while no other node does the same for that key.
+func (s *Instances) exclusively(ctx context.Context, key pluginKey, work func(lost <-chan struct{})) {
+	link := s.link()
+	if link == nil {
+		work(nil)
+		return
+	}
+	lock, err := link.Lock(ctx, "services", string(key.user), key.pluginID)
+	if err != nil {
+		return
+	}
+	defer lock.Release()
+	// The plugin may have been disabled while this node was away.
+	if link.Current(ctx) == nil {
+		work(lock.Lost())
+	}
+}
+
+// ServedElsewhere returns the other node on which a member's plugin runs its services, or "".
+func (s *Instances) ServedElsewhere(user plugin.UserID, pluginID string) cluster.Node {
+	if s.link() != nil {
+		for _, node := range s.Sharing.serving.Elsewhere(Served{user, pluginID}) {
+			return node
+		}
+	}
+	return ""
+}

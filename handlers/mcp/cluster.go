@@ -1,0 +1,48 @@
+package mcp
+
+import (
+	"bytes"
+	"context"
+	"io"
+	"net/http"
+
+	"plughost/domain/cluster"
+	"plughost/handlers/edge"
+)
+
+// Join lets a client reach any node: the id of a session, and the state of a round, name the node that holds it.
+// It comes before Direct and Single.
+func (h *Handler) Join(node edge.Node) { h.node, h.rounds.link = node, node }
+
+// toSession serves a request whose session began on another node, and reports whether this one is such.
+func (h *Handler) toSession(w http.ResponseWriter, r *http.Request) bool {
+	holder, alive := cluster.Holder(h.node, r.Header.Get(headerSession))
+	if holder == "" || r.Header.Get(headerVersion) == statelessRevision {
+		return false
+	}
+	switch _, err := h.authenticate(r); {
+	case err != nil:
+		h.edge.Fail(w, err)
+	case !alive:
+		h.edge.Fail(w, errSessionEnded)
+	case r.Method == http.MethodGet:
+		ctx, end := context.WithCancel(r.Context())
+		defer end()
+		defer h.streams.endOnShutdown(r, end)()
+		h.node.Forward(holder, w, r.WithContext(ctx))
+	default:
+		h.node.Forward(holder, w, r)
+	}
+	return true
+}
+
+// toRound hands on a request that continues a call of another node's. If that has ended, this one knows no such state.
+func (h *Handler) toRound(w http.ResponseWriter, r *http.Request, state string, body []byte) bool {
+	holder, alive := cluster.Holder(h.node, state)
+	if alive {
+		r = r.WithContext(r.Context())
+		r.Body = io.NopCloser(bytes.NewReader(body))
+		h.node.Forward(holder, w, r)
+	}
+	return alive
+}

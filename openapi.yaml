@@ -1016,7 +1016,6 @@ paths:
     get:
       tags: [plugin]
       operationId: getPermissions
-      x-admin: true
       summary: See which declared permissions a plugin holds
       parameters:
         - {$ref: "#/components/parameters/Id"}

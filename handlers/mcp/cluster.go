@@ -20,7 +20,7 @@ func (h *Handler) toSession(w http.ResponseWriter, r *http.Request) bool {
 	if holder == "" || r.Header.Get(headerVersion) == statelessRevision {
 		return false
 	}
-	switch _, err := h.authenticate(r); {
+	switch _, err := h.edge.AuthenticateMCP(r); {
 	case err != nil:
 		h.edge.Fail(w, err)
 	case !alive:

@@ -101,7 +101,7 @@ func (h *Handler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	}
 	switch {
 	case err != nil:
-		h.edge.Fail(w, err)
+		h.edge.FailMCP(w, r, err)
 	case r.Method == http.MethodPost:
 		h.post(w, r, from)
 	case !namesKnownRevision(r.Header):
@@ -119,12 +119,8 @@ func (h *Handler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	}
 }
 
-func (h *Handler) authenticate(r *http.Request) (*permission.Token, error) {
-	return h.edge.Authenticate(r, permission.Agent, permission.Owner)
-}
-
 func (h *Handler) identify(r *http.Request) (from client, err error) {
-	if from.caller.Token, err = h.authenticate(r); err != nil {
+	if from.caller.Token, err = h.edge.AuthenticateMCP(r); err != nil {
 		return from, err
 	}
 	from.caller.SessionID = r.Header.Get(headerOurSession)

@@ -6,7 +6,7 @@ GENERATED := handlers/rest/api.gen.go web/src/api/schema.gen.ts web/dist domain/
 # Property tests take the same inputs on every run; set another seed to explore.
 export RAPID_SEED ?= 1
 
-.PHONY: build test test-go test-race test-browser lint generate check-generated cross soak soak-limits soak-crashes soak-mixed fuzz dist test-dist bench bench-calls bench-host bench-wide conformance conformance-server conformance-client
+.PHONY: build test test-go test-race test-browser lint generate check-generated cross soak soak-limits soak-crashes soak-mixed fuzz dist test-dist bench bench-calls bench-host bench-wide bench-cluster conformance conformance-server conformance-client
 
 build:
 	go build -o bin/plughost ./cmd/plughost
@@ -97,7 +97,7 @@ test-dist: dist
 
 # PEERS, the absolute path of a file like bench/peers.example.json, adds other gateways. An iteration is one turn for each contestant.
 BENCH = go test ./bench -timeout 30m -run '^$$' -bench
-bench: bench-calls bench-host bench-wide
+bench: bench-calls bench-host bench-wide bench-cluster
 
 bench-calls: node_modules
 	$(BENCH) '(Gateways|GhostBesideNodeServer|Routes)/(100B|64KiB)$$' -benchtime 15x
@@ -116,6 +116,12 @@ bench-wide: build node_modules
 	$(BENCH) 'Host|Search|Bus|Bridge|GhostPayloads' -benchtime 1s
 	go build -o bin/tlsproxy ./e2e/standin/cmd/tlsproxy
 	PLUGHOST_BIN=$(CURDIR)/bin/plughost TLSPROXY_BIN=$(CURDIR)/bin/tlsproxy node bench/console.js
+
+# MEMBERS is the size of the team.
+MEMBERS ?= 1000
+bench-cluster:
+	$(BENCH) 'ClusterCalls' -benchtime 15x
+	$(BENCH) 'ClusterTeam' -benchtime 15x -members $(MEMBERS)
 
 # The official MCP suite, which needs Node.js 22.
 conformance: conformance-server conformance-client

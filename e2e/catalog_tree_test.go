@@ -14,7 +14,7 @@ import (
 
 func installedFiles(t *testing.T, h *harness.Host, name string) (contents []string) {
 	t.Helper()
-	paths, err := filepath.Glob(filepath.Join(h.Dir, "packages", "*", name))
+	paths, err := filepath.Glob(filepath.Join(h.PackagesDir(), "*", name))
 	harness.Must(t, err)
 	for _, path := range paths {
 		content, err := os.ReadFile(path)

@@ -101,7 +101,7 @@ func (h filesHost) expectTree(folder string, want ...string) {
 
 func (h filesHost) expectNoStoredMedia() {
 	h.t.Helper()
-	h.expectTree(filepath.Join(h.Dir, "media"))
+	h.expectTree(filepath.Join(h.FilesDir(), "media"))
 }
 
 // expectReads checks the status that a plugin gets for a picture at its own origin.

@@ -44,7 +44,7 @@ func TestPrivateFilesSurviveAnUpdateAndGoWithThePlugin(t *testing.T) {
 	s.call(fsWrite("data", "notes", "no longer a folder")).Expect(t, "result.ok", "true")
 
 	h.OK("DELETE", "/v1/plugins/p", nil)
-	h.expectTree(filepath.Join(h.Dir, "plugin-data"))
+	h.expectTree(filepath.Join(h.FilesDir(), "plugin-data"))
 }
 
 func TestWorkdirWritesAreAskedForOncePerSessionAndFolder(t *testing.T) {

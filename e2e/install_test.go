@@ -170,7 +170,7 @@ func TestACredentialNeverFollowsAnUpdateToANewDestination(t *testing.T) {
 func TestAManifestEditedInPlaceGrantsNothing(t *testing.T) {
 	h, _ := startWithKeyPlugin(t)
 	h.SaveSecret("p", "token", secret)
-	manifest := filepath.Join(h.Dir, "packages", h.Get("/v1/plugins/p").Text("digest"), "ghost.json")
+	manifest := filepath.Join(h.PackagesDir(), h.Get("/v1/plugins/p").Text("digest"), "ghost.json")
 	harness.Must(t, os.WriteFile(manifest, []byte(probe("p", keyFor("token", otherHost)).AllFiles()["ghost.json"]), 0o600))
 	h.Restart()
 	h.Get("/v1/plugins/p").Expect(t, "state", "load_error").Says(t, "error", "more than was approved")

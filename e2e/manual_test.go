@@ -122,7 +122,7 @@ func TestADamagedManualLeavesItsPluginWorking(t *testing.T) {
 		},
 	} {
 		h.Install(good)
-		units, _ := filepath.Glob(filepath.Join(h.Dir, "packages", "*", "shelf", "physical"))
+		units, _ := filepath.Glob(filepath.Join(h.PackagesDir(), "*", "shelf", "physical"))
 		expectEqual(t, "the installed units before "+name, len(units), 1)
 		harness.Must(t, damage(units[0]))
 		h.Restart()

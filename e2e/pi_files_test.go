@@ -122,7 +122,7 @@ func TestPIDeletesItsOwnFilesIntoTheTrash(t *testing.T) {
 	h.unattended().expectPI(piOutcomes(`pi.fs.remove("out/own")`, `pi.fs.remove("out/edited")`, `pi.fs.remove("out/users")`),
 		"ok PERMISSION_DENIED PERMISSION_DENIED")
 	h.expectTree(h.work, "out/edited=theirs now", "out/users=theirs")
-	trashed, _ := filepath.Glob(filepath.Join(h.Dir, "trash/local/*"))
+	trashed, _ := filepath.Glob(filepath.Join(h.FilesDir(), "trash/local/*"))
 	h.expectTree(trashed[0], "content=mine", "origin.txt="+filepath.Join(h.work, "out/own")+"\n")
 
 	for i := range 50 {

@@ -28,24 +28,29 @@ func TestEveryStoredDataDirectoryStillWorks(t *testing.T) {
 	expectEqual(t, "whether there is a stored directory", len(stored) > 0, true)
 	for _, path := range stored {
 		t.Run(filepath.Base(path), func(t *testing.T) {
-			archive, err := zip.OpenReader(path)
-			harness.Must(t, err)
-			defer archive.Close()
-			h := harness.Unstarted(t)
-			harness.Must(t, os.Mkdir(h.Dir, 0o700))
-			harness.Must(t, os.CopyFS(h.Dir, archive))
-			harness.Must(t, os.Chmod(filepath.Join(h.Dir, "vault.key"), 0o600))
-			harness.Must(t, os.Chmod(filepath.Join(h.Dir, "plughost.db"), 0o600))
+			h := unpackStored(t, path)
 			serveAt(t, h)
 			expectFurnished(t, h, string(readFile(t, h.Dir, furnishedToken)))
 
 			var format int
-			_, err = fmt.Sscanf(filepath.ToSlash(path), storedName, &format)
+			_, err := fmt.Sscanf(filepath.ToSlash(path), storedName, &format)
 			harness.Must(t, err)
 			_, err = os.Stat(filepath.Join(h.Dir, "before-upgrade", fmt.Sprintf("format-%05d.db", format)))
 			expectEqual(t, "whether the database was copied first", err == nil, format < migrations.Latest())
 		})
 	}
+}
+
+func unpackStored(t *testing.T, path string) *harness.Host {
+	archive, err := zip.OpenReader(path)
+	harness.Must(t, err)
+	defer archive.Close()
+	h := harness.Unstarted(t)
+	harness.Must(t, os.Mkdir(h.Dir, 0o700))
+	harness.Must(t, os.CopyFS(h.Dir, archive))
+	harness.Must(t, os.Chmod(filepath.Join(h.Dir, "vault.key"), 0o600))
+	harness.Must(t, os.Chmod(filepath.Join(h.Dir, "plughost.db"), 0o600))
+	return h
 }
 
 func readFile(t *testing.T, path ...string) []byte {

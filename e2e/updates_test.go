@@ -23,7 +23,7 @@ func reviewOfUpdate(t *testing.T, h *harness.Host, g harness.Ghost) harness.Repl
 }
 
 func keptPackages(t *testing.T, h *harness.Host) (digests []string) {
-	entries, err := os.ReadDir(filepath.Join(h.Dir, "packages"))
+	entries, err := os.ReadDir(h.PackagesDir())
 	harness.Must(t, err)
 	for _, entry := range entries {
 		digests = append(digests, entry.Name())
@@ -143,7 +143,7 @@ func TestRollingBackAsksOnlyIfThatVersionMayDoMore(t *testing.T) {
 	h.Do("POST", "/v1/plugins/p/rollback", M{"digest": v2}).Fails(t, 409, "REVIEW_REQUIRED").Expect(t, "review.added.abilities", `["resident"]`)
 	h.OK("POST", "/v1/plugins/p/rollback", M{"digest": v3}).Expect(t, "version", "3.0.0", "previousVersion", "2.0.0")
 
-	harness.Must(t, os.Remove(filepath.Join(h.Dir, "packages", v2, "ghost.json")))
+	harness.Must(t, os.Remove(filepath.Join(h.PackagesDir(), v2, "ghost.json")))
 	h.Do("POST", "/v1/plugins/p/rollback", nil).Fails(t, 400, "PACKAGE_INVALID").Says(t, "message", "cannot be restored")
 	h.Call("p", "fetch", getAPI).Expect(t, "result.status", "200")
 }

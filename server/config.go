@@ -130,7 +130,7 @@ func (c Config) Validate() error {
 	if err := c.validateTeam(); err != nil {
 		return err
 	}
-	if err := c.validateStorage(); err != nil {
+	if err := c.ValidateStorage(); err != nil {
 		return err
 	}
 	_, err := logging.New(io.Discard, c.Log)
@@ -140,7 +140,7 @@ func (c Config) Validate() error {
 // ServesTLS reports whether Addr takes HTTPS.
 func (c Config) ServesTLS() bool { return c.TLS != tlscert.Files{} }
 
-// hostFiles are kept from plugins: one chooses programs that the host runs, and the others are secrets.
+// hostFiles are kept from plugins: they hold other plugins' data, the choice of programs that the host runs, or a secret.
 func (c Config) hostFiles() (paths []string) {
 	for _, path := range []string{c.SharedDir, c.File, c.TLS.Key, c.OIDC.SecretFile} {
 		if absolute, err := filepath.Abs(path); path != "" && err == nil {

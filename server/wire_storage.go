@@ -3,6 +3,8 @@ package server
 import (
 	"context"
 	"errors"
+	"fmt"
+	"os"
 
 	"plughost/domain/cluster"
 	"plughost/server/datadir"
@@ -15,7 +17,7 @@ func (h *Host) openDatabase(ctx context.Context, dir datadir.Dir) (db *storage.D
 	s := &h.services
 	if h.config.DatabaseURL == "" {
 		s.shared = dir
-		return masterkey.For(dir, h.config.VaultKey).Open(ctx)
+		return h.openPersonal(ctx, dir)
 	}
 	database, err := storage.ParsePostgres(h.config.DatabaseURL)
 	if err != nil {
@@ -34,6 +36,17 @@ func (h *Host) openDatabase(ctx context.Context, dir datadir.Dir) (db *storage.D
 	return db, nil
 }
 
+// openPersonal starts no empty install for a node that has lost its setting. One that was there before the cluster may go on.
+func (h *Host) openPersonal(ctx context.Context, dir datadir.Dir) (*storage.DB, error) {
+	if _, err := os.Stat(dir.Path(datadir.Database)); err != nil && dir.IsOfNode() {
+		return nil, fmt.Errorf("%s is the data directory of a cluster's node; set --database-url, or choose another --data-dir", dir)
+	}
+	if err := os.RemoveAll(dir.Path(datadir.PackageCache)); err != nil {
+		return nil, err
+	}
+	return masterkey.For(dir, h.config.VaultKey).Open(ctx)
+}
+
 // clusterDB is nil on a personal install.
 func (s *services) clusterDB() *storage.DB {
 	if s.db.Postgres() == nil {
@@ -50,8 +63,8 @@ func (h *Host) openPackages() (*storage.Packages, error) {
 	return storage.NewSharedPackages(s.db, s.dir.Path(datadir.PackageCache))
 }
 
-// validateStorage is the part of Validate that concerns a cluster.
-func (c Config) validateStorage() error {
+// ValidateStorage is the part of Validate that concerns a cluster.
+func (c Config) ValidateStorage() error {
 	switch {
 	case c.DatabaseURL == "" && c.SharedDir == "":
 		return nil

@@ -6,7 +6,6 @@ import (
 	"errors"
 	"log/slog"
 	"math"
-	"slices"
 	"strings"
 	"sync"
 	"time"
@@ -19,6 +18,10 @@ import (
 const (
 	// auditDelay gathers entries, so that a busy host commits few batches and an idle one none.
 	auditDelay = 200 * time.Millisecond
+	// auditDelayPerUser is added for each further user of the last flush, up to maxAuditDelay: each has rows of tallies
+	// and blocks to write, some 0.1 ms' worth, however few their calls.
+	auditDelayPerUser = 2 * time.Millisecond
+	maxAuditDelay     = 2 * time.Second
 	// auditRetry spaces the attempts on a full disk, and outageRetry those on a database out of reach, each of which is logged.
 	auditRetry  = 10 * time.Second
 	outageRetry = 2 * time.Second
@@ -41,6 +44,8 @@ type AuditLog struct {
 	log *slog.Logger
 	// flushing keeps batches in order, and lets Close wait for the one under way.
 	flushing sync.Mutex
+	// doubted counts the entries at the head of the backlog whose commit may have gone through unanswered.
+	doubted int
 
 	mu      sync.Mutex
 	backlog []plugin.AuditEntry
@@ -48,6 +53,8 @@ type AuditLog struct {
 	spare   sync.Pool
 	dropped int
 	timer   *time.Timer
+	// crowd is what the last flush adds to auditDelay.
+	crowd time.Duration
 	// observed counts the requeued entries at the head of the backlog, storing those of the flush under way,
 	// and lost those that earlier flushes gave up on.
 	observed, storing, lost int
@@ -70,7 +77,7 @@ func (a *AuditLog) Record(entry plugin.AuditEntry) {
 		return
 	}
 	if a.timer == nil {
-		a.timer = time.AfterFunc(auditDelay, a.Flush)
+		a.timer = time.AfterFunc(min(auditDelay+a.crowd, maxAuditDelay), a.Flush)
 		if emptied, has := a.spare.Get().(*[]plugin.AuditEntry); has {
 			a.backlog = *emptied
 		}
@@ -97,13 +104,15 @@ func (a *AuditLog) Flush() {
 	a.backlog, a.dropped, a.timer = nil, 0, nil
 	a.observed, a.storing, a.lost = 0, len(entries), a.lost+lost
 	a.mu.Unlock()
+	a.noteCrowd(entries)
 
 	if a.Observe != nil {
 		a.Observe(entries[observed:])
 	}
 	var failure error
 	left := entries
-	for batch := range slices.Chunk(entries, auditBatch) {
+	for len(left) > 0 {
+		batch := left[:cmp.Or(a.doubted, min(len(left), auditBatch))]
 		if err := a.store(batch); plugin.DiskFault(err) != nil || errors.Is(err, errDatabaseFull) {
 			a.log.Error("audit entries are waiting for the disk", "count", len(left), "error", err)
 			a.requeue(left, lost, auditRetry)
@@ -126,6 +135,14 @@ func (a *AuditLog) Flush() {
 	if lost > 0 {
 		a.log.Error("audit entries were lost", "count", lost, "error", failure)
 	}
+}
+
+func (a *AuditLog) noteCrowd(entries []plugin.AuditEntry) {
+	users := map[plugin.UserID]bool{}
+	announceAudit(entries, func(user plugin.UserID) { users[user] = true })
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	a.crowd = time.Duration(max(0, len(users)-1)) * auditDelayPerUser
 }
 
 func (a *AuditLog) settle(entries, lost int) {
@@ -163,7 +180,20 @@ func (a *AuditLog) requeue(entries []plugin.AuditEntry, dropped int, retry time.
 	a.timer = time.AfterFunc(retry, a.Flush)
 }
 
-func (a *AuditLog) store(batch []plugin.AuditEntry) error {
+func (a *AuditLog) store(batch []plugin.AuditEntry) (err error) {
+	defer func() {
+		if a.doubted = 0; errors.Is(err, ErrUnavailable) {
+			a.doubted = len(batch)
+		}
+	}()
+	if first := batch[0]; a.doubted > 0 {
+		stored, err := a.walk(context.Background(), plugin.AuditQuery{
+			User: first.User, Actor: first.Actor, Action: first.Action, Since: first.At, Until: first.At.Add(time.Microsecond), Before: math.MaxInt64, Limit: 1,
+		})
+		if err != nil || len(stored) > 0 {
+			return err
+		}
+	}
 	return a.db.write(context.Background(), func(tx *sqlx.Tx) error {
 		// On PostgreSQL, copyAudit prunes.
 		if !onPostgres(tx) {

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"log/slog"
 	"math/rand/v2"
-	"path/filepath"
 	"slices"
 	"testing"
 	"time"
@@ -21,16 +20,14 @@ func matchesQuery(e plugin.StoredAuditEntry, q plugin.AuditQuery) bool {
 }
 
 func openAudit(t *testing.T) (*DB, *AuditLog) {
-	db, err := Open(t.Context(), filepath.Join(t.TempDir(), "db"))
-	if err != nil {
-		t.Fatal(err)
-	}
-	t.Cleanup(func() { db.Close() })
+	db := openSQLite(t)
 	return db, NewAuditLog(db, slog.Default(), func(plugin.UserID) {})
 }
 
-func TestAuditQueriesFindWhatAWalkOfEveryEntryWould(t *testing.T) {
-	db, log := openAudit(t)
+func TestAuditQueriesFindWhatAWalkOfEveryEntryWould(t *testing.T) { onBoth(t, checkAuditQueries) }
+
+func checkAuditQueries(t *testing.T, db, _ *DB) {
+	log := NewAuditLog(db, slog.Default(), func(plugin.UserID) {})
 	random := rand.New(rand.NewPCG(1, 2))
 	rarely := func(usual, rare string) string {
 		if random.IntN(9000) == 0 {
@@ -77,6 +74,9 @@ func TestAuditQueriesFindWhatAWalkOfEveryEntryWould(t *testing.T) {
 		}
 	}
 	t.Run("as written", check)
+	if onPostgres(db.writer) {
+		return
+	}
 
 	migration, err := migrations.Files.ReadFile("00011_audit_blocks.sql")
 	if err != nil {

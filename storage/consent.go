@@ -21,6 +21,9 @@ func (db *DB) SaveClientCode(ctx context.Context, code consent.Code, most int) (
 		return false, err
 	}
 	err = db.write(ctx, func(tx *sqlx.Tx) error {
+		if err := lockUser(tx, code.User); err != nil {
+			return err
+		}
 		if _, err := tx.Exec(`DELETE FROM client_codes WHERE expires_at < ?`, time.Now().UnixMicro()); err != nil {
 			return err
 		}

@@ -76,9 +76,12 @@ func (db *DB) write(ctx context.Context, change func(*sqlx.Tx) error, audit ...p
 	return nil
 }
 
-// exec is write for one statement.
+// exec is write for one statement, which sees an uninstall or a removal either whole or not begun.
 func (db *DB) exec(ctx context.Context, audit []plugin.AuditEntry, query string, args ...any) error {
 	return db.write(ctx, func(tx *sqlx.Tx) error {
+		if err := shareEveryone(tx); err != nil {
+			return err
+		}
 		_, err := tx.Exec(query, args...)
 		return err
 	}, audit...)

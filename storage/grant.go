@@ -2,6 +2,7 @@ package storage
 
 import (
 	"context"
+	"maps"
 	"slices"
 
 	"github.com/jmoiron/sqlx"
@@ -39,6 +40,15 @@ func (db *DB) Grants(ctx context.Context, filter permission.Filter) ([]permissio
 // ChangeGrants implements permission.GrantRepository.
 func (db *DB) ChangeGrants(ctx context.Context, add, remove []permission.Grant, audit []plugin.AuditEntry) error {
 	return db.write(ctx, func(tx *sqlx.Tx) error {
+		users := map[plugin.UserID]bool{}
+		for _, g := range slices.Concat(remove, add) {
+			users[g.User] = true
+		}
+		for _, user := range slices.Sorted(maps.Keys(users)) {
+			if err := lockUser(tx, user); err != nil {
+				return err
+			}
+		}
 		// Not by id, since two nodes may have granted the same at once.
 		for _, g := range slices.Concat(remove, add) {
 			_, err := tx.Exec(`DELETE FROM grants WHERE user_id = ? AND coalesce(installation, '') = ? AND kind = ? AND subject = ?`,

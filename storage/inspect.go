@@ -21,8 +21,9 @@ var ErrNoDatabase = errors.New("there is no database yet")
 
 // Stored is a look at a database, of this format or an older one, that changes nothing of it. A host may be running.
 type Stored struct {
-	db    *DB
-	check []byte
+	db     *DB
+	format int
+	check  []byte
 }
 
 // Inspect opens the database at path for a look, and refuses one that a newer version wrote.
@@ -56,7 +57,7 @@ func (s *Stored) readHead(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	format, known := 0, migrations.Latest()
+	known := migrations.Latest()
 	if onPostgres(s.db.reader) {
 		known = migrations.Postgres{}.Latest()
 		if others := slices.DeleteFunc(slices.Clone(tables), isVersionTable); len(others) > 0 && !slices.Contains(tables, "cluster") {
@@ -64,15 +65,15 @@ func (s *Stored) readHead(ctx context.Context) error {
 		}
 	}
 	if slices.ContainsFunc(tables, isVersionTable) {
-		if err := s.db.reader.GetContext(ctx, &format, `SELECT coalesce(max(version_id), 0) FROM goose_db_version`); err != nil {
+		if err := s.db.reader.GetContext(ctx, &s.format, `SELECT coalesce(max(version_id), 0) FROM goose_db_version`); err != nil {
 			return err
 		}
 	}
 	switch {
-	case format == 0:
+	case s.format == 0:
 		return ErrNoDatabase
-	case format > known:
-		return fmt.Errorf("a newer plughost wrote this database (format %d; this one reads up to %d); upgrade plughost", format, known)
+	case s.format > known:
+		return fmt.Errorf("a newer plughost wrote this database (format %d; this one reads up to %d); upgrade plughost", s.format, known)
 	}
 	return s.db.reader.GetContext(ctx, &s.check, `SELECT vault_check FROM host`)
 }
@@ -103,8 +104,11 @@ func (s *Stored) Verify(ctx context.Context) error {
 	return errors.New(strings.Join(strings.Fields(verdict), " "))
 }
 
-// Snapshot writes the database, as of one moment, to a new file. Writers do not wait for it.
+// Snapshot writes the database, as of one moment, to a new SQLite file. Writers do not wait for it.
 func (s *Stored) Snapshot(ctx context.Context, path string) error {
+	if onPostgres(s.db.reader) {
+		return s.export(ctx, path)
+	}
 	return snapshot(ctx, s.db.reader, path)
 }
 

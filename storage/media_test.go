@@ -12,13 +12,10 @@ import (
 	"plughost/domain/plugin"
 )
 
-func TestAFullMediaStoreTakesFromTheSourceThatHoldsMost(t *testing.T) {
+func TestAFullMediaStoreTakesFromTheSourceThatHoldsMost(t *testing.T) { onBoth(t, checkFullMediaStore) }
+
+func checkFullMediaStore(t *testing.T, db, _ *DB) {
 	ctx, dir := t.Context(), t.TempDir()
-	db, err := Open(ctx, filepath.Join(t.TempDir(), "db"))
-	if err != nil {
-		t.Fatal(err)
-	}
-	defer db.Close()
 	if _, err := db.SavePlugin(ctx, plugin.Record{ID: "p", Installation: "greedy"}, plugin.AuditEntry{}); err != nil {
 		t.Fatal(err)
 	}

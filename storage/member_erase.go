@@ -1,6 +1,7 @@
 package storage
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -69,7 +70,7 @@ const (
 // at the removal leaves nothing behind. A personal install has no need to pay for that.
 func (db *DB) GuardAgainstRemoved(ctx context.Context) error {
 	return db.write(ctx, func(tx *sqlx.Tx) error {
-		if err := lockFor(tx, "members"); err != nil {
+		if err := cmp.Or(lockFor(tx, "members"), lockEveryone(tx)); err != nil {
 			return err
 		}
 		tables, err := usersTables(tx)

@@ -62,26 +62,27 @@ func (w *partWriter) Write(part []byte) (int, error) {
 
 // Fetch unpacks a cluster's package on this node, if it is not here yet, and checks it against its digest.
 func (p *Packages) Fetch(ctx context.Context, digest string) error {
-	here := func() bool {
-		_, err := os.Stat(p.Dir(digest))
-		return err == nil
-	}
-	if p.db == nil || here() {
+	if p.db == nil || p.has(digest) {
 		return nil
 	}
 	p.filling.RLock()
 	defer p.filling.RUnlock()
 	_, err, _ := p.fetching.Do(digest, func() (any, error) {
-		if here() {
+		if p.has(digest) {
 			return nil, nil
 		}
 		// Others may be waiting for it too.
-		return nil, p.download(context.WithoutCancel(ctx), p.db.reader, digest)
+		return nil, p.download(context.WithoutCancel(ctx), digest)
 	})
 	return err
 }
 
-func (p *Packages) download(ctx context.Context, from sqlx.QueryerContext, digest string) error {
+func (p *Packages) has(digest string) bool {
+	_, err := os.Stat(p.Dir(digest))
+	return err == nil
+}
+
+func (p *Packages) download(ctx context.Context, digest string) error {
 	file, err := os.CreateTemp(p.dir, "staging-")
 	if err != nil {
 		return fmt.Errorf("fetch a package: %w", err)
@@ -91,7 +92,7 @@ func (p *Packages) download(ctx context.Context, from sqlx.QueryerContext, diges
 	var size int64
 	for position := 0; ; position++ {
 		var part []byte
-		err := sqlx.GetContext(ctx, from, &part, `SELECT content FROM package_parts WHERE digest = ? AND position = ?`, digest, position)
+		err := p.db.reader.GetContext(ctx, &part, `SELECT content FROM package_parts WHERE digest = ? AND position = ?`, digest, position)
 		if errors.Is(err, sql.ErrNoRows) {
 			break
 		}

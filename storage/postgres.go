@@ -27,9 +27,6 @@ const (
 	upkeepPatience = 24 * time.Hour
 )
 
-// ErrInUse means that a node is running, or that a restore or a key rotation is.
-var ErrInUse = errors.New("another plughost is using the database")
-
 // OpenPostgres migrates the database and checks the master key against it or, for a new one, adopts the key.
 // Any number of nodes may do so at once. One that it refuses is left as it was.
 func OpenPostgres(ctx context.Context, p Postgres, key []byte) (*DB, error) {
@@ -40,15 +37,9 @@ func OpenPostgres(ctx context.Context, p Postgres, key []byte) (*DB, error) {
 	db := &DB{postgres: &p, vault: v, audited: func(plugin.UserID) {}}
 	var admitted atomic.Bool
 	admit := func(ctx context.Context, conn *pgx.Conn) error {
-		// Held for as long as the connection lasts, against a restore or a rotation.
-		var free bool
-		if err := conn.QueryRow(ctx, `SELECT pg_try_advisory_lock_shared($1, 0)`, lockUse).Scan(&free); err != nil {
+		err := takeUse(ctx, conn, "pg_try_advisory_lock_shared", errors.New("a restore or a key rotation is under way"))
+		if err != nil || !admitted.Load() {
 			return err
-		} else if !free {
-			return fmt.Errorf("%w, for a restore or a key rotation", ErrInUse)
-		}
-		if !admitted.Load() {
-			return nil
 		}
 		// The key may have been rotated while this node was cut off.
 		var check []byte

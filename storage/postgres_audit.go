@@ -115,8 +115,8 @@ func addTalliesAtOnce(tx *sqlx.Tx, span plugin.Span, tallies map[bucket]*plugin.
 		), stored AS (
 			INSERT INTO call_tallies AS t (user_id, width, start, failures, latencies) SELECT user_id, ?1, start, failures, latencies FROM batch
 			ON CONFLICT (user_id, width, start) DO UPDATE SET failures = t.failures + excluded.failures, latencies = (
-				SELECT was || jsonb_object_agg(key, value::BIGINT + coalesce((was ->> key)::BIGINT, 0))
-				FROM (SELECT t.latencies::JSONB OFFSET 0) AS w (was), json_each_text(excluded.latencies::JSON) GROUP BY was)
+				SELECT was || (SELECT jsonb_object_agg(key, value::BIGINT + coalesce((was -> key)::BIGINT, 0)) FROM json_each_text(excluded.latencies::JSON))
+				FROM (SELECT t.latencies::JSONB OFFSET 0) AS parsed_once (was))
 			RETURNING user_id, start, xmax = 0 AS fresh
 		)
 		DELETE FROM call_tallies WHERE ctid = ANY (ARRAY(

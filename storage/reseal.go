@@ -109,6 +109,9 @@ func (c sealedColumn) reseal(tx *sqlx.Tx, from, to *vault) (damaged int, err err
 
 // Scrub removes what an earlier key could still open: old values in free pages and the WAL, and the copies from before upgrades.
 func (db *DB) Scrub(ctx context.Context) error {
+	if onPostgres(db.writer) {
+		return db.scrubTables(ctx)
+	}
 	if _, err := db.writer.ExecContext(ctx, `VACUUM`); err != nil {
 		return err
 	}

@@ -13,6 +13,9 @@ import (
 // CreateSignInCode implements permission.Repository.
 func (db *DB) CreateSignInCode(ctx context.Context, code permission.SignInCode, keep int) error {
 	return db.write(ctx, func(tx *sqlx.Tx) error {
+		if err := lockUser(tx, code.User); err != nil {
+			return err
+		}
 		_, err := tx.Exec(`
 			DELETE FROM sign_in_codes WHERE expires_at < ? OR (user_id = ? AND hash NOT IN (
 				SELECT hash FROM sign_in_codes WHERE user_id = ? ORDER BY expires_at DESC LIMIT ?))`,

@@ -1,9 +1,12 @@
 package storage
 
 import (
+	"cmp"
 	"context"
 	"database/sql"
 	"errors"
+	"maps"
+	"slices"
 	"time"
 
 	"github.com/go-json-experiment/json"
@@ -74,7 +77,8 @@ func countByMinute(entries []plugin.AuditEntry) map[bucket]*plugin.CallTally {
 // tallyCalls counts the calls among the entries. A batch seldom touches more than one row for each span.
 func tallyCalls(tx *sqlx.Tx, entries []plugin.AuditEntry) error {
 	minutes := countByMinute(entries)
-	for _, span := range plugin.Spans() {
+	// In one order on every node, or two batches could wait for each other.
+	for _, span := range slices.SortedFunc(maps.Values(plugin.Spans()), func(a, b plugin.Span) int { return cmp.Compare(a.Width, b.Width) }) {
 		tallies := map[bucket]*plugin.CallTally{}
 		for minute, counted := range minutes {
 			key := bucket{minute.user, span.BucketOf(minute.start)}

@@ -23,10 +23,11 @@ func (db *DB) ToolNames(ctx context.Context, user plugin.UserID) (names []call.S
 
 // AddToolNames implements call.NameRepository.
 func (db *DB) AddToolNames(ctx context.Context, user plugin.UserID, names []call.StoredName) error {
-	// In one order, two nodes never wait for each other's rows.
-	sorted := slices.SortedFunc(slices.Values(names), func(a, b call.StoredName) int { return cmp.Compare(a.Name, b.Name) })
 	return db.write(ctx, func(tx *sqlx.Tx) error {
-		for batch := range slices.Chunk(sorted, namesAtOnce) {
+		if err := lockUser(tx, user); err != nil {
+			return err
+		}
+		for batch := range slices.Chunk(names, namesAtOnce) {
 			var args []any
 			for _, n := range batch {
 				args = append(args, user, n.Name, n.PluginID, n.Tool)

@@ -34,6 +34,7 @@ func dataCommands(t *target) []*cobra.Command {
 func backupCommand(t *target) *cobra.Command {
 	var publicKeys []string
 	var replace bool
+	var settings *hostSettings
 	command := &cobra.Command{
 		Use: "backup FILE", Short: "Write the plugins, credentials and data to one encrypted file", Args: cobra.ExactArgs(1),
 		Long: "Write the plugins, credentials and data to one encrypted file. The host may be running.\n" +
@@ -47,24 +48,36 @@ func backupCommand(t *target) *cobra.Command {
 			if err := checkBackupFile(args[0], string(keeper.Dir), replace); err != nil {
 				return err
 			}
-			key, err := keeper.Find(ctx)
+			source := backup.Source{Dir: keeper.Dir, Version: version(), Note: printNotes()}
+			if source.Cluster, err = settings.cluster(t, keeper.Dir); err != nil {
+				return err
+			}
+			var key masterkey.Key
+			where, lack := string(keeper.Dir), "has no database"
+			if source.Cluster == nil {
+				key, err = keeper.Find(ctx)
+			} else {
+				where, lack = source.Cluster.Database.String(), "is empty"
+				key, err = masterkey.FindOfCluster(ctx, source.Cluster.Database, keeper.Given)
+			}
 			if errors.Is(err, storage.ErrNoDatabase) {
-				return fmt.Errorf("there is nothing to back up: %s has no database", keeper.Dir)
+				return fmt.Errorf("there is nothing to back up: %s %s", where, lack)
 			} else if err != nil {
 				return err
 			}
+			source.Key = key.Bytes
 			recipients, err := backupRecipients(ctx, publicKeys)
 			if err != nil {
 				return err
 			}
-			source := backup.Source{Dir: keeper.Dir, Key: key.Bytes, Version: version(), Note: printNotes()}
 			if err := source.Save(ctx, args[0], recipients...); err != nil {
 				return fmt.Errorf("no backup was written: %w", err)
 			}
-			fmt.Printf("Backed up %s to %s.\n", keeper.Dir, args[0])
+			fmt.Printf("Backed up %s to %s.\n", where, args[0])
 			return nil
 		},
 	}
+	settings = clusterSettings(command)
 	command.Flags().StringArrayVar(&publicKeys, "recipient", nil, "encrypt to this age public key, and not with a passphrase; repeat it for several")
 	command.Flags().BoolVar(&replace, "replace", false, "replace FILE if it exists")
 	return command
@@ -139,16 +152,30 @@ func printNotes() func(string) {
 
 func restoreCommand(t *target) *cobra.Command {
 	var identityFile, place string
+	var settings *hostSettings
 	command := &cobra.Command{
-		Use: "restore FILE", Short: "Fill an empty data directory from a backup", Args: cobra.ExactArgs(1),
-		Long: "Fill an empty data directory from a backup.\nThe passphrase is asked for, or read from " + passphraseVariable + ".",
+		Use: "restore FILE", Short: "Fill an empty data directory or PostgreSQL database from a backup", Args: cobra.ExactArgs(1),
+		Long: "Fill an empty data directory from a backup or, with --database-url, an empty database and shared directory.\n" +
+"The passphrase is asked for, or read from " + passphraseVariable + ".",
 		RunE: func(command *cobra.Command, args []string) error {
 			keeper, err := t.keeper()
 			if err != nil {
 				return err
 			}
 			destination := backup.Destination{Keeper: keeper, Place: masterkey.Place(place), Note: printNotes()}
-			if err := destination.CheckEmpty(); err != nil {
+			cluster, err := settings.cluster(t, keeper.Dir)
+			if err != nil {
+				return err
+			}
+			restore, where := destination.Restore, string(keeper.Dir)
+			if cluster != nil {
+				claimed, err := cluster.Claim(command.Context(), destination)
+				if err != nil {
+					return err
+				}
+				defer claimed.Close()
+				restore, where = claimed.Restore, fmt.Sprintf("%s and %s", cluster.Database, cluster.Shared)
+			} else if err := destination.CheckEmpty(); err != nil {
 				return err
 			}
 			file, err := os.Open(args[0])
@@ -160,15 +187,16 @@ func restoreCommand(t *target) *cobra.Command {
 			if err != nil {
 				return err
 			}
-			done, err := destination.Restore(command.Context(), file, identities...)
+			done, err := restore(command.Context(), file, identities...)
 			if err != nil {
 				return fmt.Errorf("nothing was restored: %w", err)
 			}
 			reportDamaged(done)
-			fmt.Printf("Restored %s. Its master key is in %s.\n", keeper.Dir, done.Key.Where)
+			fmt.Printf("Restored %s. Its master key is in %s.\n", where, done.Key.Where)
 			return nil
 		},
 	}
+	settings = clusterSettings(command)
 	command.Flags().StringVar(&identityFile, "identity", "", "decrypt with the age private keys in this file, and not with a passphrase")
 	command.Flags().StringVar(&place, "key-store", "", "where the master key goes, if not the system's default: file or keychain")
 	return command

@@ -60,7 +60,7 @@ func (t *target) examine(ctx context.Context, node string) ([]rest.Finding, erro
 		}
 		config, file, err := newHostSettings().load(t)
 		node = cmp.Or(node, config.Node)
-		findings = slices.Concat(doctor.Settings(config, file, err, running), doctor.Data(ctx, dir, running))
+		findings = slices.Concat(doctor.Settings(config, file, err, running), doctor.Storage(ctx, config, dir, running))
 	}
 	if !running {
 		findings = append(findings, native.New(native.Config{Node: node}).Examine(ctx, nil)...)

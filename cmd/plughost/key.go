@@ -1,6 +1,7 @@
 package main
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"os"
@@ -23,28 +24,28 @@ func (t *target) keeper() (masterkey.Keeper, error) {
 
 func keyCommand(t *target) *cobra.Command {
 	var place string
+	var settings *hostSettings
 	rotate := &cobra.Command{
 		Use: "rotate", Short: "Seal every credential with a new master key", Args: cobra.NoArgs,
-		Long: "Seal every credential with a new master key. The host must be stopped.\n" +
+		Long: "Seal every credential with a new master key. The host, or every node, must be stopped.\n" +
 			"To keep the new key yourself, put it in " + masterkey.NewVariable + ".",
 		RunE: func(command *cobra.Command, _ []string) error {
 			keeper, err := t.keeper()
 			if err != nil {
 				return err
 			}
-			if _, err := os.Stat(keeper.Dir.Path(datadir.Database)); err != nil {
-				return fmt.Errorf("there is no database to rotate the key of: %w", err)
-			}
-			if running, _ := keeper.Dir.Claimed(); running {
-				return errors.New("the host is running; stop it, rotate the key, and start it again")
-			}
-			release, err := keeper.Dir.Claim(command.Context())
+			cluster, err := settings.cluster(t, keeper.Dir)
 			if err != nil {
 				return err
 			}
+			var done masterkey.Rotation
 			to := masterkey.Target{Given: strings.TrimSpace(os.Getenv(masterkey.NewVariable)), Place: masterkey.Place(place)}
-			done, err := keeper.Rotate(command.Context(), to)
-			if err = errors.Join(err, release()); err != nil {
+			if cluster != nil {
+				done, err = masterkey.RotateCluster(command.Context(), cluster.Database, keeper.Given, to)
+			} else {
+				done, err = rotatePersonal(command.Context(), keeper, to)
+			}
+			if err != nil {
 				return err
 			}
 			reportDamaged(done)
@@ -59,10 +60,26 @@ func keyCommand(t *target) *cobra.Command {
 			return nil
 		},
 	}
+	settings = clusterSettings(rotate)
 	rotate.Flags().StringVar(&place, "key-store", "", "where the new key goes, if not where the old one is: file or keychain")
 	command := &cobra.Command{Use: "key", Short: "Manage the master key"}
 	command.AddCommand(rotate)
 	return command
+}
+
+func rotatePersonal(ctx context.Context, keeper masterkey.Keeper, to masterkey.Target) (done masterkey.Rotation, err error) {
+	if _, err := os.Stat(keeper.Dir.Path(datadir.Database)); err != nil {
+		return done, fmt.Errorf("there is no database to rotate the key of: %w", err)
+	}
+	if running, _ := keeper.Dir.Claimed(); running {
+		return done, errors.New("the host is running; stop it, rotate the key, and start it again")
+	}
+	release, err := keeper.Dir.Claim(ctx)
+	if err != nil {
+		return done, err
+	}
+	done, err = keeper.Rotate(ctx, to)
+	return done, errors.Join(err, release())
 }
 
 func reportDamaged(done masterkey.Rotation) {

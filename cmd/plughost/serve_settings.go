@@ -27,7 +27,9 @@ func newHostSettings() *hostSettings {
 	flags.StringVar(&config.Addr, "addr", config.Addr, "address to listen on")
 	flags.StringVar(&config.PublicURL, "public-url", "", "URL under which the host is reached, if not its address")
 	flags.StringVar(&config.PagesDomain, "pages-domain", "", "wildcard domain for plugins' own pages, if not localhost")
-	clusterFlags(flags, config)
+	flags.StringVar(&config.DatabaseURL, "database-url", "", "URL of a PostgreSQL database, which makes the host one node of a cluster")
+	flags.StringVar(&config.SharedDir, "shared-dir", "", "volume that every node mounts, for plugins' own data")
+	_ = cobra.MarkFlagFilename(flags, "shared-dir") // it exists
 	flags.StringVar(&config.NodeAddr, "node-addr", "", "address at which other nodes reach this one, if not any port of the one that reaches the database")
 	flags.StringVar(&config.Node, "node", "", "path of Node.js, if not the one on PATH")
 	flags.StringVar(&config.ServerPath, "server-path", "", "folders in which MCP servers' commands are sought, if not PATH")
@@ -59,20 +61,20 @@ func newHostSettings() *hostSettings {
 	return s
 }
 
-// clusterFlags are shared with the commands that work on a cluster's database itself.
-func clusterFlags(flags *pflag.FlagSet, config *server.Config) {
-	flags.StringVar(&config.DatabaseURL, "database-url", "", "URL of a PostgreSQL database, which makes the host one node of a cluster")
-	flags.StringVar(&config.SharedDir, "shared-dir", "", "volume that every node mounts, for plugins' own data")
-	_ = cobra.MarkFlagFilename(flags, "shared-dir") // it exists
-}
-
-// load takes what the command line left alone from the environment, or else from the file, and checks the whole.
+// fill takes what the command line left alone from the environment, or else from the file.
 // It returns the file's path, or "" if there is none.
-func (s *hostSettings) load(t *target) (config server.Config, file string, err error) {
+func (s *hostSettings) fill(t *target) (file string, err error) {
 	if file, err = t.configFile(); err == nil && file != "" {
 		err = fillFromFile(s.flags, file)
 	}
-	if err = cmp.Or(err, fillFromEnvironment(s.flags)); err != nil {
+	// Not a flag, since any user of the machine can read a command line.
+	s.config.VaultKey = os.Getenv(masterkey.Variable)
+	return file, cmp.Or(err, fillFromEnvironment(s.flags))
+}
+
+// load is fill, and checks the whole.
+func (s *hostSettings) load(t *target) (config server.Config, file string, err error) {
+	if file, err = s.fill(t); err != nil {
 		return s.config, file, err
 	}
 	if s.heapMiB < minHeapMiB || s.heapMiB > 1<<20 {
@@ -80,7 +82,5 @@ func (s *hostSettings) load(t *target) (config server.Config, file string, err e
 	}
 	config = s.config
 	config.File, config.DataDir, config.Version, config.Scripts.Heap = file, t.dataDir, version(), s.heapMiB<<20
-	// Not a flag, since any user of the machine can read a command line.
-	config.VaultKey = os.Getenv(masterkey.Variable)
 	return config, file, config.Validate()
 }

@@ -56,6 +56,7 @@ type Host struct {
 	t       testing.TB
 	home    string
 	flags   []string
+	storage []string
 	process *exec.Cmd
 	log     transcript
 	// seen holds every response and event, for AssertNoLeak.
@@ -84,6 +85,7 @@ func Start(t testing.TB, flags ...string) *Host {
 	t.Helper()
 	h := &Host{t: t, home: t.TempDir(), flags: flags}
 	h.Dir, h.Net = filepath.Join(h.home, "data"), newInternet(t, h.home)
+	h.onPostgresIfAsked()
 	h.ServeUntilCleanup()
 	return h
 }
@@ -108,7 +110,7 @@ func (h *Host) Command(args ...string) *exec.Cmd {
 	command.Env = append([]string{
 		"HOME=" + h.home, "PATH=" + os.Getenv("PATH"), "PLUGHOST_DATA_DIR=" + h.Dir, "GORACE=atexit_sleep_ms=0",
 		"HTTPS_PROXY=" + h.Net.proxy.URL, "SSL_CERT_FILE=" + h.Net.caFile,
-	}, h.Env...)
+	}, slices.Concat(h.storage, h.Env)...)
 	return command
 }
 

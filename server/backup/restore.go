@@ -70,17 +70,7 @@ func (d Destination) Restore(ctx context.Context, backup io.Reader, identities .
 	if err := d.CheckEmpty(); err != nil {
 		return done, err
 	}
-	plain, err := age.Decrypt(backup, identities...)
-	if err != nil {
-		return done, unopened(err)
-	}
-	plain = interruptible{ctx, plain}
-	archive := tar.NewReader(plain)
-	about, err := readManifest(archive)
-	if err != nil {
-		return done, err
-	}
-	key, err := masterkey.Parse(about.Key, "the backup's key")
+	opened, err := open(ctx, backup, identities)
 	if err != nil {
 		return done, err
 	}
@@ -105,23 +95,50 @@ func (d Destination) Restore(ctx context.Context, backup io.Reader, identities .
 
 	staged := d.Keeper
 	staged.Dir = datadir.Dir(dir.Path(datadir.Temp))
-	if err := d.unpack(archive, about, staged.Dir); err != nil {
-		return done, err
-	}
-	// Only its last chunk tells age that the file is whole.
-	if _, err := io.Copy(io.Discard, plain); err != nil {
-		return done, damaged(err)
-	}
-	if err := d.arrive(ctx, staged.Dir, key); err != nil {
-		return done, err
-	}
-	if done, err = staged.Adopt(ctx, key, d.Place); err != nil {
+	if done, err = d.stage(ctx, opened, staged, files.RealPath(string(dir))); err != nil {
 		return done, err
 	}
 	if done.Key.Place == masterkey.InFile {
 		done.Key.Where = dir.Path(datadir.VaultKey)
 	}
 	return done, moveIn(staged.Dir, dir)
+}
+
+// contents is a backup that has been read as far as its manifest.
+type contents struct {
+	plain   io.Reader
+	archive *tar.Reader
+	about   manifest
+	key     []byte
+}
+
+func open(ctx context.Context, backup io.Reader, identities []age.Identity) (c contents, err error) {
+	plain, err := age.Decrypt(backup, identities...)
+	if err != nil {
+		return c, unopened(err)
+	}
+	c.plain = interruptible{ctx, plain}
+	c.archive = tar.NewReader(c.plain)
+	if c.about, err = readManifest(c.archive); err != nil {
+		return c, err
+	}
+	c.key, err = masterkey.Parse(c.about.Key, "the backup's key")
+	return c, err
+}
+
+// stage makes a whole personal install, under its new key, in the keeper's directory. Its files will move to final.
+func (d Destination) stage(ctx context.Context, c contents, staged masterkey.Keeper, final string) (done masterkey.Rotation, err error) {
+	if err := d.unpack(c, staged.Dir, final); err != nil {
+		return done, err
+	}
+	// Only its last chunk tells age that the file is whole.
+	if _, err := io.Copy(io.Discard, c.plain); err != nil {
+		return done, damaged(err)
+	}
+	if err := d.arrive(ctx, staged.Dir, c.key); err != nil {
+		return done, err
+	}
+	return staged.Adopt(ctx, c.key, d.Place)
 }
 
 func readManifest(archive *tar.Reader) (about manifest, err error) {
@@ -147,14 +164,14 @@ func readManifest(archive *tar.Reader) (about manifest, err error) {
 	return about, nil
 }
 
-func (d Destination) unpack(archive *tar.Reader, about manifest, staged datadir.Dir) error {
+func (d Destination) unpack(c contents, staged datadir.Dir, final string) error {
 	root, err := os.OpenRoot(string(staged))
 	if err != nil {
 		return err
 	}
 	defer root.Close()
-	u := &unpacker{root: root, from: about.DataDir, to: files.RealPath(string(d.Keeper.Dir)), note: d.Note}
-	return u.unpackAll(archive)
+	u := &unpacker{root: root, from: c.about.DataDir, to: final, note: d.Note}
+	return u.unpackAll(c.archive)
 }
 
 // arrive checks and migrates the database, and tells what of the other machine does not hold here.

@@ -13,6 +13,7 @@ import (
 	"path"
 	"path/filepath"
 	"slices"
+	"strings"
 	"time"
 
 	"filippo.io/age"
@@ -31,6 +32,8 @@ const maxRounds = 50
 // Source is a data directory to back up. Its host may be running, and neither waits for the backup nor knows of it.
 type Source struct {
 	Dir datadir.Dir
+	// Cluster is nil for a personal install. Of a cluster's, Dir gives only room to work in and the publisher's key.
+	Cluster *Cluster
 	// Key is the master key.
 	Key     []byte
 	Version string
@@ -71,10 +74,12 @@ type copier struct {
 	packer
 	// whole holds the units that the archive has all of, and absent those that the last round did not find.
 	whole, absent map[string]bool
+	// fetched is where a cluster's packages are unpacked.
+	fetched string
 }
 
 func (c *copier) addAll() error {
-	text, err := json.Marshal(manifest{archiveFormat, c.Version, masterkey.Encode(c.Key), files.RealPath(string(c.Dir))}, jsontext.AllowInvalidUTF8(true))
+	text, err := json.Marshal(manifest{archiveFormat, c.Version, masterkey.Encode(c.Key), files.RealPath(filepath.Dir(c.pathOf(datadir.NativeData)))}, jsontext.AllowInvalidUTF8(true))
 	if err != nil {
 		return err
 	}
@@ -87,7 +92,7 @@ func (c *copier) addAll() error {
 	if err := c.addEntry(datadir.PublisherKey); err != nil {
 		return err
 	}
-	live, err := storage.Inspect(c.ctx, c.Dir.Path(datadir.Database))
+	live, err := c.inspect()
 	if err != nil {
 		return err
 	}
@@ -95,12 +100,43 @@ func (c *copier) addAll() error {
 	if err := os.MkdirAll(c.Dir.Path(datadir.Temp), 0o700); err != nil {
 		return err
 	}
+	c.fetched = filepath.Join(c.Dir.Path(datadir.Temp), "backup-"+rand.Text())
+	defer os.RemoveAll(c.fetched)
 	for range maxRounds {
 		if done, err := c.round(live); done || err != nil {
 			return err
 		}
 	}
 	return errors.New("plugins were removed faster than they could be copied; try again when fewer are being updated")
+}
+
+func (c *copier) inspect() (*storage.Stored, error) {
+	if c.Cluster == nil {
+		return storage.Inspect(c.ctx, c.Dir.Path(datadir.Database))
+	}
+	live, err := storage.InspectPostgres(c.ctx, c.Cluster.Database)
+	if err != nil {
+		return nil, err
+	}
+	cluster, hasVolume, err := live.Volume(c.ctx)
+	if err == nil {
+		_, err = c.Cluster.Shared.CheckShared(cluster, hasVolume)
+	}
+	if err != nil {
+		return nil, errors.Join(err, live.Close())
+	}
+	return live, nil
+}
+
+// pathOf returns where something is that has that name in the archive.
+func (c *copier) pathOf(name string) string {
+	switch area, _, _ := strings.Cut(name, "/"); {
+	case c.Cluster == nil || !slices.Contains(areas, area):
+		return c.Dir.Path(name)
+	case area == datadir.Packages:
+		return filepath.Join(c.fetched, name)
+	}
+	return c.Cluster.Shared.Path(name)
 }
 
 // round takes a snapshot and copies what it names. If the host has deleted none of that meanwhile, the snapshot ends the archive.
@@ -123,7 +159,12 @@ func (c *copier) round(live *storage.Stored) (done bool, err error) {
 	needed = slices.DeleteFunc(needed, func(unit string) bool { return c.whole[unit] })
 	before := map[string]fs.FileInfo{}
 	for _, unit := range needed {
-		before[unit], _ = os.Lstat(c.Dir.Path(unit))
+		if area, digest := path.Split(unit); c.Cluster != nil && area == datadir.Packages+"/" {
+			if err := live.FetchPackage(c.ctx, c.pathOf(area), digest); err != nil {
+				return false, err
+			}
+		}
+		before[unit], _ = os.Lstat(c.pathOf(unit))
 		if err := c.addEntry(unit); err != nil {
 			return false, err
 		}
@@ -154,7 +195,7 @@ func (c *copier) stayed(unit string, before fs.FileInfo) bool {
 	if area := path.Dir(unit); area == datadir.PluginData || area == datadir.NativeData {
 		return true // an installation never comes back
 	}
-	after, _ := os.Lstat(c.Dir.Path(unit))
+	after, _ := os.Lstat(c.pathOf(unit))
 	lost := c.absent[unit]
 	c.absent[unit] = before == nil && after == nil
 	if lost && c.absent[unit] {
@@ -166,7 +207,7 @@ func (c *copier) stayed(unit string, before fs.FileInfo) bool {
 
 // addEntry adds an entry of the data directory or of one of its areas, which the owner may have linked to another disk.
 func (c *copier) addEntry(name string) error {
-	parent, err := os.OpenRoot(c.Dir.Path(path.Dir(name)))
+	parent, err := os.OpenRoot(c.pathOf(path.Dir(name)))
 	if err != nil {
 		return c.leaveOut(name, err)
 	}

@@ -18,8 +18,8 @@ import (
 // leastRoom is what the database's log and a small package need.
 const leastRoom = 8 << 20
 
-// Data examines a data directory, and changes nothing in it.
-func Data(ctx context.Context, dir datadir.Dir, running bool) []plugin.Finding {
+// personal examines a personal install's data directory, and changes nothing in it.
+func personal(ctx context.Context, dir datadir.Dir, running bool) []plugin.Finding {
 	if len(dir.MissingFolders()) > 0 {
 		return []plugin.Finding{unmade(dir), vaultKey(ctx, dir, running)}
 	}

@@ -28,6 +28,11 @@ const (
 	nextKey = "vault.key.next"
 )
 
+var (
+	errSameKey        = fmt.Errorf("%s is the key in use; make another", NewVariable)
+	errNextKeyIsYours = fmt.Errorf("the key comes from %s, so the next one is yours to keep too: put %d random bytes, in base64, in %s", Variable, storage.VaultKeySize, NewVariable)
+)
+
 // Target is what a rotation leads to: the key in Given, or else a new one in Place. With neither, the place stays.
 type Target struct {
 	Given string
@@ -50,7 +55,7 @@ func (k Keeper) Rotate(ctx context.Context, to Target) (Rotation, error) {
 	if to.Given != "" {
 		next, _ := inEnvironment(to.Given, Variable)
 		if err == nil && bytes.Equal(old.Bytes, next.Bytes) {
-			return Rotation{}, fmt.Errorf("%s is the key in use; make another", NewVariable)
+			return Rotation{}, errSameKey
 		}
 		// The same command again, after one that was cut short past its commit, only has to settle.
 		if found, unfit := (Keeper{Dir: k.Dir, Given: to.Given}).Find(ctx); unfit == nil && found.Place == InEnvironment {
@@ -65,7 +70,7 @@ func (k Keeper) Rotate(ctx context.Context, to Target) (Rotation, error) {
 		return Rotation{}, err
 	}
 	if to.Place = cmp.Or(to.Place, old.Place); to.Given == "" && to.Place == InEnvironment {
-		return Rotation{}, fmt.Errorf("the key comes from %s, so the next one is yours to keep too: put %d random bytes, in base64, in %s", Variable, storage.VaultKeySize, NewVariable)
+		return Rotation{}, errNextKeyIsYours
 	}
 	return k.replace(ctx, old.Bytes, to, "key.rotate")
 }
@@ -116,15 +121,18 @@ func (k Keeper) replace(ctx context.Context, old []byte, to Target, action strin
 	if err := k.Dir.Write(rotating, fingerprint(done.Key.Bytes)); err != nil {
 		return done, err
 	}
-	audit := plugin.AuditEntry{At: time.Now(), User: plugin.LocalUser, Actor: "host", Action: action, Target: string(done.Key.Place), Outcome: "ok"}
 	// After a failed commit too, it is the next Open that sees which key holds.
-	if done.Damaged, err = db.Reseal(ctx, done.Key.Bytes, audit); err != nil {
+	if done.Damaged, err = db.Reseal(ctx, done.Key.Bytes, auditOf(action, done.Key)); err != nil {
 		return done, err
 	}
 	if done.Key.Place == InFile {
 		done.Key.Where = k.Dir.Path(datadir.VaultKey)
 	}
 	return done, k.settle(context.WithoutCancel(ctx), db, done.Key.Bytes)
+}
+
+func auditOf(action string, key Key) plugin.AuditEntry {
+	return plugin.AuditEntry{At: time.Now(), User: plugin.LocalUser, Actor: "host", Action: action, Target: string(key.Place), Outcome: "ok"}
 }
 
 // settle finishes a rotation that has committed, and takes back one that has not. Key is the one that opens db.

@@ -1,0 +1,95 @@
+package e2e
+
+import (
+	"encoding/hex"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"plughost/e2e/harness"
+	"plughost/e2e/harness/postgres"
+)
+
+// operatorOf gives a shell with a cluster's settings, on a machine that runs no node.
+func operatorOf(t *testing.T, c *harness.Cluster, env ...string) *harness.Host {
+	h := harness.Unstarted(t)
+	h.Env = append([]string{"PLUGHOST_DATABASE_URL=" + c.DatabaseURL, "PLUGHOST_SHARED_DIR=" + c.SharedDir, "PLUGHOST_VAULT_KEY=" + c.VaultKey}, env...)
+	return h
+}
+
+func TestAPersonalInstallMovesToAClusterAndBack(t *testing.T) {
+	t.Parallel()
+	recipient, identity := ageKeys(t)
+	file := filepath.Join(t.TempDir(), "personal.age")
+	h := harness.Unstarted(t)
+	serveAt(t, h)
+	agent := furnish(t, h)
+	expectOutput(t, h.CLI("backup", file, "--recipient", recipient), "Backed up")
+	h.Stop()
+
+	c := harness.StartCluster(t, 0)
+	operator := operatorOf(t, c)
+	refused := func(env string, says string, args ...string) {
+		t.Helper()
+		output := operatorOf(t, c, env).CLI(args...)
+		expectFailure(t, output, says)
+		expectEqual(t, "whether the password shows", strings.Contains(output.Stdout+output.Stderr, postgres.Password), false)
+	}
+	restore, serve := []string{"restore", file, "--identity", identity}, []string{"serve", "--addr", "127.0.0.1:0"}
+	whole := readFile(t, file)
+	harness.Must(t, os.WriteFile(file, whole[:len(whole)-10], 0o600))
+	refused("", "cut short", restore...)
+	expectEqual(t, "the files after a failure", len(filesUnder(t, c.SharedDir)), 0)
+	harness.Must(t, os.WriteFile(file, whole, 0o600))
+	refused("PLUGHOST_VAULT_KEY=", "needs PLUGHOST_VAULT_KEY", restore...)
+	refused("PLUGHOST_SHARED_DIR="+h.Dir, "a folder of its own", restore...)
+	expectOutput(t, operator.CLI(restore...), "Restored the database")
+	refused("", "holds an install already", restore...)
+	refused("PLUGHOST_VAULT_KEY="+masterKeyOf(1), "the key that the other nodes have", serve...)
+	refused("PLUGHOST_SHARED_DIR=", "needs --shared-dir", serve...)
+	refused("PLUGHOST_SHARED_DIR="+t.TempDir(), "is not the volume", serve...)
+	dump := c.Dump()
+	for _, old := range sealedValuesOf(t, h) {
+		expectEqual(t, "whether the old key still opens something", strings.Contains(dump, hex.EncodeToString([]byte(old))), false)
+	}
+
+	node := c.AddNode()
+	report := operator.CLI("doctor").Stdout
+	harness.Contains(t, report, "The install is in the database", "PLUGHOST_VAULT_KEY fits", c.SharedDir)
+	harness.Contains(t, operatorOf(t, c, "PLUGHOST_SHARED_DIR="+t.TempDir()).CLI("doctor").Stdout, "is not the volume")
+	expectEqual(t, "the status of a root on the shared volume", node.Do("POST", "/v1/roots", M{"path": filepath.Join(c.SharedDir, "media")}).Status/100, 4)
+	again := filepath.Join(t.TempDir(), "cluster.age")
+	expectOutput(t, operator.CLI("backup", again, "--recipient", recipient), "Backed up the database")
+	rotate := []string{"key", "rotate"}
+	refused("PLUGHOST_NEW_VAULT_KEY="+masterKeyOf(2), "stop every node", rotate...)
+	node.Stop()
+	lost := harness.Unstarted(t)
+	expectFailure(t, lost.CLI(slices.Concat(serve, []string{"--data-dir", node.Dir})...), "a cluster's node")
+
+	for range 2 {
+		expectOutput(t, operatorOf(t, c, "PLUGHOST_NEW_VAULT_KEY="+masterKeyOf(2)).CLI(rotate...), "Rotated")
+	}
+	refused("", "the key that the other nodes have", serve...)
+	c.VaultKey = masterKeyOf(2)
+	expectFurnished(t, c.AddNode(), agent)
+	c.Note(report)
+	c.AssertNoLeak(postgres.Password, furnishedSecrets["key"], furnishedSecrets["refresh"], furnishedSecrets["provider"])
+
+	expectOutput(t, lost.CLI("restore", again, "--identity", identity), "Restored")
+	serveAt(t, lost)
+	expectFurnished(t, lost, agent)
+}
+
+func TestAnOlderInstallMovesToACluster(t *testing.T) {
+	t.Parallel()
+	recipient, identity := ageKeys(t)
+	file := filepath.Join(t.TempDir(), "personal.age")
+	h := unpackStored(t, "testdata/stored/format-11.zip")
+	expectOutput(t, h.CLI("backup", file, "--recipient", recipient), "Backed up")
+	c := harness.StartCluster(t, 0)
+	h.Env = []string{"PLUGHOST_VAULT_KEY=" + c.VaultKey}
+	expectOutput(t, h.CLI("restore", file, "--identity", identity, "--database-url", c.DatabaseURL, "--shared-dir", c.SharedDir), "Restored")
+	expectFurnished(t, c.AddNode(), string(readFile(t, h.Dir, furnishedToken)))
+}

@@ -22,7 +22,7 @@ func (h *Handler) toSession(w http.ResponseWriter, r *http.Request) bool {
 	}
 	switch _, err := h.edge.AuthenticateMCP(r); {
 	case err != nil:
-		h.edge.Fail(w, err)
+		h.edge.FailMCP(w, r, err)
 	case !alive:
 		h.edge.Fail(w, errSessionEnded)
 	case r.Method == http.MethodGet:

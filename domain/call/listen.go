@@ -184,6 +184,9 @@ func (g *Gate) Changed(change event.Change) {
 
 // Notice passes a server's notification to the listeners whose calls would reach that same process.
 func (g *Gate) Notice(from plugin.Seat, method string, params jsontext.Value) {
+	if !g.Authority.IsCurrent() {
+		return // A listener's token may have been revoked.
+	}
 	for _, l := range g.listeners.list(from.User) {
 		if l.pluginID != from.Plugin.ID {
 			continue

@@ -2,6 +2,7 @@ package permission
 
 import (
 	"context"
+	"errors"
 
 	"plughost/domain/cluster"
 	"plughost/domain/plugin"
@@ -28,7 +29,10 @@ func (a *Authority) issueTo(ctx context.Context, file TokenFile) (*Token, error)
 	if err != nil {
 		return nil, err
 	}
-	return t, file.Write(value)
+	if err := file.Write(value); err != nil {
+		return nil, errors.Join(err, a.revoke(ctx, t))
+	}
+	return t, nil
 }
 
 // EnsureCommandLineToken keeps a working token in the file of a personal install, and revokes the one that was lost.

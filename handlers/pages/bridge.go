@@ -94,6 +94,10 @@ func (s *Sites) readInvocations(ctx context.Context, conn *websocket.Conn, v vis
 
 // instanceFor returns the process behind a lease's pages. The caller must Release it.
 func (s *Sites) instanceFor(ctx context.Context, l *lease) (*registry.Instance, error) {
+	// The socket was opened while the node was current, and its token may have been revoked since.
+	if err := s.edge.Authority.OutlastOutage(ctx); err != nil {
+		return nil, err
+	}
 	instance, err := s.endpoints.Instances.WakeIn(ctx, l.token.User, l.pluginID, l.workspace)
 	if err != nil {
 		return nil, err

@@ -7,6 +7,7 @@ import (
 	"sync"
 	"time"
 
+	"plughost/domain/cluster"
 	"plughost/domain/plugin"
 )
 
@@ -38,8 +39,7 @@ type invocations struct {
 	ctx     context.Context
 	stop    context.CancelCauseFunc
 	workers sync.WaitGroup
-	// suffix ends each id with the name of this node, if it is one.
-	suffix string
+	link    cluster.Link
 
 	mu      sync.Mutex
 	byToken map[string][]*invocation // oldest first
@@ -61,7 +61,7 @@ func (v *invocation) expired() bool { return !v.running && time.Now().After(v.ex
 
 func (t *invocations) add(tokenID, capability string, m Model) *invocation {
 	added := &invocation{
-		id: "inv_" + rand.Text() + t.suffix, tokenID: tokenID, capability: capability, providerID: m.Provider.ID, model: m.Name,
+		id: cluster.Sign(t.link, "inv_"+rand.Text()), tokenID: tokenID, capability: capability, providerID: m.Provider.ID, model: m.Name,
 		expires: time.Now().Add(invocationLife), done: make(chan struct{}),
 	}
 	t.mu.Lock()

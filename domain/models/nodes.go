@@ -2,15 +2,11 @@ package models
 
 import (
 	"context"
-	"strings"
 
 	"plughost/domain/cluster"
 	"plughost/domain/event"
 	"plughost/domain/plugin"
 )
-
-// nodeMark sets the node's name apart in an invocation's id.
-const nodeMark = "."
 
 // proceedThere takes a step on the node that prepared the invocation, which alone can spend it.
 const proceedThere = cluster.Question[step, stepTaken]("media.proceed")
@@ -22,7 +18,7 @@ type stepTaken struct {
 
 // Join keeps the providers the same as on the other nodes, and lets any node serve an invocation. It comes after Load.
 func (s *Service) Join(link cluster.Link) {
-	s.link, s.invocations.suffix = link, nodeMark+string(link.Self())
+	s.link, s.invocations.link = link, link
 	link.Follow("providers", func(ctx context.Context, write cluster.Write) error { return s.catchUp(ctx, write.User) })
 	proceedThere.Answer(link, func(ctx context.Context, step step) (stepTaken, error) {
 		result, err := s.proceed(ctx, step)
@@ -50,14 +46,6 @@ func (s *Service) beginWriting(ctx context.Context, user plugin.UserID) (end fun
 		end()
 	}
 	return end, err
-}
-
-// holderOf returns the other node that prepared an invocation, or "".
-func (s *Service) holderOf(invocationID string) cluster.Node {
-	if _, node, _ := strings.Cut(invocationID, nodeMark); s.link != nil && cluster.Node(node) != s.link.Self() {
-		return cluster.Node(node)
-	}
-	return ""
 }
 
 func (s *Service) proceedOn(ctx context.Context, node cluster.Node, step step) (*ToolResult, error) {

@@ -11,6 +11,7 @@ import (
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
+	"plughost/domain/cluster"
 	"plughost/domain/media"
 	"plughost/domain/permission"
 	"plughost/domain/plugin"
@@ -76,8 +77,8 @@ func (s *Service) UseTool(ctx context.Context, caller permission.Caller, in Tool
 	case "prepare":
 		return s.prepare(from, in)
 	case "request", "poll":
-		step := step{From: from, Ceiling: caller.Token.Ceiling, Input: in, Hold: hold}
-		if node := s.holderOf(in.InvocationID); node != "" {
+		step := step{From: from, Ceiling: caller.Token.Ceiling, Input: in, Hold: int64(hold)}
+		if node, alive := cluster.Holder(s.link, in.InvocationID); alive {
 			return s.proceedOn(ctx, node, step)
 		}
 		return s.proceed(ctx, step)
@@ -91,7 +92,8 @@ type step struct {
 	From    Requester
 	Ceiling permission.Ceiling
 	Input   ToolInput
-	Hold    time.Duration `json:",format:nano"`
+	// Hold is in nanoseconds.
+	Hold int64
 }
 
 func (s *Service) proceed(ctx context.Context, step step) (*ToolResult, error) {
@@ -106,7 +108,7 @@ func (s *Service) proceed(ctx context.Context, step step) (*ToolResult, error) {
 			return nil, err
 		}
 	}
-	return s.await(ctx, v, step.Hold)
+	return s.await(ctx, v, time.Duration(step.Hold))
 }
 
 // CheckMediaCapability refuses all but the capabilities that make an image.

@@ -28,6 +28,18 @@ func (n *node) claimTrial(ctx context.Context, tried *plugin.Record) (release fu
 	return lock.Release, nil
 }
 
+// awaitsVerdict reports whether another node may still be trying the update.
+func (n *node) awaitsVerdict(ctx context.Context, tried *plugin.Record) bool {
+	if n == nil {
+		return false
+	}
+	lock, _ := n.link.TryLock(ctx, string(nameTrial(tried)))
+	if lock != nil {
+		lock.Release()
+	}
+	return lock == nil
+}
+
 // watchTrial returns the wait for the end of the record's trial, whichever node's it is, or nil if it is on none.
 func (n *node) watchTrial(tried *plugin.Record) *trial {
 	if n == nil || tried.Trial == nil {

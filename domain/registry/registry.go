@@ -83,10 +83,8 @@ func (r *Registry) Load(ctx context.Context) error {
 	if err != nil {
 		return fmt.Errorf("load plugins: %w", err)
 	}
-	if r.node == nil {
-		if err := r.undoInterrupted(ctx, records); err != nil {
-			return err
-		}
+	if err := r.undoInterrupted(ctx, records); err != nil {
+		return err
 	}
 	r.trials = map[string]*trial{}
 	byID := make(map[string]entry, len(records))

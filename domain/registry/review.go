@@ -65,7 +65,7 @@ func (r *Registry) compare(review *plugin.Review, install Install, m *plugin.Man
 	if !install.NoGrants {
 		review.Added.Folders = installed.Sandbox.Lacks(review.Folders)
 	}
-	review.Unbinds, err = r.instances.Values.Unbound(context.Background(), install.User, installed, m)
+	review.Unbinds, err = r.instances.Values.Unbound(context.Background(), installed, m)
 	return err
 }
 

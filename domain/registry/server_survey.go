@@ -18,8 +18,8 @@ type Values interface {
 	Endpoint(ctx context.Context, seat plugin.Seat) (*plugin.Endpoint, error)
 	// Ready reports whether the plugin needs no setup.
 	Ready(ctx context.Context, user plugin.UserID, p *plugin.Plugin) bool
-	// Unbound returns the labels of the saved credentials that an update to next would leave unusable.
-	Unbound(ctx context.Context, user plugin.UserID, installed *plugin.Plugin, next *plugin.Manifest) ([]string, error)
+	// Unbound returns the labels of the credentials, saved by anyone, that an update to next would leave unusable.
+	Unbound(ctx context.Context, installed *plugin.Plugin, next *plugin.Manifest) ([]string, error)
 }
 
 // Survey learns a server's tools afresh. A server that it had to start, and that nobody else wants, is stopped again.

@@ -147,16 +147,18 @@ func (r *Registry) abandonTrial(tried *plugin.Plugin) {
 	})
 }
 
-// undoInterrupted takes back the updates whose verdict the host did not live to reach.
+// undoInterrupted takes back the updates whose verdict the host, or their node, did not live to reach.
 func (r *Registry) undoInterrupted(ctx context.Context, records []plugin.Record) (err error) {
-	for i := range records {
-		record := &records[i]
-		if record.Trial == nil {
+	for i, record := range records {
+		if record.Trial == nil || r.node.awaitsVerdict(ctx, &record) {
 			continue
 		}
-		audit := r.noteInterrupted(ctx, record)
+		audit := r.noteInterrupted(ctx, &record)
 		record.UndoTrial()
-		if record.Revision, err = r.Repo.SavePlugin(ctx, *record, audit); err != nil {
+		switch record.Revision, err = r.Repo.SavePlugin(ctx, record, audit); {
+		case err == nil:
+			records[i] = record
+		case !errors.Is(err, ErrOvertaken): // What another node has stored instead is read before this one serves.
 			return fmt.Errorf("undo the interrupted update of %s: %w", record.ID, err)
 		}
 	}

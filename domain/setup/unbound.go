@@ -9,7 +9,7 @@ import (
 )
 
 // Unbound returns the labels of the credentials that work now, for anyone, and that next would send elsewhere and so cannot use.
-func (s *Store) Unbound(ctx context.Context, _ plugin.UserID, installed *plugin.Plugin, next *plugin.Manifest) (labels []string, err error) {
+func (s *Store) Unbound(ctx context.Context, installed *plugin.Plugin, next *plugin.Manifest) (labels []string, err error) {
 	for i := range installed.Manifest.Credentials {
 		c := &installed.Manifest.Credentials[i]
 		after := next.Credential(c.Key)

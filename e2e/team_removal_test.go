@@ -20,7 +20,7 @@ func TestRemovingAMemberLeavesNothingOfTheirs(t *testing.T) {
 	team := harness.StartTeam(t, "--member-anyone")
 	db := sqlx.MustOpen("sqlite3", filepath.Join(team.Dir, "plughost.db"))
 	defer db.Close()
-	removeBusyMember(t, team.People, db, team.Host, team.Host)
+	removeBusyMember(t, team.People, db, team.Dir, team.Host, team.Host)
 	team.AssertNoLeak(privateMark)
 }
 
@@ -31,7 +31,7 @@ func TestRemovalAndRankHoldOnEveryNode(t *testing.T) {
 	here, there := c.Nodes[0], c.Nodes[1]
 	db := sqlx.MustOpen("pgx", c.DatabaseURL)
 	defer db.Close()
-	removeBusyMember(t, people, db, here, there)
+	removeBusyMember(t, people, db, c.SharedDir, here, there)
 	c.AssertNoLeak(privateMark)
 
 	answer := people.Answer(here, idp.Person{Email: "cy@example.com"})
@@ -48,7 +48,7 @@ func TestRemovalAndRankHoldOnEveryNode(t *testing.T) {
 	cable.Cut()
 	there.OK("DELETE", "/v1/members/"+id, nil)
 	cable.Mend()
-	expectEqual(t, "whether the call on the absent node returned", running.Wait().Get("ok").Bool(), false)
+	running.Wait().Expect(t, "ok", "false")
 	c.AwaitReady()
 	cy.On(absent).Do("GET", "/v1/host", nil).Fails(t, 401, "UNAUTHORIZED")
 }
@@ -67,7 +67,7 @@ func beginEndlessCall(t *testing.T, h *harness.Host, client *harness.Client) *ha
 }
 
 // removeBusyMember removes, through the host there, a member who is in the middle of everything on the host here.
-func removeBusyMember(t *testing.T, people *harness.People, db *sqlx.DB, here, there *harness.Host) {
+func removeBusyMember(t *testing.T, people *harness.People, db *sqlx.DB, volume string, here, there *harness.Host) {
 	t.Helper()
 	there.Install(probe("p", key("token")).With(M{"fs": true}))
 	there.Install(probe("unset", key("token")))
@@ -78,6 +78,11 @@ func removeBusyMember(t *testing.T, people *harness.People, db *sqlx.DB, here, t
 	}
 	bob.OK("PUT", "/v1/plugins/p/kv", M{"note": privateMark})
 	bob.Call("p", "send", M{"type": "fs-request", "op": "write", "root": "data", "path": "note.txt", "content": privateMark}).Expect(t, "result.ok", "true")
+	notes := func() int {
+		found, _ := filepath.Glob(filepath.Join(volume, "plugin-data", "*", "*", "note.txt"))
+		return len(found)
+	}
+	expectEqual(t, "the number of notes", notes(), 1)
 	bob.OK("POST", "/v1/embedding/origins", M{"origin": "https://bob.example.com"})
 	bob.OK("POST", "/v1/sign-in-links", M{"role": "viewer"})
 	events := bob.Watch()
@@ -122,6 +127,7 @@ func removeBusyMember(t *testing.T, people *harness.People, db *sqlx.DB, here, t
 		}
 		return false
 	})
+	harness.Poll(t, "the erasure of the member's files", func() bool { return notes() == 0 })
 	for _, table := range strings.Fields("tokens sessions credentials plugin_states providers provider_revisions allowed_origins sign_in_codes") {
 		var rows int
 		harness.Must(t, db.Get(&rows, `SELECT count(*) FROM `+table+` WHERE user_id = $1`, id))

@@ -13,7 +13,7 @@ import (
 // forAdmins is stated here, apart from openapi.yaml, so that opening a route there by mistake fails.
 var forAdmins = strings.Fields(`
 	installPlugin installPackage importServers uninstallPlugin enablePlugin disablePlugin rollBackPlugin loadDevPlugin reloadPlugin listExamples
-	updatePolicy allowHost getPermissions grantPermissions revokePermissions getSandbox saveSandbox
+	updatePolicy allowHost grantPermissions revokePermissions getSandbox saveSandbox
 	approveRoot listDirectories getDirectories getConfinement listClients getMetrics
 	searchMarket getMarketDetail installFromMarket checkUpdates applyUpdates setAutoUpdate
 	listMarketProviders addMarketProvider removeMarketProvider refreshMarket
@@ -26,7 +26,8 @@ func TestOnlyAdministratorsChangeWhatAllShare(t *testing.T) {
 	adaID, bobID := ada.UserID(), bob.UserID()
 	for path, item := range harness.Contract().Paths.Map() {
 		for method, operation := range item.Operations() {
-			if operation.OperationID == "signOut" {
+			// One ends the token, and the other is refused to administrators too.
+			if operation.OperationID == "signOut" || operation.OperationID == "createSignInLink" {
 				continue
 			}
 			reply := bob.Do(method, regexp.MustCompile(`\{\w+\}`).ReplaceAllString(path, "x"), nil)

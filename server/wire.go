@@ -165,7 +165,7 @@ func (h *Host) wire(ctx context.Context, dir datadir.Dir, publicURL *url.URL, li
 	s.store = setup.NewStore(db, s.registry, s.models, changes)
 	s.store.Machine = setup.Machine{Home: s.files.Machine.Home, CheckGrants: s.native.CheckGrants}
 	if config.Team() {
-		h.wireSeparation()
+		s.store.IsAdmin, s.callback.Console = authority.IsAdmin, h.URL
 	}
 	s.accounts = setup.NewAccounts(s.store, db, s.metrics.CountRefreshes(oauth.NewProvider(outside)), redirects, log)
 	if err := h.wireDiscovery(); err != nil {

@@ -13,8 +13,8 @@ import (
 
 // storedFiles lists what the host keeps of packages and uploads.
 func storedFiles(t *testing.T, h *harness.Host) (paths []string) {
-	for _, dir := range []string{"packages", "tmp"} {
-		harness.Must(t, filepath.WalkDir(filepath.Join(h.Dir, dir), func(path string, entry fs.DirEntry, err error) error {
+	for _, dir := range []string{h.PackagesDir(), filepath.Join(h.Dir, "tmp")} {
+		harness.Must(t, filepath.WalkDir(dir, func(path string, entry fs.DirEntry, err error) error {
 			if err == nil && !entry.IsDir() {
 				paths = append(paths, path)
 			}

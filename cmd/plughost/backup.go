@@ -156,7 +156,7 @@ func restoreCommand(t *target) *cobra.Command {
 	command := &cobra.Command{
 		Use: "restore FILE", Short: "Fill an empty data directory or PostgreSQL database from a backup", Args: cobra.ExactArgs(1),
 		Long: "Fill an empty data directory from a backup or, with --database-url, an empty database and shared directory.\n" +
-"The passphrase is asked for, or read from " + passphraseVariable + ".",
+			"The passphrase is asked for, or read from " + passphraseVariable + ".",
 		RunE: func(command *cobra.Command, args []string) error {
 			keeper, err := t.keeper()
 			if err != nil {

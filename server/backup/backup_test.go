@@ -32,6 +32,7 @@ type world struct {
 	Source
 	t        *testing.T
 	db       *storage.DB
+	revision int64
 	identity *age.X25519Identity
 	notes    []string
 }
@@ -54,7 +55,8 @@ func (w *world) install(digest string) {
 	for _, name := range []string{"a", "b"} {
 		must(w.t, os.WriteFile(w.Dir.Path("packages/"+digest+"/"+name), make([]byte, 4*bufferSize), 0o600))
 	}
-	_, err := w.db.SavePlugin(w.t.Context(), plugin.Record{ID: "p", Installation: "i", Digest: digest}, plugin.AuditEntry{})
+	var err error
+	w.revision, err = w.db.SavePlugin(w.t.Context(), plugin.Record{ID: "p", Installation: "i", Digest: digest, Revision: w.revision}, plugin.AuditEntry{})
 	must(w.t, err)
 }
 
@@ -155,7 +157,7 @@ func TestANameThatTheFileSystemCannotHoldIsLeftOutWithAllBelowIt(t *testing.T) {
 	must(t, archive.Close())
 	var notes []string
 	d := Destination{Keeper: masterkey.Keeper{Dir: datadir.Dir(into)}, Note: func(note string) { notes = append(notes, note) }}
-	must(t, d.unpack(tar.NewReader(&file), manifest{DataDir: into}, d.Keeper.Dir))
+	must(t, d.unpack(contents{archive: tar.NewReader(&file), about: manifest{DataDir: into}}, d.Keeper.Dir, string(d.Keeper.Dir)))
 	kept, _ := os.ReadDir(filepath.Join(into, data))
 	if escaped, _ := os.ReadDir(outside); len(kept) != 3 || len(notes) != 3 || len(escaped) > 0 {
 		t.Fatalf("kept %v, noted %q, and wrote %v through the link", kept, notes, escaped)

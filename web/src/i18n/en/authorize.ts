@@ -17,7 +17,8 @@ export const authorize = {
     asOwner: "You are signed in as the owner of this host.",
     mayUse: "The client will list and call plugins as you, with your credentials.",
     mayUseOne: "The client will call only {{name}}, as you and with your credentials.",
-    mayNot: "It cannot read them, install, or answer a card. You can revoke it under Settings > Tokens.",
+    mayNot:
+      "It cannot read a credential, install a plugin or answer a card. You can revoke it under Settings > Tokens.",
     allow: "Allow",
     deny: "Deny",
     goBack: "Tell the client",

@@ -42,6 +42,19 @@ func TestRemovalAndRankHoldOnEveryNode(t *testing.T) {
 	there.OK("PATCH", "/v1/members/"+id, M{"admin": false})
 	cy.Do("GET", "/v1/members", nil).Fails(t, 403, "PERMISSION_DENIED")
 
+	// A write that is past the guard holds the removal up, and is then erased with the rest.
+	late := there.OK("POST", "/v1/members", M{"email": "late@example.com"}).Text("id")
+	write, removal := db.MustBegin(), make(chan harness.Reply, 1)
+	write.MustExec(lateWrite, late)
+	go func() { removal <- there.Do("DELETE", "/v1/members/"+late, nil) }()
+	harness.Poll(t, "the removal's wait", func() (waits bool) {
+		harness.Must(t, db.Get(&waits, `SELECT count(*) > 0 FROM pg_stat_activity WHERE datname = current_database() AND wait_event = 'transactionid'`))
+		return waits
+	})
+	harness.Must(t, write.Commit())
+	harness.Await(t, removal).Expect(t, "ok", "true")
+	expectNoRowsOf(t, db, late)
+
 	absent, cable := c.AddNodeOnCable()
 	cy.On(absent).OK("PUT", "/v1/plugins/p/secrets/token", M{"value": secret})
 	running := beginEndlessCall(t, absent, cy.On(absent))
@@ -55,6 +68,17 @@ func TestRemovalAndRankHoldOnEveryNode(t *testing.T) {
 
 // privateMark is in what the member stores, and in no answer.
 const privateMark = "private-note-83b2d4"
+
+const lateWrite = `INSERT INTO provider_revisions (user_id, revision) VALUES ($1, 1)`
+
+func expectNoRowsOf(t *testing.T, db *sqlx.DB, user string) {
+	t.Helper()
+	for _, table := range strings.Fields("tokens sessions credentials plugin_states providers provider_revisions allowed_origins sign_in_codes") {
+		var rows int
+		harness.Must(t, db.Get(&rows, `SELECT count(*) FROM `+table+` WHERE user_id = $1`, user))
+		expectEqual(t, "the member's rows in "+table, rows, 0)
+	}
+}
 
 // beginEndlessCall returns once the call runs in the plugin "p".
 func beginEndlessCall(t *testing.T, h *harness.Host, client *harness.Client) *harness.Pending {
@@ -128,13 +152,8 @@ func removeBusyMember(t *testing.T, people *harness.People, db *sqlx.DB, volume 
 		return false
 	})
 	harness.Poll(t, "the erasure of the member's files", func() bool { return notes() == 0 })
-	for _, table := range strings.Fields("tokens sessions credentials plugin_states providers provider_revisions allowed_origins sign_in_codes") {
-		var rows int
-		harness.Must(t, db.Get(&rows, `SELECT count(*) FROM `+table+` WHERE user_id = $1`, id))
-		expectEqual(t, "the member's rows in "+table, rows, 0)
-	}
-	_, err := db.Exec(`INSERT INTO provider_revisions (user_id, revision) VALUES ($1, 1)`, id)
-	if err == nil || !strings.Contains(err.Error(), "was removed") {
+	expectNoRowsOf(t, db, id)
+	if _, err := db.Exec(lateWrite, id); err == nil || !strings.Contains(err.Error(), "was removed") {
 		t.Errorf("a late write for the member: %v", err)
 	}
 	ada.Call("p", "echo", nil).Expect(t, "ok", "true")

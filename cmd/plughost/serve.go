@@ -40,6 +40,9 @@ func serveCommand(t *target) *cobra.Command {
 			server.PaceCollector()
 			fmt.Println("plughost is ready at", host.URL)
 			advice := "Run `plughost open` to sign in to the console."
+			if config.Team() {
+				advice = "People sign in there, through the provider."
+			}
 			// The link is a credential, so it goes to a person and never into a log.
 			if isTerminal(os.Stdout) {
 				if link, err := host.SignInLink(command.Context()); err == nil {

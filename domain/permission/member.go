@@ -97,12 +97,6 @@ func (a *Authority) IsMember(user plugin.UserID) bool {
 	return known && m.Status != Removed && a.roster.open
 }
 
-// IsRemoved reports whether the user was a member, and is no longer.
-func (a *Authority) IsRemoved(user plugin.UserID) bool {
-	m, _ := a.Member(user)
-	return m.Status == Removed
-}
-
 // Members lists every record, oldest first.
 func (a *Authority) Members() []Member {
 	a.roster.mu.RLock()

@@ -57,13 +57,13 @@ describe("a team's console", needsBrowser(), () => {
     await untilLive(bob);
     await inspect(bob, "team-member-plugin");
 
-    await button(ada, "Make administrator: bob@example.com").click();
+    await button(ada, "Make administrator bob@example.com").click();
     await link(bob, "Market").waitFor();
-    await button(ada, "Make member: bob@example.com").click();
+    await button(ada, "Make member bob@example.com").click();
     await link(bob, "Market").waitFor({ state: "detached" });
     assert.deepEqual(refused, []);
 
-    await button(ada, "Remove: bob@example.com").click();
+    await button(ada, "Remove bob@example.com").click();
     await confirm(ada, "Remove");
     await heading(bob, "Sign in to plughost").waitFor();
     await ada.goto(`${host.url}/activity?view=log&user=all`);

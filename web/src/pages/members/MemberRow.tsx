@@ -14,7 +14,7 @@ export function MemberRow({ member, lastAdmin }: { member: Member; lastAdmin: bo
   const ranking = useTask();
   const params = { path: { id } };
   const name = memberName(id);
-  const rank = t(admin ? "members.demote" : "members.promote");
+  const whom = <span class="visually-hidden">{name}</span>;
   const facts = [
     email ? member.name : t("members.noEmail"),
     signedInAt ? t("members.lastSignIn", { date: formatDate(signedInAt) }) : t("members.neverSignedIn"),
@@ -35,13 +35,13 @@ export function MemberRow({ member, lastAdmin }: { member: Member; lastAdmin: bo
         <div class="actions">
           {id !== "local" && (
             <Button
-              label={`${rank}: ${name}`}
               busy={ranking.busy}
               onClick={() =>
                 ranking.run(() => unwrap(api.PATCH("/v1/members/{id}", { params, body: { admin: !admin } })))
               }
             >
-              {rank}
+              {t(admin ? "members.demote" : "members.promote")}
+              {whom}
             </Button>
           )}
           <Confirm
@@ -50,8 +50,9 @@ export function MemberRow({ member, lastAdmin }: { member: Member; lastAdmin: bo
             consequence={t("members.removeConsequence")}
             onConfirm={() => unwrap(api.DELETE("/v1/members/{id}", { params }))}
             opener={(open) => (
-              <Button variant="quiet" label={`${t("members.remove")}: ${name}`} onClick={open}>
+              <Button variant="quiet" onClick={open}>
                 {t("members.remove")}
+                {whom}
               </Button>
             )}
           />

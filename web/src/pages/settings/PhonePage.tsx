@@ -1,6 +1,6 @@
 import { useEffect } from "preact/hooks";
 import { t } from "../../i18n";
-import { host, loadHost } from "../../state/host";
+import { host, isAdmin, loadHost } from "../../state/host";
 import { tokens } from "../../state/settings";
 import { Copyable } from "../../ui/Copyable";
 import { ErrorText } from "../../ui/ErrorText";
@@ -32,6 +32,12 @@ export function PhonePage() {
 }
 
 function MakeReachable() {
+  if (!isAdmin.value)
+    return (
+      <Section title={t("phone.unreachable")}>
+        <p class="muted">{t("team.askAdmin")}</p>
+      </Section>
+    );
   const { origin, port } = new URL(host.value?.url ?? location.origin);
   return (
     <Section title={t("phone.unreachable")} note={t("phone.loopback")}>

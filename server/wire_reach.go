@@ -52,8 +52,7 @@ func (r reach) DeviceURLs() []string { return r.deviceURLs(runningAddresses) }
 
 func (r reach) deviceURLs(addresses func() []netip.Addr) (urls []string) {
 	if !r.everywhere {
-		name := r.public.Hostname()
-		if name == "localhost" || strings.HasSuffix(name, ".localhost") || net.ParseIP(name).IsLoopback() {
+		if name := r.public.Hostname(); plugin.IsLoopback(name) || strings.HasSuffix(name, ".localhost") {
 			return nil
 		}
 		return []string{r.public.String()}

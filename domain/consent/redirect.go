@@ -1,7 +1,6 @@
 package consent
 
 import (
-	"net/netip"
 	"net/url"
 	"slices"
 	"strings"
@@ -58,7 +57,7 @@ func ParseRedirect(uri string) (Redirect, error) {
 		return refuse("has a scheme that no app can own")
 	case u.Scheme != "http" && u.Scheme != "https":
 		return Redirect{URI: uri, Receiver: App, Place: u.Scheme, anyPort: uri}, nil
-	case isLoopback(u.Hostname()):
+	case plugin.IsLoopback(u.Hostname()):
 		anyPort := strings.Replace(uri, u.Host, strings.TrimSuffix(u.Host, ":"+u.Port()), 1)
 		return Redirect{URI: uri, Receiver: Loopback, Place: u.Hostname(), anyPort: anyPort}, nil
 	case u.Scheme == "https" && readsAlike(u):
@@ -76,11 +75,6 @@ func isPlain(text string) bool {
 func readsAlike(u *url.URL) bool {
 	browsers, err := whatwg.Parse(u.String())
 	return err == nil && strings.EqualFold(strings.Trim(browsers.Hostname(), "[]"), u.Hostname())
-}
-
-func isLoopback(host string) bool {
-	address, err := netip.ParseAddr(host)
-	return host == "localhost" || (err == nil && address.IsLoopback() && address.Zone() == "")
 }
 
 // Redirect returns the requested address if it is, letter for letter but for a loopback port, one of the client's.

@@ -6,6 +6,8 @@ import (
 	"strings"
 	"testing"
 
+	"plughost/domain/plugin"
+
 	whatwg "github.com/nlnwa/whatwg-url/url"
 	"pgregory.net/rapid"
 )
@@ -51,7 +53,7 @@ func TestARedirectMatchesOnlyItselfAndLeadsWhereItIsShown(t *testing.T) {
 				redirect, err := client.Redirect(uri)
 				outcomes[err == nil]++
 				browsers, unreadable := whatwg.Parse(uri)
-				loopback := unreadable == nil && browsers.IsSpecialScheme() && isLoopback(strings.Trim(browsers.Hostname(), "[]"))
+				loopback := unreadable == nil && browsers.IsSpecialScheme() && plugin.IsLoopback(strings.Trim(browsers.Hostname(), "[]"))
 				otherPort := loopback && changed == portPart
 				if want := uri == registeredURI || otherPort; want != (err == nil) {
 					t.Fatalf("%q against %q: %v", uri, registeredURI, err)

@@ -28,7 +28,6 @@ type Catalog struct {
 
 	t        testing.TB
 	mu       sync.Mutex
-	header   M
 	plugins  []M
 	files    map[string][]byte
 	handlers map[string]http.HandlerFunc
@@ -37,7 +36,7 @@ type Catalog struct {
 
 // ServeCatalog serves a catalogue with those plugins until the test ends.
 func ServeCatalog(t testing.TB, plugins ...Ghost) *Catalog {
-	c := &Catalog{t: t, header: M{"schemaVersion": 2}, plugins: []M{}, files: map[string][]byte{}, handlers: map[string]http.HandlerFunc{}}
+	c := &Catalog{t: t, plugins: []M{}, files: map[string][]byte{}, handlers: map[string]http.HandlerFunc{}}
 	c.URL = ServeStreams(t, c) + "/catalog.json"
 	for _, g := range plugins {
 		c.Publish(g)
@@ -76,14 +75,7 @@ func (c *Catalog) entry(id string) int {
 	return len(c.plugins) - 1
 }
 
-// SetHeader sets fields at the top of the catalogue, or removes those that are nil.
-func (c *Catalog) SetHeader(fields M) {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	c.header = overlay(c.header, fields)
-}
-
-// SetEntry does so for a plugin, such as its i18n or categories.
+// SetEntry sets fields of a plugin, such as its i18n or categories, or removes those that are nil.
 func (c *Catalog) SetEntry(id string, fields M) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
@@ -113,7 +105,7 @@ func (c *Catalog) File(path string) []byte {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	if strings.HasSuffix(path, "/catalog.json") {
-		return encode(overlay(c.header, M{"plugins": c.plugins}))
+		return encode(M{"schemaVersion": 2, "plugins": c.plugins})
 	}
 	return c.files[path[max(strings.LastIndex(path, "/packages/"), 0):]]
 }

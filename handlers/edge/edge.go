@@ -5,7 +5,6 @@ import (
 	"log/slog"
 	"net"
 	"net/http"
-	"net/netip"
 	"net/url"
 	"slices"
 	"strings"
@@ -69,7 +68,7 @@ func (e *Edge) knownHost(r *http.Request) bool {
 	}
 	// Any port will do: a tunnel or a container's mapping changes it.
 	name := hostname(r.Host)
-	if isLoopback(name) || name == e.PublicURL.Hostname() {
+	if plugin.IsLoopback(name) || name == e.PublicURL.Hostname() {
 		return true
 	}
 	local, _ := r.Context().Value(http.LocalAddrContextKey).(net.Addr)
@@ -78,17 +77,12 @@ func (e *Edge) knownHost(r *http.Request) bool {
 
 func hostname(hostPort string) string { return strings.ToLower((&url.URL{Host: hostPort}).Hostname()) }
 
-func isLoopback(name string) bool {
-	address, err := netip.ParseAddr(name)
-	return name == "localhost" || (err == nil && address.IsLoopback())
-}
-
 // RequirePrivate refuses a request whose body may have crossed a network in the clear.
 func (e *Edge) RequirePrivate(r *http.Request) error {
-	local := isLoopback(hostname(r.RemoteAddr))
+	local := plugin.IsLoopback(hostname(r.RemoteAddr))
 	behindTLS := e.PublicURL.Scheme == "https" && hostname(r.Host) == e.PublicURL.Hostname() &&
 		(r.Header.Get("X-Forwarded-Proto") == "https" || (local && r.Header.Get("X-Forwarded-Proto") == ""))
-	if r.TLS != nil || behindTLS || (local && isLoopback(hostname(r.Host))) {
+	if r.TLS != nil || behindTLS || (local && plugin.IsLoopback(hostname(r.Host))) {
 		return nil
 	}
 	return plugin.Errorf(plugin.CodePermissionDenied, "Secrets are accepted only over loopback or HTTPS.")

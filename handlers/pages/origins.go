@@ -5,7 +5,6 @@ import (
 	"crypto/sha256"
 	"encoding/hex"
 	"fmt"
-	"net/netip"
 	"net/url"
 	"regexp"
 	"slices"
@@ -109,8 +108,7 @@ func (o Origins) consoleHost() string {
 }
 
 func isLoopback(u *url.URL) bool {
-	address, err := netip.ParseAddr(u.Hostname())
-	return strings.HasSuffix("."+u.Hostname(), "."+localDomain) || (err == nil && address.IsLoopback())
+	return plugin.IsLoopback(u.Hostname()) || strings.HasSuffix(u.Hostname(), "."+localDomain)
 }
 
 func unavailable(format string, args ...any) error {

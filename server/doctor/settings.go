@@ -5,7 +5,6 @@ import (
 	"cmp"
 	"fmt"
 	"net"
-	"net/netip"
 	"strings"
 	"time"
 
@@ -37,7 +36,7 @@ func Settings(config server.Config, file string, invalid error, running bool) []
 		return append(findings, certificate(config))
 	}
 	name, _, _ := net.SplitHostPort(config.Addr) // it is valid
-	if address, _ := netip.ParseAddr(name); name != "localhost" && !address.IsLoopback() && !strings.HasPrefix(strings.ToLower(config.PublicURL), "https:") {
+	if !plugin.IsLoopback(name) && !strings.HasPrefix(strings.ToLower(config.PublicURL), "https:") {
 		findings = append(findings, plugin.Note("Address", config.Addr+" takes plain HTTP from other machines: tokens can be read on the way, and secrets are refused.",
 			"Set tls-cert and tls-key, or put the host behind a proxy and set an https public-url."))
 	}

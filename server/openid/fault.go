@@ -2,7 +2,6 @@ package openid
 
 import (
 	"fmt"
-	"net/netip"
 	"net/url"
 	"strings"
 
@@ -12,8 +11,7 @@ import (
 // CheckURL refuses an address at which a sign-in would cross a network in the clear.
 func CheckURL(text string) error {
 	if u, err := url.Parse(text); err == nil && u.Host != "" && u.User == nil {
-		address, _ := netip.ParseAddr(u.Hostname())
-		if u.Scheme == "https" || (u.Scheme == "http" && (u.Hostname() == "localhost" || address.IsLoopback())) {
+		if u.Scheme == "https" || (u.Scheme == "http" && plugin.IsLoopback(u.Hostname())) {
 			return nil
 		}
 	}

@@ -2,7 +2,6 @@ package mcpjson
 
 import (
 	"cmp"
-	"net/netip"
 	"net/url"
 	"slices"
 	"strings"
@@ -31,7 +30,7 @@ func (r *reader) remote(s *plugin.Server, entry *jsondoc.Value) {
 	}
 	host := plugin.HostPattern(strings.ToLower(address.Hostname()))
 	r.m.Hosts = []plugin.HostPattern{host}
-	if address.Scheme == "http" && !isLoopback(string(host)) {
+	if address.Scheme == "http" && !plugin.IsLoopback(string(host)) {
 		// A destination of its own, so that a value given for HTTPS does not follow an update into the clear.
 		r.requireInputs(plugin.Input{Host: "http://" + host})
 		r.m.Unavailable = append(r.m.Unavailable, plugin.Unavailable{Name: "encryption", Reason: "The URL is plain HTTP: " +
@@ -80,9 +79,4 @@ func fixedPart(t plugin.Template) *url.URL {
 		u.RawQuery = ""
 	}
 	return u
-}
-
-func isLoopback(host string) bool {
-	address, err := netip.ParseAddr(host)
-	return host == "localhost" || err == nil && address.IsLoopback()
 }

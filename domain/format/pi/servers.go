@@ -2,7 +2,6 @@ package pi
 
 import (
 	"io/fs"
-	"net/netip"
 	"net/url"
 	"path"
 	"path/filepath"
@@ -85,9 +84,8 @@ func (r *reader) readRemoteServer(item *jsondoc.Value, s plugin.Server) {
 		return
 	}
 	host := strings.ToLower(address.Hostname())
-	ip, _ := netip.ParseAddr(host)
 	// The owner agrees to this very URL in the review. No other private address is reached that way.
-	s.URL, s.Named = plugin.Literal(address.String()), host == "localhost" || ip.IsLoopback()
+	s.URL, s.Named = plugin.Literal(address.String()), plugin.IsLoopback(host)
 	switch {
 	case address.Scheme != "https" && (address.Scheme != "http" || !s.Named):
 		field.Failf("must be an https URL, or an http one on this machine")

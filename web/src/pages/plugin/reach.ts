@@ -40,10 +40,6 @@ export function addressOf({ url, command = [] }: NonNullable<Access["servers"]>[
   return url ?? command.map((word) => (/^\S+$/.test(word) ? word : JSON.stringify(word))).join(" ");
 }
 
-export function describeServers({ servers = [] }: Access): string[] {
-  return servers.map((server) => revealed(addressOf(server)));
-}
-
 /** Says, a sentence to each, which files and folders installing grants. */
 export function describeFolders({ folders = [] }: Review): string[] {
   return folders.map(({ path, write }) => t(write ? "servers.writes" : "servers.reads", { path: revealed(path) }));

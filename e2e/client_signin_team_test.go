@@ -29,6 +29,12 @@ func TestMembersClientsSignInOnAnyNode(t *testing.T) {
 	expectEverywhere(first, 200)
 	inSession := c.As(first.Text("access_token")).RawMCP()
 	inSession.Header.Set("Mcp-Session-Id", c.As(inSession.Token).ConnectMCP(oldRevision).ID())
+	inSession.Header.Set("Origin", "http://localhost:6274")
+	for _, node := range c.Nodes {
+		// Two of them forward it, and a browser needs the header exactly once.
+		answer := inSession.On(node).OK("POST", "/mcp", `{"jsonrpc":"2.0","id":1,"method":"ping"}`)
+		expectEqual(t, "who may read the answer", strings.Join(answer.Header.Values("Access-Control-Allow-Origin"), ","), "*")
+	}
 	bo.Get("/v1/tokens").Expect(t, agentTokens, "[]")
 	raced := atOnce(6, func(i int) harness.Reply { return on(i).Refresh(first) })
 	for _, reply := range raced {

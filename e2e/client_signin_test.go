@@ -50,7 +50,7 @@ func TestTheGoClientSignsInGivenOnlyTheURL(t *testing.T) {
 		endpoint string
 		config   auth.AuthorizationCodeHandlerConfig
 	}{
-		{h.URL + "/mcp/tools", auth.AuthorizationCodeHandlerConfig{DynamicClientRegistrationConfig: &auth.DynamicClientRegistrationConfig{Metadata: registration}}},
+		{h.URL + "/mcp/tools/", auth.AuthorizationCodeHandlerConfig{DynamicClientRegistrationConfig: &auth.DynamicClientRegistrationConfig{Metadata: registration}}},
 		{strings.Replace(h.URL, "127.0.0.1", "localhost", 1) + "/mcp", auth.AuthorizationCodeHandlerConfig{ClientIDMetadataDocumentConfig: &auth.ClientIDMetadataDocumentConfig{URL: document}}},
 	} {
 		c.config.RedirectURL = redirect
@@ -74,7 +74,7 @@ func TestTheGoClientSignsInGivenOnlyTheURL(t *testing.T) {
 func TestAnAuthorizationRequestIsCheckedBeforeAnyoneIsSentAnywhere(t *testing.T) {
 	h := start(t)
 	stranger, wellKnown := h.As(""), "/.well-known/oauth-protected-resource"
-	for _, path := range []string{"/mcp", "/mcp/tools", "/mcp/plugins/any"} {
+	for _, path := range []string{"/mcp", "/mcp/", "/mcp/tools", "/mcp/plugins/any"} {
 		expectEqual(t, "the challenge", stranger.Do("POST", path, nil).Fails(t, 401, "UNAUTHORIZED").Header.Get("WWW-Authenticate"),
 			`Bearer resource_metadata="`+h.URL+wellKnown+path+`", scope="mcp"`)
 		stranger.Get(wellKnown+path).Expect(t, "resource", h.URL+path, "authorization_servers.0", h.URL)
@@ -97,7 +97,7 @@ func TestAnAuthorizationRequestIsCheckedBeforeAnyoneIsSentAnywhere(t *testing.T)
 	review(client.Request()).Expect(t, "clientName", "Mine too", "receiver", "app", "place", "com.example.app", "clientHost", "", "fault", "").
 		Says(t, "refusalUrl", "com.example.app:/done?error=access_denied")
 	for _, request := range []string{
-		client.Request("client_id", "someone"), client.Request("client_id", client.ID+"A"), client.Request("redirect_uri", ""),
+		client.Request("client_id", "someone"), client.Request("client_id", client.ID+"A"),
 		client.Request("redirect_uri", "https://evil.example.com/"), client.Request() + "&redirect_uri=com.example.app:/done",
 		client.Request("state", strings.Repeat("s", 9000)),
 	} {
@@ -119,7 +119,65 @@ func TestAnAuthorizationRequestIsCheckedBeforeAnyoneIsSentAnywhere(t *testing.T)
 		expectEqual(t, "the refusal of "+c[0]+"="+c[1], [3]string{got.Get("error"), got.Get("state"), got.Get("iss")}, [3]string{c[2], "a state & more", h.URL})
 		h.Do("POST", "/v1/consents", M{"request": request}).Fails(t, 400, "INVALID_REQUEST")
 	}
+	review(client.Request("resource", h.URL+"/mcp/plugins/a")+"&resource="+h.URL+"/mcp/plugins/b").Says(t, "fault", "one resource")
+	review(client.Request()+"&resource=https://example.com/mcp").Says(t, "fault", "not an MCP endpoint")
 	h.Get("/v1/tokens").Expect(t, agentTokens, "[]")
+}
+
+func TestClientsSignInWhateverTheyLeaveOutOrRepeat(t *testing.T) {
+	h := start(t)
+	register := func(uris ...string) string {
+		asked := M{"redirect_uris": uris, "token_endpoint_auth_method": "client_secret_post", "application_type": "native", "scope": "other"}
+		return h.As("").OK("POST", "/oauth/register", asked).Expect(t, "token_endpoint_auth_method", "none", "client_secret", "").Text("client_id")
+	}
+	several := register("http://localhost/callback", "http://127.0.0.1:33418/", "cursor://anysphere.cursor-mcp/oauth/callback", "https://vscode.dev/redirect")
+	client := h.RegisterClient("Mine", loopbackRedirect)
+	h.Do("POST", "/v1/consents/review", M{"request": client.Request("client_id", several, "redirect_uri", "")}).Fails(t, 400, "INVALID_REQUEST")
+
+	for _, c := range []struct {
+		changes  []string
+		appended string
+	}{
+		{changes: []string{"redirect_uri", ""}},
+		{changes: []string{"resource", "", "state", ""}},
+		{changes: []string{"resource", strings.ToUpper(h.URL) + "/"}},
+		{changes: []string{"resource", h.URL + "/mcp/", "scope", "openid offline_access", "prompt", "consent"}},
+		{appended: "&resource=" + h.URL + "/mcp&resource=" + h.URL + "/mcp/tools"},
+		{changes: []string{"client_id", several, "redirect_uri", "http://localhost:58135/callback"}},
+		{changes: []string{"client_id", several, "redirect_uri", "http://127.0.0.1:60005/"}},
+		{changes: []string{"client_id", several, "redirect_uri", "cursor://anysphere.cursor-mcp/oauth/callback"}},
+		{changes: []string{"client_id", several, "redirect_uri", "https://vscode.dev/redirect"}},
+	} {
+		held := client.Redeem(h.Consent(client.Request(c.changes...)+c.appended, nil).Get("code"), c.changes...)
+		expectEqual(t, fmt.Sprint("the status after ", c), client.Ping(client.Refresh(held, c.changes...), "/mcp").Status, 200)
+	}
+}
+
+func TestAPageReachesMCPOnlyBySigningIn(t *testing.T) {
+	t.Parallel()
+	const local, website = "http://localhost:6274", "https://chat.example.com"
+	for public, open := range map[string]map[string]bool{
+		"":                             {local: true, website: false, "http://p.localhost:6274": false, "null": false},
+		"https://plughost.example.com": {local: true, website: true, "http://chat.example.com": false, "null": false},
+	} {
+		h := harness.Start(t, "--public-url", public)
+		for origin, admitted := range open {
+			page, preflight, withToken := h.As(""), h.As(""), h.RawMCP()
+			for _, c := range []*harness.Client{page, preflight, withToken} {
+				c.Header.Set("Origin", origin)
+			}
+			preflight.Header.Set("Access-Control-Request-Method", "POST")
+			for path, forClients := range map[string]bool{
+				"/mcp": true, "/mcp/plugins/p": true, "/oauth/register": true, "/oauth/token": true, "/oauth/revoke": true,
+				"/.well-known/oauth-authorization-server": true, "/": false, "/oauth/authorize": false, "/v1/consents": false, "/v1/calls": false,
+			} {
+				opened := preflight.Do("OPTIONS", path, nil).Header.Get("Access-Control-Allow-Origin") != ""
+				expectEqual(t, fmt.Sprintf("whether %s%s is open to %s", public, path, origin), opened, admitted && forClients)
+			}
+			expectEqual(t, "the status for "+origin, page.Do("POST", "/mcp", nil).Status, map[bool]int{true: 401, false: 403}[admitted])
+			withToken.Do("POST", "/mcp", nil).Fails(t, 403, "PERMISSION_DENIED")
+		}
+	}
 }
 
 func TestAClientsMetadataDocumentIsFetchedWithCare(t *testing.T) {

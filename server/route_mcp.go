@@ -12,7 +12,9 @@ func (h *Host) routeMCP(router chi.Router) {
 	if s.node != nil {
 		fixed.Join(s.node)
 	}
-	router.Handle("/mcp", fixed)
-	router.Handle("/mcp/tools", fixed.Direct())
-	router.Handle("/mcp/plugins/{id}", fixed.Single())
+	for path, handler := range map[string]*mcp.Handler{"/mcp": fixed, "/mcp/tools": fixed.Direct(), "/mcp/plugins/{id}": fixed.Single()} {
+		router.Handle(path, handler)
+		// People type these URLs into their clients, and some clients add a slash.
+		router.Handle(path+"/", handler)
+	}
 }

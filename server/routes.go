@@ -7,6 +7,7 @@ import (
 
 	"plughost/domain/plugin"
 	"plughost/examples"
+	"plughost/handlers/authserver"
 	"plughost/handlers/console"
 	"plughost/handlers/events"
 	"plughost/handlers/rest"
@@ -17,7 +18,7 @@ import (
 func (h *Host) routes(dir datadir.Dir) (http.Handler, error) {
 	s := &h.services
 	router := chi.NewRouter()
-	router.Use(s.edge.CheckHost, s.edge.AdmitEmbedders)
+	router.Use(s.edge.CheckHost, s.edge.AdmitClientPages(authserver.Serves), s.edge.AdmitEmbedders)
 	router.Handle("/callback", s.callback)
 	h.routeClientMetadata(router)
 	router.NotFound(func(w http.ResponseWriter, r *http.Request) {

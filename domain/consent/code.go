@@ -80,13 +80,13 @@ var ErrOtherResource = plugin.Errorf(plugin.CodeInvalidRequest, "The resource is
 func (c Claim) within(allowed Resource) bool { return c.Resource == nil || allowed.Covers(*c.Resource) }
 
 // Redeem spends a code on a new token. verify holds the client to the code's PKCE challenge. A claim that fails
-// leaves the code alone, so that someone who only saw it cannot spoil it.
+// leaves the code alone, so that someone who only saw it cannot spoil it. redirectURI may be empty, as in OAuth 2.1.
 func (s *Service) Redeem(ctx context.Context, claim Claim, value, redirectURI string, verify func(challenge string) error) (Values, error) {
 	code, err := s.repo.ClientCode(ctx, hashOf(value))
 	switch {
 	case err != nil:
 		return Values{}, err
-	case code == nil || now().After(code.Expires) || code.ClientID != claim.ClientID || code.RedirectURI != redirectURI:
+	case code == nil || now().After(code.Expires) || code.ClientID != claim.ClientID || (redirectURI != "" && redirectURI != code.RedirectURI):
 		return Values{}, plugin.Errorf(plugin.CodeUnauthorized, "The code is unknown, has expired, or is for another client or redirect URI.")
 	case !claim.within(code.Resource):
 		return Values{}, ErrOtherResource

@@ -4,6 +4,24 @@ import { button, inspect, needsBrowser } from "./support/browser.js";
 import { allowUseAndRevoke, signingClient } from "./support/signing-client.js";
 import { startWorld } from "./support/world.js";
 
+async function signInFromPage({ endpoint, grant }) {
+  const read = async (url, options) => (await fetch(url, options)).json();
+  const params = { protocolVersion: "2025-11-25", capabilities: {}, clientInfo: { name: "page", version: "1" } };
+  const initialize = (headers) =>
+    fetch(endpoint, {
+      method: "POST",
+      headers: { "Content-Type": "application/json", Accept: "application/json, text/event-stream", ...headers },
+      body: JSON.stringify({ jsonrpc: "2.0", id: 1, method: "initialize", params }),
+    });
+  const challenge = (await initialize()).headers.get("WWW-Authenticate");
+  const resource = await read(challenge.split('"')[1], { headers: { "MCP-Protocol-Version": params.protocolVersion } });
+  const server = await read(`${resource.authorization_servers[0]}/.well-known/oauth-authorization-server`);
+  const body = new URLSearchParams({ grant_type: "authorization_code", ...grant });
+  const { access_token } = await read(server.token_endpoint, { method: "POST", body });
+  const answer = await initialize({ Authorization: `Bearer ${access_token}` });
+  return { status: answer.status, hasSession: answer.headers.has("Mcp-Session-Id") };
+}
+
 describe("an MCP client that is given only the URL", needsBrowser(), () => {
   it("gets a token when the owner allows it, and only then", async (t) => {
     const { host, outside, newPage, installFixture, installExample } = await startWorld(t);
@@ -38,7 +56,7 @@ describe("an MCP client that is given only the URL", needsBrowser(), () => {
     assert.deepEqual((await consent).postDataJSON().ceiling, { plugins: ["workshop"] });
 
     const clientMetadataUrl = "https://editor.example.com/client.json";
-    const redirects = ["http://127.0.0.1/callback", "https://editor.example.com/signed-in"];
+    const redirects = ["http://127.0.0.1/callback", "https://editor.example.com/signed-in", "editor://signed-in"];
     outside.on("GET editor.example.com/client.json", {
       json: { client_id: clientMetadataUrl, client_name: "Editor", redirect_uris: redirects },
     });
@@ -59,7 +77,19 @@ describe("an MCP client that is given only the URL", needsBrowser(), () => {
     assert.equal((await published.answer(page, "Tell the client")).error, "invalid_request");
     await openWith({}, "published at editor.example.com");
     assert.equal((await published.answer(page, "Deny")).error, "access_denied");
+    await openWith({ redirect_uri: redirects[2] }, "the app that opens links");
+    await inspect(page, "consent-app");
     await openWith({}, "published at editor.example.com");
     await allowUseAndRevoke(page, published, { pluginId: "workshop", tokenName: "Editor (editor.example.com)" });
+
+    // A client that is itself a page, as the Inspector is, makes every request from its own origin.
+    const inPage = await signingClient(t, endpoint, { name: "Inspector" });
+    await page.goto(inPage.kept.authorizationUrl.href);
+    const { code } = await inPage.answer(page, "Allow");
+    const grant = { code, client_id: inPage.kept.client.client_id, code_verifier: inPage.kept.verifier };
+    assert.deepEqual(await page.evaluate(signInFromPage, { endpoint, grant }), { status: 200, hasSession: true });
+    await page.goto(`${host.url}/settings/tokens`);
+    await page.getByText("Inspector (127.0.0.1)", { exact: true }).waitFor();
+    await inspect(page, "consent-tokens");
   });
 });

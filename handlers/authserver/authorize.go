@@ -43,8 +43,12 @@ func (s *Server) Read(ctx context.Context, user plugin.UserID, query string) (*A
 	if a.Client, err = s.Directory.Find(ctx, user, form.Get("client_id")); err != nil {
 		return nil, err
 	}
+	redirectURI := form.Get("redirect_uri")
+	if redirectURI == "" && len(a.Client.RedirectURIs) == 1 {
+		redirectURI = a.Client.RedirectURIs[0]
+	}
 	// The library's own match is wider: for loopback it disregards the scheme, the address, a user name and a fragment.
-	if a.Redirect, err = a.Client.Redirect(form.Get("redirect_uri")); err != nil {
+	if a.Redirect, err = a.Client.Redirect(redirectURI); err != nil {
 		return nil, err
 	}
 	if err := a.check(ctx, form); err != nil {

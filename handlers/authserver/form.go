@@ -28,14 +28,14 @@ func (s *Server) readForm(w http.ResponseWriter, r *http.Request) error {
 	return err
 }
 
-// parseOnce refuses a repeated parameter, of which two readers might each take another.
+// parseOnce refuses a repeated parameter, of which two readers might each take another. RFC 8707 lets resource repeat.
 func parseOnce(encoded string) (url.Values, error) {
 	form, err := url.ParseQuery(encoded)
 	if err != nil {
 		return nil, plugin.Errorf(plugin.CodeInvalidRequest, "The parameters are not URL-encoded.")
 	}
 	for name, values := range form {
-		if len(values) > 1 {
+		if len(values) > 1 && name != "resource" {
 			return nil, plugin.Errorf(plugin.CodeInvalidRequest, "The parameter %.50q appears twice.", name)
 		}
 		// OAuth's names are all in lower case, but the library's decoder would read this one as one of them.

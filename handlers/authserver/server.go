@@ -4,6 +4,7 @@ package authserver
 
 import (
 	"net/http"
+	"strings"
 	"sync"
 
 	"github.com/go-chi/chi/v5"
@@ -19,8 +20,11 @@ const (
 	tokenPath     = "/oauth/token"
 	revokePath    = "/oauth/revoke"
 	registerPath  = "/oauth/register"
+	metadataPath  = "/.well-known/oauth-authorization-server"
 	// maxBody is small because no token answers for these requests.
 	maxBody = 16 << 10
+	// noRedirect stands in for the redirect_uri of a token request, which OAuth 2.1 has dropped and the library demands.
+	noRedirect = "-"
 )
 
 // Server serves the metadata, registration, token and revocation endpoints.
@@ -30,11 +34,16 @@ type Server struct {
 	Directory *consent.Directory
 }
 
+// Serves reports whether a path is among those that Mount adds, or that a client tries in its search for them.
+func Serves(path string) bool {
+	return path == tokenPath || path == revokePath || path == registerPath || strings.HasPrefix(path, "/.well-known/")
+}
+
 // Mount adds the routes.
 func (s *Server) Mount(router chi.Router) {
 	router.Get(edge.ResourceMetadataPath, s.describeResource)
 	router.Get(edge.ResourceMetadataPath+"/*", s.describeResource)
-	router.Get("/.well-known/oauth-authorization-server", s.describeServer)
+	router.Get(metadataPath, s.describeServer)
 	router.Post(registerPath, s.register)
 
 	// Built on first use, since most hosts never need it.
@@ -47,6 +56,9 @@ func (s *Server) Mount(router chi.Router) {
 			if err := s.readForm(w, r); err != nil {
 				s.refuse(w, "invalid_request", err)
 				return
+			}
+			if r.Form.Get("redirect_uri") == "" {
+				r.Form.Set("redirect_uri", noRedirect)
 			}
 			protocol().ServeHTTP(w, r)
 		})

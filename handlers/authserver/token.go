@@ -24,6 +24,9 @@ func (s *Server) VerifyClient(_ context.Context, r *op.Request[op.ClientCredenti
 
 // CodeExchange implements op.Server.
 func (s *Server) CodeExchange(ctx context.Context, r *op.ClientRequest[oidc.AccessTokenRequest]) (*op.Response, error) {
+	if r.Data.RedirectURI == noRedirect {
+		r.Data.RedirectURI = ""
+	}
 	return s.issue(ctx, r.Client, r.Form, func(claim consent.Claim) (consent.Values, error) {
 		return s.Edge.Clients.Redeem(ctx, claim, r.Data.Code, r.Data.RedirectURI, func(challenge string) error {
 			return op.AuthorizeCodeChallenge(r.Data.CodeVerifier, &oidc.CodeChallenge{Challenge: challenge, Method: oidc.CodeChallengeMethodS256})

@@ -33,8 +33,8 @@ func (e *Edge) AuthenticateMCP(r *http.Request) (*permission.Token, error) {
 
 // FailMCP is Fail for an MCP endpoint, whose 401 tells the client where to sign in.
 func (e *Edge) FailMCP(w http.ResponseWriter, r *http.Request, err error) {
-	if resource, exists := consent.ResourceAt(r.URL.Path); exists && plugin.CodeOf(err) == plugin.CodeUnauthorized {
-		challenge := `Bearer resource_metadata="` + e.OriginFor(r) + ResourceMetadataPath + string(resource) + `", scope="` + Scope + `"`
+	if _, exists := consent.ResourceAt(r.URL.Path); exists && plugin.CodeOf(err) == plugin.CodeUnauthorized {
+		challenge := `Bearer resource_metadata="` + e.OriginFor(r) + ResourceMetadataPath + r.URL.Path + `", scope="` + Scope + `"`
 		if bearer(r) != "" {
 			challenge += `, error="invalid_token"`
 		}

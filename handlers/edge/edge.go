@@ -41,11 +41,11 @@ func (e *Edge) CheckHost(next http.Handler) http.Handler {
 	})
 }
 
-// CheckOrigin refuses a request that a page of another origin makes, unless AdmitEmbedders let it in.
+// CheckOrigin refuses a request that a page of another origin makes, unless AdmitClientPages or AdmitEmbedders let it in.
 func (e *Edge) CheckOrigin(next http.Handler) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		for _, origin := range r.Header["Origin"] {
-			if !FromEmbedder(r) && !e.isOwnOrigin(r, origin) {
+			if !FromEmbedder(r) && !fromClientPage(r) && !e.isOwnOrigin(r, origin) {
 				e.Fail(w, errForeignOrigin(origin))
 				return
 			}

@@ -3,6 +3,7 @@ package edge
 import (
 	"context"
 	"net/http"
+	"strconv"
 
 	"github.com/go-chi/chi/v5"
 
@@ -14,7 +15,7 @@ const (
 	// cardScript defines the custom element.
 	cardScript = "/card.js"
 	// preflightSeconds delays no removal: the request that follows a preflight is checked again.
-	preflightSeconds = "600"
+	preflightSeconds = 600
 )
 
 // cardRoutes matches all that an embedded card asks for. No other route is ever open to another origin.
@@ -49,7 +50,7 @@ func (e *Edge) AdmitEmbedders(next http.Handler) http.Handler {
 	routes := cardRoutes()
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		origins := r.Header["Origin"]
-		if len(origins) != 1 || e.isOwnOrigin(r, origins[0]) || !e.Embedders.AllowedByAnyone(origins[0]) {
+		if len(origins) != 1 || fromClientPage(r) || e.isOwnOrigin(r, origins[0]) || !e.Embedders.AllowedByAnyone(origins[0]) {
 			next.ServeHTTP(w, r)
 			return
 		}
@@ -70,7 +71,7 @@ func (e *Edge) AdmitEmbedders(next http.Handler) http.Handler {
 		}
 		header.Set("Access-Control-Allow-Methods", method)
 		header.Set("Access-Control-Allow-Headers", "Authorization, Content-Type")
-		header.Set("Access-Control-Max-Age", preflightSeconds)
+		header.Set("Access-Control-Max-Age", strconv.Itoa(preflightSeconds))
 		w.WriteHeader(http.StatusNoContent)
 	})
 }

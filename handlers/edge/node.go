@@ -11,7 +11,8 @@ import (
 // acknowledges a change only once the others have it.
 func (e *Edge) AsNode(link cluster.Link, next http.Handler) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		if !link.IsCurrent() && !isProbe(r) {
+		// An operator needs the metrics most when the node is in trouble.
+		if !link.IsCurrent() && !isProbe(r) && !e.isScrape(r) {
 			if err := link.Current(r.Context()); err != nil {
 				w.Header().Set("Retry-After", "1")
 				e.Fail(w, err)
@@ -27,6 +28,9 @@ func (e *Edge) AsNode(link cluster.Link, next http.Handler) http.Handler {
 		held.release()
 	})
 }
+
+// isScrape is false of a plugin's page that has the same path.
+func (e *Edge) isScrape(r *http.Request) bool { return r.URL.Path == "/metrics" && e.knownHost(r) }
 
 // mayChange leaves out calls, which are many, and counts the redirects of OAuth, which change things by GET.
 func mayChange(r *http.Request) bool {

@@ -29,6 +29,8 @@ type Sources struct {
 // Metrics is one host's registry.
 type Metrics struct {
 	registry *prometheus.Registry
+	// node is nil on a host without a cluster.
+	node Node
 	*plugins
 	egress                     *prometheus.CounterVec
 	refreshed, ended, unserved prometheus.Counter
@@ -72,7 +74,7 @@ func New(version string, from Sources) *Metrics {
 func (m *Metrics) Handler() http.Handler {
 	scrape := sync.OnceValue(func() http.Handler {
 		m.registry.MustRegister(collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}))
-		return promhttp.HandlerFor(m.registry, promhttp.HandlerOpts{MaxRequestsInFlight: maxScrapes})
+		return promhttp.HandlerFor(prometheus.GathererFunc(m.gather), promhttp.HandlerOpts{MaxRequestsInFlight: maxScrapes})
 	})
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		m.forgetUninstalled()

@@ -20,6 +20,7 @@ import (
 	"plughost/domain/models"
 	"plughost/domain/palette"
 	"plughost/domain/permission"
+	"plughost/domain/plugin"
 	"plughost/domain/registry"
 	"plughost/domain/setup"
 	"plughost/domain/ui"
@@ -112,7 +113,7 @@ func (h *Host) wire(ctx context.Context, dir datadir.Dir, publicURL *url.URL, li
 	s.edge = &edge.Edge{Authority: authority, PublicURL: publicURL, Log: log, AuthLog: logging.Sparing(log), OnRefused: s.metrics.AuthFailed}
 	if s.link != nil {
 		authority.Join(s.link)
-		s.grants.Join(s.link)
+		s.grants.Join(s.link, func(user plugin.UserID, root string) { s.instances.Evict(user, root) })
 	}
 	if err := h.wireOwnerToken(ctx, authority, dir); err != nil {
 		return err

@@ -36,5 +36,9 @@ func (h *Host) startProcesses(ctx context.Context) error {
 		desk.Clipboard.Join(s.link)
 	}
 	s.instances.Start()
-	return s.instances.LoadUses(ctx, "")
+	err := s.instances.LoadUses(ctx, "")
+	if s.node != nil && !s.instances.HasDuties() {
+		s.node.Uncontested()
+	}
+	return err
 }

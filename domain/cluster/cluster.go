@@ -86,5 +86,8 @@ type Link interface {
 type Lock interface {
 	// Lost is closed once another node may hold it.
 	Lost() <-chan struct{}
+	// Contested is how much longer an earlier holder may not know of its loss. A database that has restarted or failed
+	// over has forgotten every lock, and a node that it could not tell finds that out only by the silence.
+	Contested() time.Duration
 	Release()
 }

@@ -26,10 +26,10 @@ type passingGrant struct {
 // digest stands for a right between nodes, since its subject may be a path from a call's arguments.
 func (r Right) digest() Hash { return sha256.Sum256(fmt.Appendf(nil, "%q", r)) }
 
-// Join makes what is granted on one node hold on all.
-func (g *Grants) Join(link cluster.Link) {
+// Join makes what is granted on one node hold on all. withdrawn hears of each root that another node has revoked.
+func (g *Grants) Join(link cluster.Link, withdrawn func(user plugin.UserID, root string)) {
 	g.link = link
-	link.Follow("grants", g.reload)
+	link.Follow("grants", func(ctx context.Context, write cluster.Write) error { return g.reload(ctx, write.User, withdrawn) })
 	grantedForSession.Hear(link, g.hearGranted)
 	channelEnded.Hear(link, func(_ cluster.Node, sessionKey string) { g.endPassing(sessionKey) })
 }
@@ -55,16 +55,22 @@ func (g *Grants) hearGranted(_ cluster.Node, grant passingGrant) {
 	g.changes.Publish(event.Change{Reason: event.Grants, User: grant.User})
 }
 
-func (g *Grants) reload(ctx context.Context, write cluster.Write) error {
-	changed, err := g.readAgain(ctx, write.User)
-	for user := range changed {
+func (g *Grants) reload(ctx context.Context, user plugin.UserID, withdrawn func(plugin.UserID, string)) error {
+	changed, err := g.readAgain(ctx, user)
+	users := map[plugin.UserID]bool{}
+	for _, grant := range changed {
+		if users[grant.User] = true; grant.Kind == GrantRoot && !g.Has(grant.Right, nil) {
+			withdrawn(grant.User, grant.Subject)
+		}
+	}
+	for user := range users {
 		g.changes.Publish(event.Change{Reason: event.Grants, User: user})
 	}
 	return err
 }
 
-// readAgain returns whose lasting grants were not what is stored.
-func (g *Grants) readAgain(ctx context.Context, user plugin.UserID) (map[plugin.UserID]bool, error) {
+// readAgain returns the lasting grants that were only in memory, or only stored.
+func (g *Grants) readAgain(ctx context.Context, user plugin.UserID) (changed []Grant, _ error) {
 	g.writing.Lock()
 	defer g.writing.Unlock()
 	stored, err := g.repo.Grants(ctx, Filter{User: user})
@@ -80,10 +86,9 @@ func (g *Grants) readAgain(ctx context.Context, user plugin.UserID) (map[plugin.
 	for _, grant := range stored {
 		balance[grant]++
 	}
-	changed := map[plugin.UserID]bool{}
 	for grant, difference := range balance {
 		if difference != 0 {
-			changed[grant.User] = true
+			changed = append(changed, grant)
 		}
 	}
 	return changed, nil

@@ -2,15 +2,15 @@ package registry
 
 import (
 	"context"
+	"time"
 
 	"plughost/domain/cluster"
 	"plughost/domain/plugin"
 )
 
 const (
-	usesSubject   cluster.Subject                                  = "plugin_uses"
-	askServices   cluster.Question[plugin.UserID, []ServiceStatus] = "services"
-	rootWithdrawn cluster.Topic[withdrawnRoot]                     = "processes.evict"
+	usesSubject cluster.Subject                                  = "plugin_uses"
+	askServices cluster.Question[plugin.UserID, []ServiceStatus] = "services"
 )
 
 // Served names one member's plugin that stands.
@@ -19,34 +19,19 @@ type Served struct {
 	PluginID string
 }
 
-type withdrawnRoot struct {
-	User plugin.UserID
-	Root string
-}
-
 // Join makes the node share its duties with the others. It comes before Start.
 func (s *Instances) Join(link cluster.Link) {
 	s.Sharing.link = link
 	s.Sharing.serving.Join(link, "processes.serving")
-	link.Follow(usesSubject, func(ctx context.Context, write cluster.Write) error {
-		if write == (cluster.Write{}) {
-			s.drainWorkspaces()
-		}
-		return s.LoadUses(ctx, write.User)
-	})
+	link.Follow(usesSubject, func(ctx context.Context, write cluster.Write) error { return s.LoadUses(ctx, write.User) })
 	askServices.Answer(link, func(_ context.Context, user plugin.UserID) ([]ServiceStatus, error) { return s.servicesHere(user), nil })
-	rootWithdrawn.Hear(link, func(_ cluster.Node, withdrawn withdrawnRoot) { s.evict(withdrawn.User, withdrawn.Root) })
 }
 
-// drainWorkspaces is for a node that may have missed the withdrawal of a root.
-func (s *Instances) drainWorkspaces() {
+// HasDuties reports whether any plugin is to keep running, on this node or another.
+func (s *Instances) HasDuties() bool {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	for i := range s.live {
-		if i.key.workspace != "" {
-			i.drain()
-		}
-	}
+	return len(s.Sharing.duties) > 0
 }
 
 // link is nil unless the host has several nodes.
@@ -69,6 +54,13 @@ func (s *Instances) exclusively(ctx context.Context, key pluginKey, work func(lo
 		return
 	}
 	defer lock.Release()
+	select {
+	case <-time.After(lock.Contested()):
+	case <-lock.Lost():
+		return
+	case <-ctx.Done():
+		return
+	}
 	// The plugin may have been disabled while this node was away.
 	if link.Current(ctx) == nil {
 		work(lock.Lost())

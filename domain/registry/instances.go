@@ -397,20 +397,14 @@ func (s *Instances) changed(change event.Change) {
 	}
 }
 
-// Evict stops, with no last words, the user's processes that work under a root, and waits for this node's.
-func (s *Instances) Evict(user plugin.UserID, root string) {
-	if link := s.link(); link != nil {
-		rootWithdrawn.Tell(link, withdrawnRoot{user, root})
-	}
-	awaitReaped(s.evict(user, root))
-}
-
-func (s *Instances) evict(user plugin.UserID, root string) []*Instance {
+// Evict stops, with no last words, the user's processes that work under a root, and returns a wait for their end.
+func (s *Instances) Evict(user plugin.UserID, root string) (wait func()) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	return s.kill(plugin.Errorf(plugin.CodePermissionDenied, "The user withdrew the approval of the working directory."), func(i *Instance) bool {
+	stopped := s.kill(plugin.Errorf(plugin.CodePermissionDenied, "The user withdrew the approval of the working directory."), func(i *Instance) bool {
 		return i.key.user == user && i.key.workspace != "" && files.Within(root, i.key.workspace)
 	})
+	return func() { awaitReaped(stopped) }
 }
 
 // kill stops the chosen processes with no last words, and returns them. It runs under s.mu.

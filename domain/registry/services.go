@@ -73,7 +73,7 @@ func (s *Instances) servicesHere(user plugin.UserID) (list []ServiceStatus) {
 			case s.Sharing.duties[pluginKey{user, p.ID}] == nil:
 				status.Message = "It starts when you first use the plugin."
 			default:
-				status = ServiceStatus{State: ServiceStarting, Message: "It is waiting for a node that has room for it."}
+				status = ServiceStatus{State: ServiceStarting, Message: "It is waiting for a node that has room for it, or until none can still be running it."}
 			}
 			status.PluginID, status.ServiceID, status.Label = p.ID, service.ID, service.Label
 			list = append(list, status)

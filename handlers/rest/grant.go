@@ -83,7 +83,8 @@ func (a *API) RevokeGrant(w http.ResponseWriter, r *http.Request, id ID, _ Revok
 	err := a.Grants.Revoke(r.Context(), user, id)
 	for _, grant := range held {
 		if err == nil && grant.ID == id && grant.Kind == permission.GrantRoot {
-			a.Instances.Evict(user, grant.Subject)
+			awaitEnd := a.Instances.Evict(user, grant.Subject)
+			awaitEnd()
 		}
 	}
 	a.done(w, err)

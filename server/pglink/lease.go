@@ -19,12 +19,7 @@ const (
 func (l *Link) age() time.Duration { return time.Since(l.born) }
 
 // Lag is the age of the oldest write that the node may not have heard of.
-func (l *Link) Lag() time.Duration {
-	if s := l.session.Load(); s != nil {
-		return l.age() + lease - time.Duration(s.leasedUntil.Load())
-	}
-	return l.age()
-}
+func (l *Link) Lag() time.Duration { return l.age() - time.Duration(l.heardUpTo.Load()) }
 
 // Outages counts the times that the node has lost the database.
 func (l *Link) Outages() int { return int(l.outages.Load()) }
@@ -78,6 +73,7 @@ func (l *Link) AwaitCurrent(ctx context.Context) error {
 
 func (s *session) renewLease(beatSent time.Duration) {
 	s.leasedUntil.Store(int64(beatSent + lease))
+	s.link.heardUpTo.Store(int64(beatSent))
 	s.link.changed.raise()
 }
 
@@ -123,11 +119,12 @@ func (s *session) settle(ctx context.Context) {
 	}
 }
 
+// hasSettled passes over a node whose lease has run out: only a heartbeat that follows the echo can renew that.
 func (s *session) hasSettled(id int64) bool {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	for _, p := range s.peers {
-		if p.settled < id {
+		if p.settled < id && time.Since(p.lastBeat) < lease {
 			return false
 		}
 	}

@@ -57,6 +57,8 @@ type Link struct {
 	// changed is raised when the session or its lease has.
 	changed signal
 	outages atomic.Int64
+	// heardUpTo is when the latest heartbeat that has been dealt with was sent, as a time since the link's birth.
+	heardUpTo atomic.Int64
 
 	ctx     context.Context
 	stop    context.CancelFunc

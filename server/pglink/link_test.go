@@ -202,6 +202,22 @@ func TestALockHasOneHolderAndGoesWithItsConnection(t *testing.T) {
 			taken <- err
 		}()
 	}
+	if held[0].Contested() <= 0 {
+		t.Error("a database that has only just had its first node may have had another before it")
+	}
+
+	// A node that has gone silent holds up only the Settle during which its lease runs out.
+	cable.Stall()
+	b.Settle(ctx)
+	s := b.session.Load()
+	s.mu.Lock()
+	unanswered := s.lastID
+	s.mu.Unlock()
+	harness.Poll(t, "the silent node to be passed over", func() bool { return s.hasSettled(unanswered) })
+	if a.IsCurrent() || len(b.Others()) != 1 {
+		t.Error("the node that was passed over must be alive, and not current")
+	}
+
 	cable.Cut()
 	harness.Await(t, held[0].Lost())
 	for range held {

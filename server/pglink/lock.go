@@ -12,8 +12,12 @@ import (
 	"plughost/domain/cluster"
 )
 
-// lockRetry finds a lock whose release nobody announced, such as one of a node that ended before it had joined.
-const lockRetry = time.Second
+const (
+	// lockRetry finds a lock whose release nobody announced, such as one of a node that ended before it had joined.
+	lockRetry = time.Second
+	// contest gives a node whose database has gone silent a second to stop what it had locked.
+	contest = maxSilence + time.Second
+)
 
 // keyOf hashes a name into the key of an advisory lock. Two names that collide would only wait for each other.
 func keyOf(space string, name ...string) int64 {
@@ -35,6 +39,27 @@ type lock struct {
 }
 
 func (l *lock) Lost() <-chan struct{} { return l.session.ctx.Done() }
+
+func (l *lock) Contested() time.Duration {
+	return time.Duration(l.session.contestedUntil.Load()) - l.session.link.age()
+}
+
+// Uncontested is for a node that has found at its start that no other can have had a lock to keep.
+func (l *Link) Uncontested() {
+	if s := l.session.Load(); s != nil && l.Outages() == 0 {
+		s.contestedUntil.Store(0)
+	}
+}
+
+// findContest goes by the oldest connection of a node: any database before this one ended before that was made.
+func (s *session) findContest(ctx context.Context) error {
+	var oldest time.Duration
+	err := s.conn.QueryRow(ctx, `
+		SELECT coalesce(max(now() - backend_start), '0') FROM pg_stat_activity
+		WHERE datname = current_database() AND starts_with(application_name, $1)`, namePrefix).Scan(&oldest)
+	s.contestedUntil.Store(int64(s.link.age() + contest - oldest))
+	return err
+}
 
 func (l *lock) Release() {
 	l.released.Do(func() {

@@ -143,6 +143,8 @@ func (s *session) receiveEnvelope(from cluster.Node, e envelope) {
 
 func (s *session) receiveFromPeer(from *peer, e envelope) {
 	switch e.Kind {
+	case kindBeat:
+		from.lastBeat = time.Now()
 	case kindSettle:
 		s.deliver(0, func() { s.sendTo(from, envelope{Kind: kindSettled, ID: e.ID}) })
 	case kindSettled:

@@ -5,6 +5,7 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/jackc/pgx/v5"
 
@@ -21,8 +22,9 @@ type peer struct {
 	address string
 	ctx     context.Context
 	gone    context.CancelFunc
-	// settled is the last Settle that need not wait for it. The session's mu guards it.
-	settled int64
+	// The session's mu guards these: the last Settle that need not wait for it, and when its latest heartbeat came.
+	settled  int64
+	lastBeat time.Time
 }
 
 func aliveKey(node cluster.Node) int64 { return keyOf("node", string(node)) }
@@ -132,7 +134,7 @@ func (s *session) meet(node cluster.Node, address string) {
 	if known := s.peers[node]; known != nil {
 		s.drop(known)
 	}
-	p := &peer{node: node, address: address, settled: s.echoed}
+	p := &peer{node: node, address: address, settled: s.echoed, lastBeat: time.Now()}
 	p.ctx, p.gone = context.WithCancel(s.ctx)
 	s.peers[node] = p
 	s.deliver(0, func() {

@@ -32,8 +32,8 @@ type session struct {
 	ctx  context.Context
 	end  context.CancelCauseFunc
 
-	// leasedUntil is a time since the link's birth.
-	leasedUntil atomic.Int64
+	// leasedUntil and contestedUntil are times since the link's birth.
+	leasedUntil, contestedUntil atomic.Int64
 	// inOrder takes everything that is heard, and ahead the revocations.
 	inOrder, ahead lane
 	delivering     sync.WaitGroup
@@ -86,10 +86,12 @@ func (l *Link) connect(ctx context.Context) (*session, error) {
 	// Nothing that this connection commits is stored, so it need not wait for the disk.
 	_, err = conn.Exec(ctx, fmt.Sprintf(`SET idle_session_timeout = %d; SET tcp_user_timeout = %[1]d; SET synchronous_commit = off`,
 		serverPatience.Milliseconds()))
+	if s.conn = conn; err == nil {
+		err = s.findContest(ctx)
+	}
 	if err != nil {
 		return nil, errors.Join(err, conn.Close(ctx))
 	}
-	s.conn = conn
 	s.ctx, s.end = context.WithCancelCause(l.ctx)
 	return s, nil
 }

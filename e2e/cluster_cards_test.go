@@ -1,13 +1,17 @@
 package e2e
 
 import (
+	"encoding/base64"
+	"errors"
 	"fmt"
 	"strings"
 	"sync"
 	"testing"
+	"time"
 
 	"plughost/e2e/harness"
 	"plughost/e2e/harness/postgres"
+	"plughost/storage"
 )
 
 // argument must reach no database, in any form.
@@ -158,7 +162,39 @@ func TestSetupsOutliveTheDatabaseAndEndWithTheirNode(t *testing.T) {
 	cable.Mend()
 	call.Wait().Expect(t, "ok", "true")
 	expectRan(t, d, `["cut off"]`)
+
+	t.Log("a sign-in that nobody finishes runs out, though its node has died")
+	d.OK("POST", "/v1/plugins/p/oauth/account/connect", nil)
+	d.Kill()
+	ageSignIns(t, nodes, time.Hour)
+	for _, node := range []*harness.Host{a, c} {
+		harness.Poll(t, "the sign-in to run out", func() bool { return strings.Contains(node.Get("/v1/plugins/p/oauth").Body, "not finished in time") })
+	}
+	expectEqual(t, "the sign-ins left", countSignIns(t, nodes), 0)
 	nodes.AssertNoLeak(append(provider.Issued(), secret)...)
+}
+
+// ageSignIns stores each sign-in under way as if it had begun that much earlier.
+func ageSignIns(t *testing.T, nodes *harness.Cluster, age time.Duration) {
+	database, err := storage.ParsePostgres(nodes.DatabaseURL)
+	harness.Must(t, err)
+	vaultKey, err := base64.StdEncoding.DecodeString(nodes.VaultKey)
+	harness.Must(t, err)
+	db, err := storage.OpenPostgres(t.Context(), database, vaultKey)
+	harness.Must(t, err)
+	defer db.Close()
+	flows, err := db.Flows(t.Context(), "")
+	harness.Must(t, err)
+	for _, flow := range flows {
+		_, err := db.TakeFlow(t.Context(), flow.State)
+		flow.StartedAt = flow.StartedAt.Add(-age)
+		harness.Must(t, errors.Join(err, db.SaveFlow(t.Context(), flow)))
+	}
+}
+
+func countSignIns(t *testing.T, nodes *harness.Cluster) (count int) {
+	harness.Must(t, postgres.Connect(t, nodes.DatabaseURL).QueryRow(t.Context(), `SELECT count(*) FROM oauth_flows`).Scan(&count))
+	return count
 }
 
 func TestARemovedMembersCardsAndSignInsEndOnEveryNode(t *testing.T) {
@@ -178,9 +214,7 @@ func TestARemovedMembersCardsAndSignInsEndOnEveryNode(t *testing.T) {
 	harness.Contains(t, a.Get("/metrics").Body, "\nplughost_cards_open 1\n")
 	b.OK("DELETE", "/v1/members/"+member.UserID(), nil)
 	harness.Contains(t, a.Get("/metrics").Body, "\nplughost_cards_open 0\n")
-	var flows int
-	harness.Must(t, postgres.Connect(t, nodes.DatabaseURL).QueryRow(t.Context(), `SELECT count(*) FROM oauth_flows`).Scan(&flows))
-	expectEqual(t, "the sign-ins left", flows, 0)
+	expectEqual(t, "the sign-ins left", countSignIns(t, nodes), 0)
 }
 
 // onNode sends an address of the load balancer's to one node.

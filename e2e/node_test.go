@@ -6,9 +6,11 @@ import (
 	"testing"
 
 	"github.com/coder/websocket"
+	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"plughost/e2e/harness"
 	"plughost/e2e/harness/postgres"
+	"plughost/e2e/standin/mcpserver"
 )
 
 func awaitRefusal(t *testing.T, node *harness.Host) {
@@ -103,9 +105,33 @@ func TestANodeThatIsCutOffDoesNothingAndMissesNothing(t *testing.T) {
 	far, cable := c.AddNodeOnCable()
 	near.Install(probe("p", key("token")))
 	near.SaveSecret("p", "token", secret)
+	near.Install(echoingGhost("paged").WithFile("main.js", echoingGhost("paged").Files["main.js"]+`talk.onmessage = ({ data }) => console.log(data);`))
+	near.Install(harness.PIProbe("worker", "fs.read").With(M{"fs": M{"read": M{"scope": []string{"*"}}}}))
+	server := harness.ServeFixture(t, oldRevision)
+	near.InstallServer("s", M{"type": "http", "url": server.URL})
 	issued := near.OK("POST", "/v1/tokens", M{"role": "owner"})
 	doomed, planned := far.As(issued.Text("token")), far.NewSession(M{})
 	socket, kept := doomed.Watch(), far.Watch()
+
+	page, subscriber := openFramed(t, far, doomed, "paged").socket(), doomed.Wire(singlePath, oldRevision, M{})
+	page.post(`{"channel": "talk", "data": "in time"}`)
+	awaitLogged(t, far.Client, "paged", "in time")
+	subscriber.Ask("resources/subscribe", M{"uri": mcpserver.Note})
+	notices := subscriber.Listen(nil)
+	notify := func() {
+		harness.Must(t, server.ResourceUpdated(t.Context(), &mcp.ResourceUpdatedNotificationParams{URI: mcpserver.Note}))
+	}
+	notify()
+	notices.Until("notifications/resources/updated")
+
+	root, agent := t.TempDir(), far.NewAgent(nil)
+	near.OK("POST", "/v1/roots", M{"path": root})
+	inRoot := agent.BeginCall(M{"ghost_id": "worker", "tool": "run", "args": M{"code": underWay}, "session_id": agent.NewSession(M{"workdir": root})})
+	awaitLogged(t, far.Client, "worker", "under way")
+	harness.Poll(t, "a plugin's series", func() bool {
+		far.Call("p", "echo", nil)
+		return strings.Contains(far.Get("/metrics").Body, `plugin="p"`)
+	})
 
 	// This call was dispatched in time, and makes its second request during the outage.
 	arrived, proceed := blockAPI(far)
@@ -113,13 +139,20 @@ func TestANodeThatIsCutOffDoesNothingAndMissesNothing(t *testing.T) {
 	harness.Await(t, arrived)
 	cable.Cut()
 	awaitRefusal(t, far)
+	page.post(`{"channel": "talk", "data": "too late"}`)
+	notify()
 	close(proceed)
 	running.Wait().Says(t, "result.message", "out of touch")
 	expectRequests(t, far, apiHost, 1)
 	far.Call("p", "echo", M{"mark": "cut off"}).Fails(t, 503, "NOT_AVAILABLE")
 	far.Do("GET", "/readyz", nil).Fails(t, 503, "NOT_AVAILABLE")
 	far.Get("/healthz")
+	scraped := far.Get("/metrics").Body
+	harness.Contains(t, scraped, "\nplughost_database_outages_total 1\n", "\nplughost_node_lag_seconds ")
+	expectEqual(t, "whether a scrape names a plugin", strings.Contains(scraped, `plugin="`), false)
+	far.As("").Do("GET", "/metrics", nil).Fails(t, 401, "UNAUTHORIZED")
 
+	near.OK("DELETE", "/v1/grants/"+near.Get("/v1/grants").Text(`grants.#(kind=="root").id`), nil)
 	near.OK("DELETE", "/v1/tokens/"+issued.Text("id"), nil)
 	near.OK("PATCH", "/v1/sessions/"+planned, M{"mode": "plan"})
 	near.OK("DELETE", "/v1/plugins/p/secrets/token", nil)
@@ -128,12 +161,16 @@ func TestANodeThatIsCutOffDoesNothingAndMissesNothing(t *testing.T) {
 	harness.Poll(t, "the node to answer", func() bool { return doomed.Do("GET", "/v1/plugins", nil).Status != http.StatusServiceUnavailable })
 	doomed.Do("GET", "/v1/plugins", nil).Fails(t, 401, "UNAUTHORIZED")
 	expectRevoked(t, socket)
+	page.awaitEnd()
+	expectEqual(t, "what the revoked client's stream had left", notices.Next().Raw, "")
+	far.Call("paged", "echo", nil) // The script has had whatever was sent before this.
+	far.Get("/v1/plugins/paged/logs").Expect(t, "lines.#.text", `["in time"]`)
+	inRoot.Wait().Says(t, "message", "withdrew")
 	expectEqual(t, "the changes that the revoked socket heard of", countEvents(socket, "plugin.changed", "setup"), 0)
 	kept.Next("plugin.changed", "reason", "setup")
 	far.Do("POST", "/v1/calls", M{"ghost_id": "p", "tool": "echo", "session_id": planned}).Fails(t, 403, "PLUGIN_DISABLED_IN_PLAN")
 	newcomer.Do("POST", "/v1/calls", M{"ghost_id": "p", "tool": "echo", "session_id": newcomer.NewSession(M{"surface": "headless"})}).
 		Fails(t, 409, "SETUP_REQUIRED")
-	harness.Contains(t, far.Get("/metrics").Body, "\nplughost_database_outages_total 1\n")
 
 	// A node that is not told of its loss stops by the time that another has acknowledged a revocation.
 	issued = near.OK("POST", "/v1/tokens", M{"role": "agent"})

@@ -103,27 +103,31 @@ func (l *Logs) Add(user plugin.UserID, pluginID, level, text string) {
 
 // Read returns the lines after a Seq, waiting up to wait for a first one, and the Seq to go on from.
 func (l *Logs) Read(ctx context.Context, user plugin.UserID, pluginID string, after int64, wait time.Duration) ([]LogLine, int64) {
-	q := logQuery{User: user, PluginID: pluginID, After: after, Wait: wait}
+	q := logQuery{User: user, PluginID: pluginID, After: after}
 	if l.link != nil {
-		return l.readAll(ctx, q)
+		return l.readAll(ctx, q, wait)
 	}
 	l.mu.Lock()
 	if after > l.seq {
 		q.After = 0 // The reader's place is from before the host restarted.
 	}
 	l.mu.Unlock()
-	l.await(ctx, q)
+	if wait > 0 {
+		patient, cancel := context.WithTimeout(ctx, wait)
+		defer cancel()
+		l.await(patient, q)
+	}
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	q.Until = l.seq
 	return l.lines(q), l.seq
 }
 
-// await returns the latest Seq of any plugin, once this one has a line after q.After or the wait is over.
+// await returns the latest Seq of any plugin, once this one has a line after q.After or ctx has ended.
 func (l *Logs) await(ctx context.Context, q logQuery) int64 {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	if t := l.tail(q.User, q.PluginID); q.Wait > 0 && (len(t.lines) == 0 || t.lines[len(t.lines)-1].Seq <= q.After) {
+	if t := l.tail(q.User, q.PluginID); len(t.lines) == 0 || t.lines[len(t.lines)-1].Seq <= q.After {
 		if t.grew == nil {
 			t.grew = make(chan struct{})
 		}
@@ -131,7 +135,6 @@ func (l *Logs) await(ctx context.Context, q logQuery) int64 {
 		l.mu.Unlock()
 		select {
 		case <-grew:
-		case <-time.After(q.Wait):
 		case <-ctx.Done():
 		case <-l.closed:
 		}

@@ -21,7 +21,6 @@ type logQuery struct {
 	PluginID string
 	// The lines after After, up to Until, are meant.
 	After, Until int64
-	Wait         time.Duration
 }
 
 // Join makes Read cover every node's lines. A Seq then follows the clock, so that all nodes' are in one order.
@@ -31,9 +30,9 @@ func (l *Logs) Join(link cluster.Link) {
 	awaitLog.Answer(link, func(ctx context.Context, q logQuery) (int64, error) { return l.await(ctx, q), nil })
 }
 
-func (l *Logs) readAll(ctx context.Context, q logQuery) ([]LogLine, int64) {
-	if q.Wait > 0 {
-		q.Until = l.awaitAny(ctx, q)
+func (l *Logs) readAll(ctx context.Context, q logQuery, wait time.Duration) ([]LogLine, int64) {
+	if wait > 0 {
+		q.Until = l.awaitAny(ctx, q, wait)
 	}
 	q.Until = max(q.Until, time.Now().UnixMicro())
 	lines := slices.Concat(append(askLines.Gather(ctx, l.link, q), l.between(q))...)
@@ -42,8 +41,8 @@ func (l *Logs) readAll(ctx context.Context, q logQuery) ([]LogLine, int64) {
 }
 
 // awaitAny is await on whichever node answers first.
-func (l *Logs) awaitAny(ctx context.Context, q logQuery) int64 {
-	ctx, cancel := context.WithCancel(ctx)
+func (l *Logs) awaitAny(ctx context.Context, q logQuery, wait time.Duration) int64 {
+	ctx, cancel := context.WithTimeout(ctx, wait)
 	defer cancel()
 	others := l.link.Others()
 	first := make(chan int64, len(others)+1)

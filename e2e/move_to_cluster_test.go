@@ -10,6 +10,7 @@ import (
 
 	"plughost/e2e/harness"
 	"plughost/e2e/harness/postgres"
+	"plughost/e2e/standin/idp"
 )
 
 // operatorOf gives a shell with a cluster's settings, on a machine that runs no node.
@@ -26,10 +27,12 @@ func TestAPersonalInstallMovesToAClusterAndBack(t *testing.T) {
 	h := harness.Unstarted(t)
 	serveAt(t, h)
 	agent := furnish(t, h)
+	h.Install(wholePlugin("ticking", true))
 	expectOutput(t, h.CLI("backup", file, "--recipient", recipient), "Backed up")
 	h.Stop()
 
-	c := harness.StartCluster(t, 0)
+	people := harness.NewPeople(t)
+	c := harness.StartCluster(t, 0, people.Flags...)
 	operator := operatorOf(t, c)
 	refused := func(env string, says string, args ...string) {
 		t.Helper()
@@ -45,7 +48,9 @@ func TestAPersonalInstallMovesToAClusterAndBack(t *testing.T) {
 	harness.Must(t, os.WriteFile(file, whole, 0o600))
 	refused("PLUGHOST_VAULT_KEY=", "needs PLUGHOST_VAULT_KEY", restore...)
 	refused("PLUGHOST_SHARED_DIR="+h.Dir, "a folder of its own", restore...)
-	expectOutput(t, operator.CLI(restore...), "Restored the database")
+	restored := operator.CLI(restore...)
+	expectOutput(t, restored, "Restored the database")
+	harness.Contains(t, restored.Stderr, "--as-local")
 	refused("", "holds an install already", restore...)
 	refused("PLUGHOST_VAULT_KEY="+masterKeyOf(1), "the key that the other nodes have", serve...)
 	refused("PLUGHOST_SHARED_DIR=", "needs --shared-dir", serve...)
@@ -56,6 +61,15 @@ func TestAPersonalInstallMovesToAClusterAndBack(t *testing.T) {
 	}
 
 	node := c.AddNode()
+	harness.Poll(t, "the service to run, with no call", func() bool { return node.Get("/v1/services").Text("services.0.state") == "running" })
+	// The owner signs in too early, as someone new, and is told the way out.
+	const email = "owner@example.com"
+	people.Admin(node, email).Get("/v1/plugins/keyed").Expect(t, "needsSetup", "true")
+	expectFailure(t, node.CLI("member", "add", email, "--as-local"), "plughost member remove "+email)
+	expectOutput(t, node.CLI("member", "remove", email, "--yes"), "Removed")
+	expectOutput(t, node.CLI("member", "add", email, "--as-local"), "administrator")
+	signedIn := people.Try(node, idp.Person{Email: email}).Text("token")
+
 	report := operator.CLI("doctor").Stdout
 	harness.Contains(t, report, "The install is in the database", "PLUGHOST_VAULT_KEY fits", c.SharedDir)
 	harness.Contains(t, operatorOf(t, c, "PLUGHOST_SHARED_DIR="+t.TempDir()).CLI("doctor").Stdout, "is not the volume")
@@ -73,7 +87,9 @@ func TestAPersonalInstallMovesToAClusterAndBack(t *testing.T) {
 	}
 	refused("", "the key that the other nodes have", serve...)
 	c.VaultKey = masterKeyOf(2)
-	expectFurnished(t, c.AddNode(), agent)
+	node = c.AddNode()
+	node.Client = node.As(signedIn)
+	expectFurnished(t, node, agent)
 	c.Note(report)
 	c.AssertNoLeak(postgres.Password, furnishedSecrets["key"], furnishedSecrets["refresh"], furnishedSecrets["provider"])
 

@@ -60,22 +60,33 @@ func (s *Stored) readHead(ctx context.Context) error {
 	known := migrations.Latest()
 	if onPostgres(s.db.reader) {
 		known = migrations.Postgres{}.Latest()
-		if others := slices.DeleteFunc(slices.Clone(tables), isVersionTable); len(others) > 0 && !slices.Contains(tables, "cluster") {
-			return fmt.Errorf("it holds tables that are not plughost's, such as %s; give plughost a database or a schema of its own", others[0])
+		if !slices.Contains(tables, "package_parts") {
+			if err := refuseTaken(ctx, s.db.reader, tables); err != nil {
+				return err
+			}
 		}
 	}
 	if slices.ContainsFunc(tables, isVersionTable) {
-		if err := s.db.reader.GetContext(ctx, &s.format, `SELECT coalesce(max(version_id), 0) FROM goose_db_version`); err != nil {
+		if err := s.db.reader.GetContext(ctx, &s.format, storedFormat); err != nil {
 			return err
 		}
 	}
-	switch {
-	case s.format == 0:
+	if s.format == 0 {
 		return ErrNoDatabase
-	case s.format > known:
-		return fmt.Errorf("a newer plughost wrote this database (format %d; this one reads up to %d); upgrade plughost", s.format, known)
+	}
+	if err := refuseNewer(s.format, known); err != nil {
+		return err
 	}
 	return s.db.reader.GetContext(ctx, &s.check, `SELECT vault_check FROM host`)
+}
+
+const storedFormat = `SELECT coalesce(max(version_id), 0) FROM goose_db_version`
+
+func refuseNewer(format, known int) error {
+	if format > known {
+		return fmt.Errorf("a newer plughost wrote this database (format %d; this one reads up to %d); upgrade plughost", format, known)
+	}
+	return nil
 }
 
 func isVersionTable(name string) bool { return name == "goose_db_version" }

@@ -11,7 +11,11 @@ import (
 
 // The first halves of PostgreSQL's advisory locks with two keys, which never meet those with one.
 const (
+	// lockUse is shared by all connections of nodes, and held alone by a restore or a rotation.
 	lockUse = 0x706c7500 + iota
+	// lockFormat is shared by the connections of nodes that have started, and held alone by a migration.
+	lockFormat
+	// lockMigration lets starting nodes take turns.
 	lockMigration
 	lockNamed
 )

@@ -45,6 +45,12 @@ func checkFullMediaStore(t *testing.T, db, _ *DB) {
 	if _, _, err := store.Find(ctx, "ada", "", shared.Hash); !errors.Is(err, media.ErrNotFound) {
 		t.Errorf("another user's media gave %v", err)
 	}
+	for _, claim := range []media.Claim{media.Handed, media.Approved} {
+		noError(t, store.AddReader(ctx, "grace", shared.Hash, media.Reader{Installation: "greedy", Claim: claim}))
+	}
+	_, claim, err := store.Find(ctx, "grace", "greedy", shared.Hash)
+	expect(t, media.Handed)(claim, err)
+	expect(t, []string{"p"})(store.Holders(ctx, "grace", shared.Hash))
 	content, err := store.Content(shared)
 	if err != nil {
 		t.Fatalf("bytes that another user still has are gone: %v", err)

@@ -85,13 +85,14 @@ func (p *Packages) unpack(pkg *format.Package, digest string) error {
 	return nil
 }
 
+// isCopy reports whether dir has that digest. of may be nil.
 func isCopy(dir string, of *format.Package, digest string) bool {
 	pkg, err := format.OpenUnpacked(os.DirFS(dir))
 	if err != nil {
 		return false
 	}
 	// Windows keeps no execute bits.
-	if runtime.GOOS == "windows" {
+	if runtime.GOOS == "windows" && of != nil {
 		var programs []string
 		for _, file := range of.Files() {
 			if file.Executable {

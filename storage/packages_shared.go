@@ -14,6 +14,7 @@ import (
 	"github.com/jmoiron/sqlx"
 
 	"plughost/domain/format"
+	"plughost/domain/registry"
 )
 
 // packagePart is how much of an archive one row holds.
@@ -26,14 +27,13 @@ func NewSharedPackages(db *DB, dir string) (*Packages, error) {
 	return p, err
 }
 
-// storePackage copies an unpacked package into the database, unless it is there.
+// storePackage copies an unpacked package into the database, in place of any copy there, which may be damaged.
 func storePackage(tx *sqlx.Tx, dir, digest string) error {
-	var stored bool
 	_, err := tx.Exec(`INSERT INTO packages (digest, wanted_at) VALUES (?, now()) ON CONFLICT (digest) DO UPDATE SET wanted_at = now()`, digest)
 	if err == nil {
-		err = tx.Get(&stored, `SELECT EXISTS (SELECT 1 FROM package_parts WHERE digest = ?)`, digest)
+		_, err = tx.Exec(`DELETE FROM package_parts WHERE digest = ?`, digest)
 	}
-	if err != nil || stored {
+	if err != nil {
 		return err
 	}
 	parts := bufio.NewWriterSize(&partWriter{tx: tx, digest: digest}, packagePart)
@@ -89,20 +89,9 @@ func (p *Packages) download(ctx context.Context, digest string) error {
 	}
 	defer os.Remove(file.Name())
 	defer file.Close()
-	var size int64
-	for position := 0; ; position++ {
-		var part []byte
-		err := p.db.reader.GetContext(ctx, &part, `SELECT content FROM package_parts WHERE digest = ? AND position = ?`, digest, position)
-		if errors.Is(err, sql.ErrNoRows) {
-			break
-		}
-		if err == nil {
-			_, err = file.Write(part)
-		}
-		if err != nil {
-			return fmt.Errorf("fetch a package: %w", err)
-		}
-		size += int64(len(part))
+	size, err := p.db.readPackage(ctx, digest, file)
+	if err != nil {
+		return fmt.Errorf("fetch a package: %w", err)
 	}
 	var pkg *format.Package
 	archive, err := zip.NewReader(file, size)
@@ -114,10 +103,31 @@ func (p *Packages) download(ctx context.Context, digest string) error {
 			return p.unpack(pkg, digest)
 		}
 	}
-	return errPackageLost
+	return registry.ErrPackageLost
 }
 
-var errPackageLost = errors.New("the package is missing from the database, or damaged there; uninstall the plugin and install it again")
+// readPackage reads the parts of one moment, each in its own statement, whose time is bounded.
+func (db *DB) readPackage(ctx context.Context, digest string, to io.Writer) (size int64, err error) {
+	tx, err := db.beginSnapshot(ctx)
+	if err != nil {
+		return 0, err
+	}
+	defer func() { _ = tx.Rollback() }()
+	for position := 0; ; position++ {
+		var part []byte
+		err := tx.GetContext(ctx, &part, `SELECT content FROM package_parts WHERE digest = ? AND position = ?`, digest, position)
+		if errors.Is(err, sql.ErrNoRows) {
+			return size, nil
+		}
+		if err == nil {
+			_, err = to.Write(part)
+		}
+		if err != nil {
+			return 0, err
+		}
+		size += int64(len(part))
+	}
+}
 
 // dropPackagesBut also spares what a plugin names, and what another node may be about to install.
 func (db *DB) dropPackagesBut(digests []string) error {

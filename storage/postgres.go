@@ -1,10 +1,12 @@
 package storage
 
 import (
+	"cmp"
 	"context"
 	"database/sql"
 	"errors"
 	"fmt"
+	"slices"
 	"sync/atomic"
 	"time"
 
@@ -37,16 +39,11 @@ func OpenPostgres(ctx context.Context, p Postgres, key []byte) (*DB, error) {
 	db := &DB{postgres: &p, vault: v, audited: func(plugin.UserID) {}}
 	var admitted atomic.Bool
 	admit := func(ctx context.Context, conn *pgx.Conn) error {
-		err := takeUse(ctx, conn, "pg_try_advisory_lock_shared", errors.New("a restore or a key rotation is under way"))
+		err := hold(ctx, conn, "pg_try_advisory_lock_shared", lockUse, "a restore or a key rotation is under way")
 		if err != nil || !admitted.Load() {
 			return err
 		}
-		// The key may have been rotated while this node was cut off.
-		var check []byte
-		if err := conn.QueryRow(ctx, `SELECT vault_check FROM host`).Scan(&check); err != nil {
-			return err
-		}
-		return v.verify(check)
+		return stillFits(ctx, conn, v)
 	}
 	upkeep := &DB{vault: v, writer: p.pool(2, upkeepPatience, admit), audited: db.audited}
 	upkeep.reader = upkeep.writer
@@ -60,6 +57,19 @@ func OpenPostgres(ctx context.Context, p Postgres, key []byte) (*DB, error) {
 		return nil, errors.Join(p.failure(err), db.Close())
 	}
 	return db, nil
+}
+
+// stillFits refuses a node whose database was upgraded, or got another key, while it was cut off.
+func stillFits(ctx context.Context, conn *pgx.Conn, v *vault) error {
+	if err := hold(ctx, conn, "pg_try_advisory_lock_shared", lockFormat, "a newer plughost is upgrading it"); err != nil {
+		return err
+	}
+	var format int
+	var check []byte
+	if err := conn.QueryRow(ctx, `SELECT (`+storedFormat+`), vault_check FROM host`).Scan(&format, &check); err != nil {
+		return err
+	}
+	return cmp.Or(refuseNewer(format, migrations.Postgres{}.Latest()), v.verify(check))
 }
 
 // failure is for whoever runs the command, who needs the cause and not what a caller of the API is told.
@@ -106,14 +116,20 @@ func (db *DB) preparePostgres(ctx context.Context) error {
 	if _, err := turn.ExecContext(ctx, `SELECT pg_advisory_xact_lock(?, 0)`, lockMigration); err != nil {
 		return err
 	}
-	if err := db.migratePostgres(ctx); err != nil {
+	// An older node would go on writing in its own format.
+	err = db.migratePostgres(ctx, func() error {
+		return insist(func() pgx.Row { return turn.QueryRowContext(ctx, `SELECT pg_try_advisory_xact_lock(?, 0)`, lockFormat) },
+			"this version must upgrade it, and nodes of an older one are using it; stop every node first")
+	})
+	if err != nil {
 		return err
 	}
 	return db.adoptKey(ctx)
 }
 
 // migratePostgres changes nothing of a database that is newer, another program's, or sealed with another key.
-func (db *DB) migratePostgres(ctx context.Context) error {
+// If there is anything to do, it first calls beAlone.
+func (db *DB) migratePostgres(ctx context.Context, beAlone func() error) error {
 	stored := &Stored{db: db}
 	err := stored.readHead(ctx)
 	if err == nil && stored.Sealed() {
@@ -122,11 +138,37 @@ func (db *DB) migratePostgres(ctx context.Context) error {
 	if err != nil && !errors.Is(err, ErrNoDatabase) {
 		return err
 	}
+	if stored.format == (migrations.Postgres{}).Latest() {
+		return nil
+	}
+	if err := beAlone(); err != nil {
+		return err
+	}
 	provider, err := goose.NewProvider(goose.DialectPostgres, db.writer.DB, migrations.Postgres{})
 	if err == nil {
 		_, err = provider.Up(ctx)
 	}
 	return err
+}
+
+// refuseTaken is for a schema with no install in it. Locks and notifications are the whole database's, so it can hold
+// only one. A node whose account has another search_path would also start a second, empty one.
+func refuseTaken(ctx context.Context, db *sqlx.DB, tables []string) error {
+	if at := slices.IndexFunc(tables, func(name string) bool { return !isVersionTable(name) }); at >= 0 {
+		return fmt.Errorf("it holds tables that are not plughost's, such as %s; give plughost a database or a schema of its own", tables[at])
+	}
+	var schemas []string
+	// The first migration, on another node, may have made it here since the tables were listed.
+	err := db.SelectContext(ctx, &schemas, `SELECT schemaname FROM pg_tables WHERE tablename = 'package_parts' AND schemaname IS DISTINCT FROM current_schema()`)
+	if err == nil && len(schemas) > 0 {
+		err = fmt.Errorf("its schema %q holds an install, and a database can hold only one; name that schema in search_path, or use another database", schemas[0])
+	}
+	return err
+}
+
+// beginSnapshot returns a transaction that reads PostgreSQL as of one moment.
+func (db *DB) beginSnapshot(ctx context.Context) (*sqlx.Tx, error) {
+	return db.reader.BeginTxx(ctx, &sql.TxOptions{Isolation: sql.LevelRepeatableRead, ReadOnly: true})
 }
 
 // Postgres returns where the database is, or nil for SQLite.

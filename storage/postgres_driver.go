@@ -19,14 +19,20 @@ var ErrUnavailable = plugin.Errorf(plugin.CodeNotAvailable, "plughost cannot rea
 
 var errDatabaseFull = plugin.Errorf(plugin.CodeStorageFull, "The disk of plughost's database is full. Nothing saved before is lost; make room and try again.")
 
+// errRaced stands for a broken constraint. What the services check first, another node may undo before they write.
+var errRaced = plugin.Errorf(plugin.CodeConflict, "Another request added or removed the same thing at that moment. Nothing was saved; try again.")
+
 // PostgreSQL's error codes.
 const (
-	codeDiskFull = "53100"
+	codeNoParent  = "23503"
+	codeDuplicate = "23505"
+	codeDiskFull  = "53100"
 	// codeReadOnly comes from a server that has become a standby.
 	codeReadOnly = "25006"
 )
 
-// pgConnector makes connections that take the repositories' SQL and values as SQLite does.
+// pgConnector makes connections that take the repositories' SQL and values as SQLite does, but for Prepare:
+// pgx prepares each statement by itself.
 type pgConnector struct {
 	driver.Connector
 	// patience bounds each statement, so that a server that has fallen silent holds nobody for ever.
@@ -54,6 +60,8 @@ func (c *pgConn) explain(ctx context.Context, err error, again bool) error {
 		return err
 	case refusal != nil && refusal.Code == codeDiskFull:
 		return fmt.Errorf("%w (%w)", errDatabaseFull, err)
+	case refusal != nil && (refusal.Code == codeNoParent || refusal.Code == codeDuplicate):
+		return fmt.Errorf("%w (%w)", errRaced, err)
 	case refusal != nil && refusal.Code == codeReadOnly:
 		_ = c.Close() // the next connection may find the new primary
 	case !c.Conn.Conn().IsClosed():
@@ -136,29 +144,6 @@ func (r *pgRows) Next(values []driver.Value) error {
 func (r *pgRows) Close() error {
 	defer r.cancel()
 	return r.conn.explain(r.ctx, r.Rows.Close(), false)
-}
-
-// PrepareContext sends nothing: pgx prepares each statement once for a connection by itself.
-func (c *pgConn) PrepareContext(_ context.Context, query string) (driver.Stmt, error) {
-	return pgStatement{conn: c, query: query}, nil
-}
-
-type pgStatement struct {
-	// Stmt is nil. It stands for the two methods that database/sql no longer calls.
-	driver.Stmt
-	conn  *pgConn
-	query string
-}
-
-func (pgStatement) Close() error  { return nil }
-func (pgStatement) NumInput() int { return -1 }
-
-func (s pgStatement) ExecContext(ctx context.Context, args []driver.NamedValue) (driver.Result, error) {
-	return s.conn.ExecContext(ctx, s.query, args)
-}
-
-func (s pgStatement) QueryContext(ctx context.Context, args []driver.NamedValue) (driver.Rows, error) {
-	return s.conn.QueryContext(ctx, s.query, args)
 }
 
 func (c *pgConn) BeginTx(ctx context.Context, options driver.TxOptions) (driver.Tx, error) {

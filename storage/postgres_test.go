@@ -16,7 +16,9 @@ import (
 
 	"plughost/domain/files"
 	"plughost/domain/format"
+	"plughost/domain/permission"
 	"plughost/domain/plugin"
+	"plughost/domain/registry"
 	"plughost/e2e/harness/postgres"
 )
 
@@ -57,19 +59,18 @@ func TestNodesStartTogetherAndRefuseWhatIsNotTheirs(t *testing.T) {
 	key := nodes[0].vault.key
 	expect(t, key)(nodes[1].vault.key, nil)
 
-	var sqlite, pg []string
-	noError(t, openSQLite(t).reader.Select(&sqlite, `
-		SELECT t.name || '.' || c.name FROM sqlite_schema t, pragma_table_info(t.name) c
-		WHERE t.type = 'table' AND t.name NOT LIKE 'sqlite%' ORDER BY 1`))
-	noError(t, nodes[0].reader.Select(&pg, `
-		SELECT (table_name || '.' || column_name) COLLATE "C" FROM information_schema.columns
-		WHERE table_schema = 'public' AND table_name NOT IN ('cluster', 'packages', 'package_parts', 'data_turns') ORDER BY 1`))
-	expect(t, sqlite)(pg, nil)
+	run(`CREATE SCHEMA second`)
+	refused(parsed(t, url+"&search_path=second"), key, `its schema "public" holds an install`)
+	run(`UPDATE goose_db_version SET version_id = -version_id WHERE version_id = (` + storedFormat + `)`)
+	refused(p, key, "nodes of an older one are using it")
+	run(`UPDATE goose_db_version SET version_id = abs(version_id)`)
 
 	_, _, err := ClaimPostgres(ctx, p, key)
 	expectRefusal(t, err, "stop every node")
-	noError(t, errors.Join(nodes[0].Close(), nodes[1].Close()))
+	nodes[0].reader.SetMaxIdleConns(0)
 	run(`INSERT INTO goose_db_version (version_id, is_applied) VALUES (9999, TRUE)`)
+	expectRefusal(t, nodes[0].Ping(ctx), "a newer plughost")
+	noError(t, errors.Join(nodes[0].Close(), nodes[1].Close()))
 	refused(p, key, "a newer plughost")
 	refused(parsed(t, strings.Replace(url, postgres.Password, postgres.Password+"x", 1)), key, "password authentication failed")
 	for _, bad := range []string{
@@ -79,6 +80,42 @@ func TestNodesStartTogetherAndRefuseWhatIsNotTheirs(t *testing.T) {
 		_, err := ParsePostgres(strings.Replace(bad, "PASSWORD", postgres.Password, 1))
 		expectRefusal(t, err, "--database-url")
 	}
+}
+
+func TestBothDatabasesHaveTheSameColumnsKeysAndCascades(t *testing.T) {
+	t.Parallel()
+	var sqlite, pg []string
+	noError(t, openSQLite(t).reader.Select(&sqlite, `
+		WITH t AS (SELECT name FROM sqlite_schema WHERE type = 'table' AND name NOT LIKE 'sqlite%')
+		SELECT concat_ws(' ', t.name, c.name, CASE c.type WHEN 'BLOB' THEN 'bytea' WHEN 'INTEGER' THEN 'bigint' ELSE lower(c.type) END,
+			iif(c."notnull" OR c.pk, 'required', NULL)) FROM t, pragma_table_info(t.name) c
+		UNION SELECT concat_ws(' ', t.name, 'primary', group_concat(c.name, ', ' ORDER BY c.pk)) FROM t, pragma_table_info(t.name) c WHERE c.pk GROUP BY t.name
+		UNION SELECT concat_ws(' ', t.name, 'unique', group_concat(c.name, ', ' ORDER BY c.seqno)) FROM t, pragma_index_list(t.name) i, pragma_index_info(i.name) c
+			WHERE i.origin = 'u' GROUP BY i.name
+		UNION SELECT concat_ws(' ', t.name, 'refers', f."table", iif(f.on_delete = 'CASCADE', 'cascade', NULL)) FROM t, pragma_foreign_key_list(t.name) f`))
+	noError(t, openNode(t, postgres.Database(t)).reader.Select(&pg, `
+		SELECT concat_ws(' ', table_name, column_name, replace(data_type, 'integer', 'bigint'), CASE is_nullable WHEN 'NO' THEN 'required' END)
+			FROM information_schema.columns WHERE table_schema = 'public'
+		UNION SELECT concat_ws(' ', conrelid::regclass, CASE contype WHEN 'p' THEN 'primary' WHEN 'u' THEN 'unique' ELSE 'refers' END,
+			CASE contype WHEN 'f' THEN confrelid::regclass::text ELSE translate(substring(pg_get_constraintdef(oid) FROM '\((.*)\)'), '"', '') END,
+			CASE confdeltype WHEN 'c' THEN 'cascade' END)
+			FROM pg_constraint WHERE connamespace = 'public'::regnamespace AND contype IN ('p', 'u', 'f')`))
+	onlyIn := func(one, other []string) []string {
+		return slices.DeleteFunc(slices.Clone(one), func(line string) bool {
+			table, _, _ := strings.Cut(line, " ")
+			return slices.Contains(other, line) || slices.Contains([]string{"goose_db_version", "cluster", "packages", "package_parts", "data_turns"}, table)
+		})
+	}
+	expect(t, []string{"file_writes unique installation, user_id, path"})(onlyIn(sqlite, pg), nil)
+	expect(t, []string{})(onlyIn(pg, sqlite), nil)
+}
+
+func TestAWriteThatAnotherNodeGotAheadOfIsAConflict(t *testing.T) {
+	t.Parallel()
+	ctx, db := t.Context(), openNode(t, postgres.Database(t))
+	noError(t, db.AllowOrigin(ctx, permission.AllowedOrigin{ID: "first"}, plugin.AuditEntry{}))
+	expectError(t, db.AllowOrigin(ctx, permission.AllowedOrigin{ID: "second"}, plugin.AuditEntry{}), errRaced)
+	expectError(t, db.CreateSession(ctx, &permission.Session{TokenID: "revoked"}), errRaced)
 }
 
 func TestAnOutageIsNamedAndLosesNoAuditEntry(t *testing.T) {
@@ -153,12 +190,18 @@ func TestNodesSharePackagesAndFilesAndSweepOnlyWhatIsGone(t *testing.T) {
 
 	// The install has yet to commit, and then b has yet to hear of it.
 	noError(t, onB.Retain(nil))
-	_, err = a.SavePlugin(ctx, plugin.Record{ID: "p", Installation: "of-p", Digest: digest}, plugin.AuditEntry{})
+	revision, err := a.SavePlugin(ctx, plugin.Record{ID: "p", Installation: "of-p", Digest: digest}, plugin.AuditEntry{})
 	noError(t, errors.Join(err, onB.Retain(nil)))
+	// Installing it again mends a copy that is damaged.
+	a.writer.MustExec(`DELETE FROM package_parts WHERE position = 1`)
+	expectError(t, onB.Fetch(ctx, digest), registry.ErrPackageLost)
+	noError(t, onA.Put(pkg, digest))
+	_, err = a.SavePlugin(ctx, plugin.Record{ID: "p", Installation: "of-p", Digest: digest, Revision: revision}, plugin.AuditEntry{})
+	noError(t, err)
 	together(t, a, b, 4, func(*DB, int) error { return onB.Fetch(ctx, digest) })
 	expect(t, true)(isCopy(onB.Dir(digest), pkg, digest), nil)
 	a.writer.MustExec(`INSERT INTO packages VALUES ('another', NULL); INSERT INTO package_parts SELECT 'another', position, content FROM package_parts`)
-	expectError(t, onB.Fetch(ctx, "another"), errPackageLost)
+	expectError(t, onB.Fetch(ctx, "another"), registry.ErrPackageLost)
 
 	shared, holder := t.TempDir(), files.Holder{Installation: "of-p", User: "ada"}
 	dataA, err := OpenPluginData(shared, func() []string { return []string{"of-p"} }, a)

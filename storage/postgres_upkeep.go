@@ -9,22 +9,26 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"plughost/domain/plugin"
+	"plughost/domain/registry"
 )
 
 // leavingTime outlasts the moment for which the server keeps the locks of a process that has just ended.
 const leavingTime = time.Second
 
-// takeUse takes, for as long as the connection lasts, the lock that nodes share and that a restore or a rotation holds alone.
-func takeUse(ctx context.Context, conn *pgx.Conn, function string, refusal error) error {
+// insist returns the refusal unless try, which selects whether it got a lock, soon does.
+func insist(try func() pgx.Row, refusal string) error {
 	for deadline := time.Now().Add(leavingTime); time.Now().Before(deadline); time.Sleep(leavingTime / 20) {
 		var taken bool
-		// Installs in different schemas of one database have nothing to do with each other.
-		err := conn.QueryRow(ctx, `SELECT `+function+`($1, hashtext(coalesce(current_schema(), '')))`, lockUse).Scan(&taken)
-		if taken || err != nil {
+		if err := try().Scan(&taken); taken || err != nil {
 			return err
 		}
 	}
-	return refusal
+	return errors.New(refusal)
+}
+
+// hold takes a lock for as long as the connection lasts.
+func hold(ctx context.Context, conn *pgx.Conn, function string, lock int, refusal string) error {
+	return insist(func() pgx.Row { return conn.QueryRow(ctx, `SELECT `+function+`($1, 0)`, lock) }, refusal)
 }
 
 // ClaimPostgres opens the database for a restore or a rotation, and changes nothing. It refuses while a node runs,
@@ -35,7 +39,7 @@ func ClaimPostgres(ctx context.Context, p Postgres, key []byte) (db *DB, sealed 
 		return nil, false, err
 	}
 	db.writer = p.pool(1, upkeepPatience, func(ctx context.Context, conn *pgx.Conn) error {
-		return takeUse(ctx, conn, "pg_try_advisory_lock", errors.New("it is in use; stop every node first"))
+		return hold(ctx, conn, "pg_try_advisory_lock", lockUse, "it is in use; stop every node first")
 	})
 	db.reader = db.writer
 	stored := &Stored{db: db}
@@ -46,7 +50,9 @@ func ClaimPostgres(ctx context.Context, p Postgres, key []byte) (db *DB, sealed 
 }
 
 // Upgrade checks the key of a database that was claimed, and migrates it.
-func (db *DB) Upgrade(ctx context.Context) error { return db.migratePostgres(ctx) }
+func (db *DB) Upgrade(ctx context.Context) error {
+	return db.migratePostgres(ctx, func() error { return nil })
+}
 
 // InspectPostgres is Inspect for a cluster's database.
 func InspectPostgres(ctx context.Context, p Postgres) (*Stored, error) {
@@ -63,7 +69,7 @@ func (s *Stored) FetchPackage(ctx context.Context, dir, digest string) error {
 	if err == nil {
 		err = packages.Fetch(ctx, digest)
 	}
-	if errors.Is(err, errPackageLost) {
+	if errors.Is(err, registry.ErrPackageLost) {
 		return nil
 	}
 	return err

@@ -11,6 +11,7 @@ import (
 	"github.com/pressly/goose/v3"
 
 	"plughost/domain/plugin"
+	"plughost/domain/setup"
 	"plughost/migrations"
 )
 
@@ -40,18 +41,19 @@ func TestEveryBinaryColumnIsResealedOrKnownToBePlain(t *testing.T) {
 }
 
 func TestADamagedValueDoesNotStopARotation(t *testing.T) {
-	db, err := Open(t.Context(), filepath.Join(t.TempDir(), "db"))
-	noError(t, err)
-	defer db.Close()
-	noError(t, db.Unlock(t.Context(), make([]byte, VaultKeySize)))
-	db.writer.MustExec(`INSERT INTO providers SELECT 'ada', 'main', 1, 'url', vault_check, FALSE, '', '', '' FROM host`)
-	damaged, err := db.Reseal(t.Context(), bytes.Repeat([]byte{1}, VaultKeySize), plugin.AuditEntry{})
-	noError(t, err)
-	var left int
-	noError(t, db.reader.Get(&left, `SELECT length(sealed_key) FROM providers`))
-	if damaged != 1 || left != 0 {
-		t.Fatalf("%d were damaged, and %d bytes of the old key's are left", damaged, left)
-	}
+	onBoth(t, func(t *testing.T, db, _ *DB) {
+		ctx, none := t.Context(), plugin.AuditEntry{}
+		scope, saved := setup.Scope{User: "ada", Plugin: install(t, db, "p")}, setup.Saved{Secret: &setup.Secret{Value: "a secret"}}
+		_, _, err := db.UpdateCredential(ctx, scope, oddText, func(s *setup.Saved) error { *s = saved; return nil }, none)
+		noError(t, err)
+		db.writer.MustExec(`INSERT INTO providers SELECT 'ada', 'main', 1, 'url', vault_check, FALSE, '', '', '' FROM host`)
+		expect(t, 1)(db.Reseal(ctx, bytes.Repeat([]byte{1}, VaultKeySize), none))
+		noError(t, db.Scrub(ctx))
+		expect(t, 1)(countOf(db, "providers WHERE length(sealed_key) = 0"))
+		state, err := db.State(ctx, scope)
+		noError(t, err)
+		expect(t, saved)(state.Credentials[oddText], nil)
+	})
 }
 
 func TestAMigrationCopiesTheDatabaseFirstAndKeepsFewCopies(t *testing.T) {

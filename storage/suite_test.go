@@ -1,6 +1,7 @@
 package storage
 
 import (
+	"crypto/rand"
 	"errors"
 	"fmt"
 	"log/slog"
@@ -144,6 +145,8 @@ func TestWhatIsStoredComesBackAndGoesWithItsOwner(t *testing.T) {
 		expect(t, true)(revision > p.Revision, err)
 		expect(t, &setup.State{Revision: revision, Credentials: map[string]setup.Saved{"key": saved}})(b.State(ctx, scope))
 		expect(t, &setup.State{Credentials: map[string]setup.Saved{}})(b.State(ctx, setup.Scope{User: "bob", Plugin: p}))
+		expect(t, []setup.StoredRevision{{User: "ada", Installation: p.Installation, Revision: revision}})(b.Revisions(ctx))
+		expect(t, []plugin.UserID{"ada"})(b.CredentialHolders(ctx, p.Installation, "key"))
 
 		providers := []models.Provider{{ID: "z", BaseURL: "https://z.example", Key: "1"}, {ID: "A", BaseURL: "https://a.example", Key: "2", Refused: true}}
 		for _, provider := range []models.Provider{providers[0], providers[1], providers[0]} {
@@ -167,15 +170,61 @@ func TestWhatIsStoredComesBackAndGoesWithItsOwner(t *testing.T) {
 		noError(t, a.NoteWrite(ctx, holder, "/\xfe", at))
 		expect(t, at)(b.Written(ctx, holder, "/\xfe"))
 		expect(t, time.Time{})(b.Written(ctx, holder, "/\xff"))
+		var longest string
+		for len(longest) < 4000 {
+			longest += "/" + rand.Text()
+		}
+		noError(t, a.NoteWrite(ctx, holder, longest, at))
+		expect(t, at)(b.Written(ctx, holder, longest))
+
+		use, name := registry.Use{User: "ada", Installation: p.Installation}, call.StoredName{Name: "plugin_p_t", ToolRef: call.ToolRef{PluginID: "p", Tool: oddText}}
+		noError(t, errors.Join(a.SaveUse(ctx, use), b.SaveUse(ctx, use), a.AddToolNames(ctx, "ada", []call.StoredName{name})))
+		expect(t, []registry.Use{use})(b.Uses(ctx, "ada"))
+		expect(t, []call.StoredName{name})(b.ToolNames(ctx, "ada"))
+		noError(t, a.SaveFlow(ctx, setup.Flow{State: "state", User: "ada", Installation: p.Installation}))
+		flows, err := b.Flows(ctx, "")
+		expect(t, "state")(flows[0].State, err)
+		expect(t, []setup.Flow{})(b.Flows(ctx, "bob"))
 
 		noError(t, b.DeletePlugin(ctx, "p", none))
-		for _, table := range []string{"credentials", "plugin_states", "server_listings", "market_notes", "file_writes"} {
+		for _, table := range []string{"credentials", "plugin_states", "server_listings", "market_notes", "file_writes", "plugin_uses", "oauth_flows"} {
 			expect(t, 0)(countOf(a, table))
 		}
 		expect(t, []permission.Grant{root})(a.Grants(ctx, all))
 		_, _, err = a.UpdateCredential(ctx, scope, "key", func(*setup.Saved) error { return nil }, none)
 		if coded, ok := errors.AsType[*plugin.Error](err); !ok || coded.Code != plugin.CodeGhostNotFound {
 			t.Fatalf("a write for a plugin that is gone gave %v", err)
+		}
+	})
+}
+
+func TestADeleteTakesOnlyWhatItNames(t *testing.T) {
+	onBoth(t, func(t *testing.T, a, b *DB) {
+		ctx, none := t.Context(), plugin.AuditEntry{}
+		fillEveryTable(t, a, "x")
+		store, err := OpenMedia(ctx, b, t.TempDir(), minMediaCharge)
+		noError(t, err)
+		for table, remove := range map[string]func(name string) error{
+			"sessions":         func(name string) error { return b.DeleteSession(ctx, name) },
+			"sign_in_codes":    func(name string) error { return b.DeleteSignInCode(ctx, plugin.UserID(name), "x") },
+			"allowed_origins":  func(name string) error { return b.RemoveOrigin(ctx, name, none) },
+			"market_providers": func(name string) error { return b.RemoveMarketProvider(ctx, market.Provider{ID: name}, none) },
+			"file_writes": func(name string) error {
+				return b.ForgetWrite(ctx, files.Holder{Installation: "x", User: plugin.UserID(name)}, "x")
+			},
+			"media_readers": func(name string) error { return store.Delete(ctx, plugin.UserID(name), "x", none) },
+			"grants": func(name string) error {
+				return b.ChangeGrants(ctx, nil, []permission.Grant{{Right: permission.Right{User: plugin.UserID(name), Installation: "x", Kind: "x", Subject: "x"}}}, nil)
+			},
+			"providers": func(name string) error {
+				_, err := b.DeleteProvider(ctx, plugin.UserID(name), "x", none)
+				return err
+			},
+		} {
+			for removed, name := range []string{"X", "x"} {
+				noError(t, remove(name))
+				expect(t, 1-removed)(countOf(a, table))
+			}
 		}
 	})
 }

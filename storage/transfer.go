@@ -2,7 +2,6 @@ package storage
 
 import (
 	"context"
-	"database/sql"
 	"errors"
 	"fmt"
 	"slices"
@@ -16,25 +15,32 @@ import (
 )
 
 // Import fills an empty PostgreSQL database from a SQLite one of this format and the packages beside it, in one
-// transaction. Its last step is placeFiles, which is given the cluster's name.
-func (db *DB) Import(ctx context.Context, from *DB, packages *Packages, placeFiles func(cluster string) error) error {
-	held, err := (&Stored{db: from}).Holdings(ctx)
+// transaction. Its last step is placeFiles, which is given the cluster's name. It names the plugins whose package is
+// missing or has been altered, which no node would take.
+func (db *DB) Import(ctx context.Context, from *DB, packages *Packages, placeFiles func(cluster string) error) (damaged []string, err error) {
+	records, err := from.Plugins(ctx)
 	if err != nil {
-		return err
+		return nil, err
+	}
+	var whole []string
+	for _, record := range records {
+		for _, digest := range record.Digests() {
+			if isCopy(packages.Dir(digest), nil, digest) {
+				whole = append(whole, digest)
+			} else if digest == record.Digest {
+				damaged = append(damaged, record.ID)
+			}
+		}
 	}
 	tables, err := tablesInOrder(ctx, from.reader)
 	if err != nil {
-		return err
+		return nil, err
 	}
-	if err := db.migratePostgres(ctx); err != nil {
-		return err
+	if err := db.Upgrade(ctx); err != nil {
+		return nil, err
 	}
-	return db.write(ctx, func(tx *sqlx.Tx) error {
-		for _, digest := range held.Packages {
-			// The backup has said so of one that was missing.
-			if !packages.has(digest) {
-				continue
-			}
+	return damaged, db.write(ctx, func(tx *sqlx.Tx) error {
+		for _, digest := range whole {
 			if err := storePackage(tx, packages.Dir(digest), digest); err != nil {
 				return err
 			}
@@ -107,7 +113,7 @@ func (s *Stored) export(ctx context.Context, path string) (err error) {
 	if err != nil {
 		return err
 	}
-	from, err := s.db.reader.BeginTxx(ctx, &sql.TxOptions{Isolation: sql.LevelRepeatableRead, ReadOnly: true})
+	from, err := s.db.beginSnapshot(ctx)
 	if err != nil {
 		return err
 	}

@@ -100,11 +100,15 @@ func (t *Team) Invite(ctx context.Context, by *Token, invitation Invitation) (Me
 	}
 	return t.change(ctx, MemberFilter{ID: id, Email: email}, func(known []Member) (MemberChange, error) {
 		m, exists := find(known, func(m Member) bool { return m.Status != Removed && (m.Email == email || m.ID == id) })
+		local, taken := find(known, func(m Member) bool { return m.ID == plugin.LocalUser })
 		switch {
+		case invitation.AsLocal && taken && local.Email != email:
+			return MemberChange{}, plugin.Errorf(plugin.CodeConflict, "%s is the local user, who can be given away only once.", local.Email)
 		case !exists:
 			m = Member{ID: id, Status: Invited, Email: email, CreatedAt: now()}
-		case invitation.AsLocal && (m.ID != id || m.Email != email):
-			return MemberChange{}, plugin.Errorf(plugin.CodeConflict, "%s is a member already, with the id %s. The local user can go only to someone new, and only once.", m.Email, m.ID)
+		case invitation.AsLocal && m.ID != id:
+			return MemberChange{}, plugin.Errorf(plugin.CodeConflict, "%[1]s is a member already, and the local user can go only to someone new. "+
+				"First run `plughost member remove %[1]s`, which erases what they have saved as a member.", m.Email)
 		case m.Status == Active && m.Issuer != t.Provider.Issuer():
 			m.Status, m.Issuer, m.Subject = Invited, "", ""
 		}

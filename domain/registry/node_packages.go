@@ -25,6 +25,9 @@ type SharedPackages interface {
 	Fetch(ctx context.Context, digest string) error
 }
 
+// ErrPackageLost is from a Fetch that no later one will better, until the package is Put again.
+var ErrPackageLost = errors.New("the package is missing from the database, or damaged there")
+
 // fetchPackage asks a node to fetch the package with that digest.
 const fetchPackage = cluster.Question[string, bool]("package.fetch")
 
@@ -55,7 +58,10 @@ func (n *node) fetch(digest string) *fetch {
 		defer cancel()
 		if err := n.shared.Fetch(ctx, digest); err != nil {
 			n.Log.Warn("could not fetch a package", "digest", digest, "error", err)
-			f.err = errUnfetched
+			// A lost package shows as damaged files, which says how to mend it.
+			if !errors.Is(err, ErrPackageLost) {
+				f.err = errUnfetched
+			}
 		}
 		n.mu.Lock()
 		defer n.mu.Unlock()

@@ -195,9 +195,10 @@ CREATE TABLE file_writes (
     installation TEXT NOT NULL REFERENCES plugins (installation) ON DELETE CASCADE,
     user_id      TEXT NOT NULL,
     path         TEXT NOT NULL,
-    modified     BIGINT NOT NULL,
-    UNIQUE (installation, user_id, path)
+    modified     BIGINT NOT NULL
 );
+-- Without the path, which may be longer than an index allows. The writer's lock keeps each path once.
+CREATE INDEX file_writes_by_holder ON file_writes (installation, user_id, id);
 
 CREATE TABLE recent_commands (
     user_id  TEXT NOT NULL,

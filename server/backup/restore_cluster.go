@@ -96,7 +96,7 @@ func (d *ClusterDestination) Restore(ctx context.Context, backup io.Reader, iden
 		return done, err
 	}
 	placed := false
-	err = d.db.Import(ctx, from, packages, func(cluster string) error {
+	altered, err := d.db.Import(ctx, from, packages, func(cluster string) error {
 		if err := d.place(staged.Dir, cluster); err != nil {
 			return errors.Join(err, d.takeBack())
 		}
@@ -108,7 +108,14 @@ func (d *ClusterDestination) Restore(ctx context.Context, backup io.Reader, iden
 		// It may have committed, so the files stay.
 		return done, fmt.Errorf("%w; run the same command again, which refuses if the database did take it all", err)
 	case err == nil:
+		for _, id := range altered {
+			d.Note(fmt.Sprintf("The installed files of %s were missing or altered. Install it again; its credentials and data are kept.", id))
+		}
 		d.keepPublisherKey(staged.Dir)
+		if members, err := from.Members(ctx, ""); err == nil && len(members) == 0 {
+			d.Note("The credentials and data are the local user's. To have them as your own in a team, start a node, " +
+				"and run `plughost member add YOUR-EMAIL --as-local` on it before you first sign in.")
+		}
 	}
 	return done, err
 }

@@ -185,7 +185,8 @@ func TestAClientsMetadataDocumentIsFetchedWithCare(t *testing.T) {
 	edits := map[string]M{
 		"/other": {"client_id": "https://" + documentHost + "/kept"}, "/nameless": {"client_name": ""}, "/huge": {"logo_uri": strings.Repeat("x", 20_000)},
 		"/signing": {"token_endpoint_auth_method": "private_key_jwt"}, "/mistyped": {"redirect_uris": loopbackRedirect},
-		"/either": {"token_endpoint_auth_method": "private_key_jwt", "token_endpoint_auth_methods_supported": []string{"private_key_jwt", "none"}},
+		"/elsewhere": {"redirect_uris": []string{"https://elsewhere.example.com/"}},
+		"/either":    {"token_endpoint_auth_method": "private_key_jwt", "token_endpoint_auth_methods_supported": []string{"private_key_jwt", "none"}},
 	}
 	h.Net.Handle(documentHost, func(w http.ResponseWriter, r *http.Request) {
 		document := clientDocument("https://" + documentHost + r.URL.Path)
@@ -214,6 +215,10 @@ func TestAClientsMetadataDocumentIsFetchedWithCare(t *testing.T) {
 		review(site+path).Expect(t, "clientName", "Published", "clientHost", documentHost, "receiver", "loopback")
 	}
 	expectRequests(t, h, documentHost, 4)
+	hosted := client
+	hosted.ID, hosted.RedirectURI = site+"/elsewhere", "https://elsewhere.example.com/"
+	hosted.SignIn(h.Client)
+	h.Get("/v1/tokens").Expect(t, agentTokens+".name", `["Published (elsewhere.example.com)"]`)
 	for path, fault := range map[string]string{
 		"/other": "other than its own URL", "/nameless": "lacks client_name", "/huge": "larger than 16 KiB", "/moved": "HTTP 302",
 		"/signing": "client authentication", "/mistyped": "right types", "/": "have a path", "/a/../kept": "dot segment", "/kept#x": "fragment",

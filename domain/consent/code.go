@@ -26,6 +26,16 @@ type Request struct {
 	Challenge string
 }
 
+// tokenName adds a place to the client's own name, so that it cannot pass for another token in the list. A website
+// that gets the code comes first: some hosts publish anyone's document.
+func (r Request) tokenName() string {
+	place := r.Redirect.Place
+	if r.Redirect.Receiver != Site {
+		place = cmp.Or(r.Client.Host, place)
+	}
+	return fmt.Sprintf("%s (%s)", r.Client.Name, place)
+}
+
 // Terms is what a person allowed, and to whom.
 type Terms struct {
 	ClientID    string             `json:"clientId"`
@@ -54,12 +64,10 @@ func (s *Service) Allow(ctx context.Context, by *permission.Token, request Reque
 		}
 		ceiling.Plugins = []string{id}
 	}
-	value, client := rand.Text()+rand.Text(), request.Client
+	value := rand.Text() + rand.Text()
 	saved, err := s.repo.SaveClientCode(ctx, Code{Hash: hashOf(value), User: by.User, Expires: now().Add(codeLifetime), Terms: Terms{
-		ClientID: client.ID, RedirectURI: request.Redirect.URI, Resource: request.Resource, Challenge: request.Challenge,
-		// The host's own addition keeps a client from passing for another token in the list.
-		TokenName: fmt.Sprintf("%s (%s)", client.Name, cmp.Or(client.Host, request.Redirect.Place)),
-		Ceiling:   ceiling, AllowedBy: by.ID,
+		ClientID: request.Client.ID, RedirectURI: request.Redirect.URI, Resource: request.Resource, Challenge: request.Challenge,
+		TokenName: request.tokenName(), Ceiling: ceiling, AllowedBy: by.ID,
 	}}, maxCodes)
 	if err == nil && !saved {
 		err = plugin.Errorf(plugin.CodeRateLimited, "%d clients that you allowed have not fetched their tokens. Try again in five minutes.", maxCodes)

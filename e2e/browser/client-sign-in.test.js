@@ -56,7 +56,12 @@ describe("an MCP client that is given only the URL", needsBrowser(), () => {
     assert.deepEqual((await consent).postDataJSON().ceiling, { plugins: ["workshop"] });
 
     const clientMetadataUrl = "https://editor.example.com/client.json";
-    const redirects = ["http://127.0.0.1/callback", "https://editor.example.com/signed-in", "editor://signed-in"];
+    const redirects = [
+      "http://127.0.0.1/callback",
+      "https://editor.example.com/signed-in",
+      "editor://signed-in",
+      "https://elsewhere.example.com/signed-in",
+    ];
     outside.on("GET editor.example.com/client.json", {
       json: { client_id: clientMetadataUrl, client_name: "Editor", redirect_uris: redirects },
     });
@@ -71,8 +76,11 @@ describe("an MCP client that is given only the URL", needsBrowser(), () => {
     assert.deepEqual(await page.getByRole("button").allTextContents(), ["Try again"]);
     await inspect(page, "consent-unknown-redirect");
     await openWith({ redirect_uri: redirects[1], resource: `${endpoint}/plugins/workshop` }, "call only Workshop");
+    assert.equal(await page.locator(".warning").count(), 0);
+    await openWith({ redirect_uri: redirects[3] }, "not the website that publishes the name");
     await inspect(page, "consent-site");
     await openWith({ code_challenge_method: "plain" }, "S256");
+    await page.getByText("The refusal goes to 127.0.0.1").waitFor();
     await inspect(page, "consent-fault");
     assert.equal((await published.answer(page, "Tell the client")).error, "invalid_request");
     await openWith({}, "published at editor.example.com");

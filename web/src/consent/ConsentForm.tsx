@@ -77,20 +77,19 @@ function Facts({ review }: { review: ConsentReview }) {
       </div>
       <div class="panel-row stacked">
         <p>
-          {t(`authorize.goesTo.${receiver}`)} <Literal>{place}</Literal>
+          {t(`authorize.goesTo.${fault ? "refusal" : receiver}`)} <Literal>{place}</Literal>
         </p>
         <p class="hint">
           <Literal>{redirectUri}</Literal>
         </p>
+        {receiver === "site" && clientHost && clientHost !== place && <p class="warning">{t("authorize.otherSite")}</p>}
         {receiver !== "site" && <p class="warning">{t("authorize.anyProgram")}</p>}
       </div>
       {!fault && (
         <div class="panel-row stacked">
           <p>{who ? t("authorize.asMember", { who }) : t("authorize.asOwner")}</p>
-          <p class="hint">
-            {pluginId ? t("authorize.mayUseOne", { name: pluginName(pluginId) }) : t("authorize.mayUse")}{" "}
-            {t("authorize.mayNot")}
-          </p>
+          <p>{pluginId ? t("authorize.mayUseOne", { name: pluginName(pluginId) }) : t("authorize.mayUse")}</p>
+          <p class="hint">{t("authorize.mayNot")}</p>
         </div>
       )}
     </div>

@@ -88,7 +88,7 @@ export const settings = {
       asksItself: "Asks for each tool itself",
     },
     limitHints: {
-      somePlugins: "Otherwise it reaches all, those that you install later too.",
+      somePlugins: "Otherwise it reaches all, including those installed later.",
       planOnly: "Its sessions stay in Plan mode, where no plugin's tool runs.",
       fullAccess: "Its sessions may choose to run tools without your approval.",
       asksItself: "plughost does not ask again about tools that are listed directly.",

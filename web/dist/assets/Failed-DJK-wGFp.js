@@ -1,1 +1,0 @@
-import{f as e,i}from"./hostEvents-C_IxH6wr.js";import{t}from"./jsxRuntime-DsnK1OOk.js";function r({error:r,onRetry:n}){return t(`div`,{class:`action-row callout danger`,children:[t(`p`,{role:`alert`,children:r}),t(i,{onClick:n,children:e(`common.retry`)})]})}export{r as t};

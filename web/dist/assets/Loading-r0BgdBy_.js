@@ -1,1 +1,0 @@
-import{f as e}from"./hostEvents-C_IxH6wr.js";import{t}from"./jsxRuntime-DsnK1OOk.js";function n(){return t(`p`,{class:`loading status-line`,role:`status`,children:[t(`span`,{class:`spinner`}),e(`common.loading`)]})}export{n as t};

@@ -1,1 +1,0 @@
-import{a,n,o}from"./hostEvents-C_IxH6wr.js";import{t}from"./resource-D5UWkr42.js";var i=`mcp:`,e=t(async()=>(await o(a.GET(`/v1/clients`))).clients);n(({type:a})=>a===`snapshot`&&e.refresh());function r(a){return e.state.value?.data?.find(({name:n})=>a.name===`mcp:`+n)?.title??a.name}export{r as n,e as r,i as t};

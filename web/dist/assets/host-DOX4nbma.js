@@ -1,1 +1,0 @@
-import{S as e,a,o,w as r,y as i}from"./hostEvents-C_IxH6wr.js";var t=r(null),n=e(()=>t.value?.token===i.value?t.value.host:null),s=e(()=>n.value?.token.role===`owner`);async function c(){let e=i.peek(),r=await o(a.GET(`/v1/host`)).catch(()=>null);r&&e===i.peek()&&(t.value={token:e,host:r})}export{s as n,c as r,n as t};

@@ -1,0 +1,1 @@
+var e=new Set;function t(t){return e.add(t),()=>e.delete(t)}function n(t){for(let n of e)n(t)}export{t as n,n as t};

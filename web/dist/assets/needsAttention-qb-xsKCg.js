@@ -1,1 +1,0 @@
-function e({enabled:e,state:t,needsSetup:n,updateAvailable:r,yanked:i}){return e&&!!(n||r||i||[`crashed`,`fused`,`load_error`].includes(t))}export{e as t};

@@ -1,1 +1,0 @@
-import{c as e,w as t}from"./hostEvents-C_IxH6wr.js";var n=t(null);function r(t){n.value={tone:`danger`,text:e(t)}}export{r as n,n as t};

@@ -1,1 +1,0 @@
-import{c as e,r,w as n}from"./hostEvents-C_IxH6wr.js";function t(t){let i=!1,a=n(null,{watched(){i=!0,o()},unwatched(){i=!1}}),o=r(async()=>{if(i)try{a.value={data:await t()}}catch(r){a.peek()?.data||(a.value={error:e(r)})}});return{state:a,refresh:o}}export{t};

@@ -1,1 +1,0 @@
-import{a,n,o}from"./hostEvents-C_IxH6wr.js";import{t}from"./resource-D5UWkr42.js";var i=t(async()=>(await o(a.GET(`/v1/providers`))).providers),e=t(async()=>(await o(a.GET(`/v1/grants`))).grants),r=t(async()=>(await o(a.GET(`/v1/tokens`))).tokens);n(({type:a})=>{(a===`snapshot`||a===`tokens.changed`)&&r.refresh()});export{i as n,r,e as t};

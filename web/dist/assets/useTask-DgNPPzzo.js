@@ -1,1 +1,0 @@
-import{s as e}from"./hooks-Dbc9REXI.js";import{c as t}from"./hostEvents-C_IxH6wr.js";function n(n=t){let[r,i]=e(!1),[a,o]=e();return{busy:r,error:a,setError:o,run:async function(e){if(!r){i(!0),o(void 0);try{await e()}catch(e){o(n(e))}finally{i(!1)}}}}}export{n as t};

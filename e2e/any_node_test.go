@@ -123,7 +123,14 @@ func TestPagesAndMCPNeedNoAffinity(t *testing.T) {
 	}
 	first.Kill()
 	c.AwaitReady()
-	raw.Do("POST", "/mcp", ping).Fails(t, 404, "NOT_FOUND")
+	// One of the others takes the session over, so its end holds on both.
+	for range c.Nodes {
+		raw.OK("POST", "/mcp", ping)
+	}
+	raw.OK("DELETE", "/mcp", nil)
+	for range c.Nodes {
+		raw.Do("POST", "/mcp", ping).Fails(t, 404, "NOT_FOUND")
+	}
 	client.Ask("tools/call", repeated(call, round, yes)).Expect(t, "error.code", "-32602")
 	expectEqual(t, "the runs", server.Ran.Load(), 5)
 	page.expectRefused()

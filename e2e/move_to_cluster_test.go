@@ -72,8 +72,9 @@ func TestAPersonalInstallMovesToAClusterAndBack(t *testing.T) {
 
 	report := operator.CLI("doctor").Stdout
 	harness.Contains(t, report, "The install is in the database", "PLUGHOST_VAULT_KEY fits", c.SharedDir)
-	harness.Contains(t, operatorOf(t, c, "PLUGHOST_SHARED_DIR="+t.TempDir()).CLI("doctor").Stdout, "is not the volume")
+	harness.Contains(t, operator.CLI("doctor", "--shared-dir", t.TempDir()).Stdout, "is not the volume")
 	expectEqual(t, "the status of a root on the shared volume", node.Do("POST", "/v1/roots", M{"path": filepath.Join(c.SharedDir, "media")}).Status/100, 4)
+	refused("", "lies in the shared directory", "backup", filepath.Join(c.SharedDir, "media", "cluster.age"), "--recipient", recipient)
 	again := filepath.Join(t.TempDir(), "cluster.age")
 	expectOutput(t, operator.CLI("backup", again, "--recipient", recipient), "Backed up the database")
 	rotate := []string{"key", "rotate"}

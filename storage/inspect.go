@@ -61,7 +61,7 @@ func (s *Stored) readHead(ctx context.Context) error {
 	if onPostgres(s.db.reader) {
 		known = migrations.Postgres{}.Latest()
 		if !slices.Contains(tables, "package_parts") {
-			if err := refuseTaken(ctx, s.db.reader, tables); err != nil {
+			if err := checkVacant(ctx, s.db.reader, tables); err != nil {
 				return err
 			}
 		}

@@ -151,19 +151,26 @@ func (db *DB) migratePostgres(ctx context.Context, beAlone func() error) error {
 	return err
 }
 
-// refuseTaken is for a schema with no install in it. Locks and notifications are the whole database's, so it can hold
-// only one. A node whose account has another search_path would also start a second, empty one.
-func refuseTaken(ctx context.Context, db *sqlx.DB, tables []string) error {
-	if at := slices.IndexFunc(tables, func(name string) bool { return !isVersionTable(name) }); at >= 0 {
-		return fmt.Errorf("it holds tables that are not plughost's, such as %s; give plughost a database or a schema of its own", tables[at])
+// checkVacant says why a schema with no install in it cannot take one. Locks and notifications are the whole
+// database's, so that can hold only one; and a node with another search_path must not start a second, empty one.
+func checkVacant(ctx context.Context, db *sqlx.DB, tables []string) error {
+	var other string
+	var mayCreate bool
+	err := db.QueryRowContext(ctx, `
+		SELECT coalesce(max(schemaname), ''), coalesce(has_schema_privilege(current_schema(), 'CREATE'), FALSE)
+		FROM pg_tables WHERE tablename = 'package_parts' AND schemaname IS DISTINCT FROM current_schema()`).Scan(&other, &mayCreate)
+	foreign := slices.DeleteFunc(slices.Clone(tables), isVersionTable)
+	switch {
+	case err != nil:
+		return err
+	case other != "":
+		return fmt.Errorf("its schema %q holds an install, and a database can hold only one; name that schema in search_path, or use another database", other)
+	case len(foreign) > 0:
+		return fmt.Errorf("it holds tables that are not plughost's, such as %s; give plughost a database or a schema of its own", foreign[0])
+	case !mayCreate:
+		return errors.New("this account may not create tables there; make it the owner of the database, or of a schema in its search_path")
 	}
-	var schemas []string
-	// The first migration, on another node, may have made it here since the tables were listed.
-	err := db.SelectContext(ctx, &schemas, `SELECT schemaname FROM pg_tables WHERE tablename = 'package_parts' AND schemaname IS DISTINCT FROM current_schema()`)
-	if err == nil && len(schemas) > 0 {
-		err = fmt.Errorf("its schema %q holds an install, and a database can hold only one; name that schema in search_path, or use another database", schemas[0])
-	}
-	return err
+	return nil
 }
 
 // beginSnapshot returns a transaction that reads PostgreSQL as of one moment.

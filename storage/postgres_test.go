@@ -45,6 +45,7 @@ func TestNodesStartTogetherAndRefuseWhatIsNotTheirs(t *testing.T) {
 	run(`CREATE TABLE invoices ()`)
 	refused(p, testKey, "not plughost's, such as invoices")
 	run(`DROP TABLE invoices`)
+	refused(parsed(t, url+"&role=pg_monitor"), testKey, "may not create tables")
 
 	// Half of them have another key, and whichever comes first decides.
 	nodes := make([]*DB, 4)

@@ -45,11 +45,11 @@ func backupCommand(t *target) *cobra.Command {
 			if err != nil {
 				return err
 			}
-			if err := checkBackupFile(args[0], string(keeper.Dir), replace); err != nil {
-				return err
-			}
 			source := backup.Source{Dir: keeper.Dir, Version: version(), Note: printNotes()}
 			if source.Cluster, err = settings.cluster(t, keeper.Dir); err != nil {
+				return err
+			}
+			if err := checkBackupFile(args[0], source, replace); err != nil {
 				return err
 			}
 			var key masterkey.Key
@@ -83,13 +83,17 @@ func backupCommand(t *target) *cobra.Command {
 	return command
 }
 
-func checkBackupFile(name, dataDir string, replace bool) error {
+func checkBackupFile(name string, source backup.Source, replace bool) error {
 	path, err := filepath.Abs(name)
 	if err != nil {
 		return err
 	}
-	if files.Within(files.RealPath(dataDir), files.RealPath(filepath.Dir(path))) {
+	folder := files.RealPath(filepath.Dir(path))
+	if files.Within(files.RealPath(string(source.Dir)), folder) {
 		return fmt.Errorf("%s lies in the data directory; keep a backup elsewhere", name)
+	}
+	if source.Cluster != nil && files.Within(files.RealPath(string(source.Cluster.Shared)), folder) {
+		return fmt.Errorf("%s lies in the shared directory; keep a backup elsewhere", name)
 	}
 	if info, err := os.Lstat(path); err == nil && !info.Mode().IsRegular() {
 		return fmt.Errorf("%s is not a regular file; name the file to write", name)

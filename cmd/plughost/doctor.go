@@ -21,10 +21,11 @@ import (
 func doctorCommand(t *target) *cobra.Command {
 	var asJSON bool
 	var node string
+	var settings *hostSettings
 	command := &cobra.Command{
 		Use: "doctor", Short: "Examine the settings, the data, the host, its plugins and their confinement, and say how to fix each fault", Args: cobra.NoArgs,
 		RunE: func(command *cobra.Command, _ []string) error {
-			findings, err := t.examine(command.Context(), node)
+			findings, err := t.examine(command.Context(), settings, node)
 			if err != nil {
 				return err
 			}
@@ -43,13 +44,14 @@ func doctorCommand(t *target) *cobra.Command {
 			return nil
 		},
 	}
+	settings = clusterSettings(command)
 	command.Flags().BoolVar(&asJSON, "json", false, "print JSON")
 	command.Flags().StringVar(&node, "node", "", "path of Node.js, for when no host is running (PLUGHOST_NODE)")
 	return command
 }
 
 // examine leaves confinement to the host if there is one, since its account, PATH and plugins are those that count.
-func (t *target) examine(ctx context.Context, node string) ([]rest.Finding, error) {
+func (t *target) examine(ctx context.Context, settings *hostSettings, node string) ([]rest.Finding, error) {
 	c, unreachable := t.connect()
 	running := !errors.Is(unreachable, datadir.ErrNotRunning)
 	var findings []plugin.Finding
@@ -58,7 +60,7 @@ func (t *target) examine(ctx context.Context, node string) ([]rest.Finding, erro
 		if err != nil {
 			return nil, err
 		}
-		config, file, err := newHostSettings().load(t)
+		config, file, err := settings.load(t)
 		node = cmp.Or(node, config.Node)
 		findings = slices.Concat(doctor.Settings(config, file, err, running), doctor.Storage(ctx, config, dir, running))
 	}

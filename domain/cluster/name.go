@@ -1,6 +1,8 @@
 package cluster
 
 import (
+	"bytes"
+	"crypto/sha256"
 	"slices"
 	"strings"
 )
@@ -33,4 +35,18 @@ func Holder(link Link, id string) (node Node, alive bool) {
 		return "", false
 	}
 	return node, slices.Contains(link.Others(), node)
+}
+
+// Heir is for an id whose holder is gone. It returns the live node that takes its place, or "" for this one. All nodes
+// choose the same, and keep to it when another leaves.
+func Heir(link Link, id string) Node {
+	rank := func(node Node) []byte {
+		sum := sha256.Sum256([]byte(id + string(node)))
+		return sum[:]
+	}
+	heir := slices.MaxFunc(slices.Concat(link.Others(), []Node{link.Self()}), func(a, b Node) int { return bytes.Compare(rank(a), rank(b)) })
+	if heir == link.Self() {
+		return ""
+	}
+	return heir
 }

@@ -14,17 +14,20 @@ import (
 // It comes before Direct and Single.
 func (h *Handler) Join(node edge.Node) { h.node, h.rounds.link = node, node }
 
-// toSession serves a request whose session began on another node, and reports whether this one is such.
+// toSession serves a request whose session another node holds, and reports whether this one is such.
 func (h *Handler) toSession(w http.ResponseWriter, r *http.Request) bool {
-	holder, alive := cluster.Holder(h.node, r.Header.Get(headerSession))
+	id := r.Header.Get(headerSession)
+	holder, alive := cluster.Holder(h.node, id)
+	if holder != "" && !alive {
+		// As across a restart of a personal install, it carries on: many clients do not begin another after a 404.
+		holder = cluster.Heir(h.node, id)
+	}
 	if holder == "" || r.Header.Get(headerVersion) == statelessRevision {
 		return false
 	}
 	switch _, err := h.edge.AuthenticateMCP(r); {
 	case err != nil:
 		h.edge.FailMCP(w, r, err)
-	case !alive:
-		h.edge.Fail(w, errSessionEnded)
 	case r.Method == http.MethodGet:
 		ctx, end := context.WithCancel(r.Context())
 		defer end()

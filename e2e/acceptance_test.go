@@ -2,10 +2,7 @@ package e2e
 
 import (
 	"fmt"
-	"path/filepath"
 	"testing"
-
-	"github.com/jmoiron/sqlx"
 
 	"plughost/e2e/harness"
 )
@@ -40,10 +37,14 @@ func expectStillWaiting(t *testing.T, h *harness.Host, call *harness.Pending) ha
 
 // refuseWrites makes the database fail every write of a credential, until the returned function is called.
 func refuseWrites(t *testing.T, h *harness.Host) (mend func()) {
-	db := sqlx.MustOpen("sqlite3", filepath.Join(h.Dir, "plughost.db"))
+	db := h.OpenDatabase()
 	t.Cleanup(func() { _ = db.Close() })
-	db.MustExec(`CREATE TRIGGER disk_full BEFORE INSERT ON credentials BEGIN SELECT RAISE(ABORT, 'disk full'); END`)
-	return func() { db.MustExec(`DROP TRIGGER disk_full`) }
+	refuse, allow := `CREATE TRIGGER refused BEFORE INSERT ON credentials BEGIN SELECT RAISE(ABORT, 'refused'); END`, `DROP TRIGGER refused`
+	if db.DriverName() == "pgx" {
+		refuse, allow = `ALTER TABLE credentials ADD CONSTRAINT refused CHECK (FALSE) NOT VALID`, `ALTER TABLE credentials DROP CONSTRAINT refused`
+	}
+	db.MustExec(refuse)
+	return func() { db.MustExec(allow) }
 }
 
 func TestMatrix01AReadyPluginShowsNoCard(t *testing.T) {

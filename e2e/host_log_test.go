@@ -2,14 +2,12 @@ package e2e
 
 import (
 	"net/http"
-	"path/filepath"
 	"slices"
 	"strings"
 	"syscall"
 	"testing"
 	"time"
 
-	"github.com/jmoiron/sqlx"
 	"github.com/tidwall/gjson"
 
 	"plughost/e2e/harness"
@@ -100,7 +98,7 @@ func TestProbesNeedNoTokenAndTakeAnyHost(t *testing.T) {
 	expectOutput(t, h.CLI("health", "--url", h.URL), "ready")
 	expectFailure(t, h.CLI("health", "--data-dir", t.TempDir()), "no host is running")
 
-	db := sqlx.MustOpen("sqlite3", filepath.Join(h.Dir, "plughost.db"))
+	db := h.OpenDatabase()
 	defer db.Close()
 	db.MustExec(`ALTER TABLE host RENAME TO aside`)
 	prober.Do("GET", "/readyz", nil).Fails(t, 503, "NOT_AVAILABLE")

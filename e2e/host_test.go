@@ -12,8 +12,6 @@ import (
 	"testing"
 
 	"github.com/gofrs/flock"
-	"github.com/jmoiron/sqlx"
-	_ "github.com/mattn/go-sqlite3"
 
 	"plughost/e2e/harness"
 )
@@ -67,7 +65,7 @@ func TestShutdownCancelsWaitingCallsAndFinishesDispatchedOnes(t *testing.T) {
 	expectEqual(t, "whether the event stream ended", harness.Await(t, console.Ended) != nil, true)
 	h.AssertNoLeak("argument-8c1d5e")
 
-	db := sqlx.MustOpen("sqlite3", filepath.Join(h.Dir, "plughost.db"))
+	db := h.OpenDatabase()
 	defer db.Close()
 	var audited []string
 	harness.Must(t, db.Select(&audited, `SELECT action || ' ' || plugin_id || ' ' || target || ' ' || outcome FROM audit WHERE plugin_id <> '' ORDER BY id`))
@@ -112,7 +110,7 @@ func TestASealedCredentialDoesNotOpenForAnotherPlugin(t *testing.T) {
 	h.SaveSecret("p", "token", secret)
 	h.SaveSecret("thief", "token", "its-own-value")
 	h.Stop()
-	db := sqlx.MustOpen("sqlite3", filepath.Join(h.Dir, "plughost.db"))
+	db := h.OpenDatabase()
 	db.MustExec(`UPDATE credentials SET sealed = (SELECT sealed FROM credentials JOIN plugins USING (installation) WHERE id = 'p')`)
 	harness.Must(t, db.Close())
 
@@ -125,8 +123,8 @@ func TestASealedCredentialDoesNotOpenForAnotherPlugin(t *testing.T) {
 func TestANewerDatabaseIsRefused(t *testing.T) {
 	h := start(t)
 	h.Stop()
-	db := sqlx.MustOpen("sqlite3", filepath.Join(h.Dir, "plughost.db"))
-	db.MustExec(`INSERT INTO goose_db_version (version_id, is_applied) VALUES (9999, 1)`)
+	db := h.OpenDatabase()
+	db.MustExec(`INSERT INTO goose_db_version (version_id, is_applied) VALUES (9999, TRUE)`)
 	harness.Must(t, db.Close())
 	expectFailure(t, h.CLI("serve", "--addr", "127.0.0.1:0"), "newer plughost")
 }

@@ -4,11 +4,8 @@ import (
 	"fmt"
 	"net/http"
 	"net/http/httptest"
-	"path/filepath"
 	"strings"
 	"testing"
-
-	"github.com/jmoiron/sqlx"
 
 	"plughost/e2e/harness"
 )
@@ -70,7 +67,7 @@ func TestEachProviderWriteIsAuditedAndRaisesTheRevision(t *testing.T) {
 	expect("missing", false)
 
 	h.Stop()
-	db := sqlx.MustOpen("sqlite3", filepath.Join(h.Dir, "plughost.db"))
+	db := h.OpenDatabase()
 	defer db.Close()
 	var audited []string
 	harness.Must(t, db.Select(&audited, `SELECT action || ' ' || target FROM audit WHERE action LIKE 'provider.%' OR action = 'media' ORDER BY id`))

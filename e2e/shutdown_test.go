@@ -1,12 +1,10 @@
 package e2e
 
 import (
-	"path/filepath"
 	"slices"
 	"testing"
 
 	"github.com/coder/websocket"
-	"github.com/jmoiron/sqlx"
 
 	"plughost/e2e/harness"
 )
@@ -14,7 +12,7 @@ import (
 // expectNothingLeft checks a host that has stopped: its processes are gone, and its audit log has each call once.
 func (s *soak) expectNothingLeft() {
 	expectEqual(s.t, "the number of processes left", s.countRunning(), 0)
-	db := sqlx.MustOpen("sqlite3", filepath.Join(s.h.Dir, "plughost.db"))
+	db := s.h.OpenDatabase()
 	defer db.Close()
 	var audited int
 	harness.Must(s.t, db.Get(&audited, `SELECT count(*) FROM audit WHERE action = 'call'`))

@@ -18,9 +18,9 @@ import (
 func TestRemovingAMemberLeavesNothingOfTheirs(t *testing.T) {
 	t.Parallel()
 	team := harness.StartTeam(t, "--member-anyone")
-	db := sqlx.MustOpen("sqlite3", filepath.Join(team.Dir, "plughost.db"))
+	db := team.OpenDatabase()
 	defer db.Close()
-	removeBusyMember(t, team.People, db, team.Dir, team.Host, team.Host)
+	removeBusyMember(t, team.People, db, team.FilesDir(), team.Host, team.Host)
 	team.AssertNoLeak(privateMark)
 }
 

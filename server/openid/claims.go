@@ -31,6 +31,9 @@ func (p *Provider) claimsOf(id *oidc.IDToken, attempt permission.Attempt) (said 
 		err = errors.New("it has no usable subject")
 	case party != "" && party != p.client.ID:
 		err = errors.New("it was issued to another client")
+	case said["email_verified"] == nil:
+		// Microsoft Entra ID says it only in this claim: the owner of the address's domain is verified.
+		said["email_verified"] = said["xms_edov"]
 	}
 	return said, err
 }
@@ -70,8 +73,7 @@ func (p *Provider) addUserInfo(ctx context.Context, d *discovery, tokens *oauth2
 func (c claims) identity(client Client) permission.Identity {
 	name := []rune(strings.Join(strings.FieldsFunc(c.text("name"), func(r rune) bool { return r <= ' ' || (r >= 0x7f && r <= 0x9f) }), " "))
 	who := permission.Identity{Issuer: client.Issuer, Subject: c.text("sub"), Email: c.text("email"), Name: string(name[:min(len(name), maxName)])}
-	verified := c["email_verified"]
-	who.EmailVerified = verified == true || verified == "true" || (verified == nil && client.TrustEmail)
+	who.EmailVerified = c.vouchForEmail(client)
 	switch groups := c[client.GroupsClaim].(type) {
 	case string:
 		who.Groups = []string{groups}
@@ -83,4 +85,17 @@ func (c claims) identity(client Client) permission.Identity {
 		}
 	}
 	return who
+}
+
+func (c claims) vouchForEmail(client Client) bool {
+	switch c["email_verified"] {
+	case nil:
+		return client.TrustEmail
+	case true, "true", "1":
+		// Google also calls an address verified that its holder read once, and may have lost with their job.
+		// It answers only for Gmail and for Workspace accounts, which have hd.
+		foreign := client.Issuer == google && c.text("hd") == "" && !strings.HasSuffix(strings.ToLower(c.text("email")), "@gmail.com")
+		return !foreign || client.TrustEmail
+	}
+	return false
 }

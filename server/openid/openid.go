@@ -2,6 +2,7 @@
 package openid
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"log/slog"
@@ -24,6 +25,9 @@ const (
 	discoveryLifetime = time.Hour
 	// maxExchanges bounds the requests to the provider that strangers can cause at once.
 	maxExchanges = 64
+
+	// google departs from the specification in ways that its discovery document does not tell.
+	google = "https://accounts.google.com"
 )
 
 // Client is the host as its provider knows it.
@@ -73,7 +77,8 @@ func (p *Provider) discover() (*discovery, error) {
 		if err != nil {
 			return nil, err
 		}
-		if err := errors.Join(CheckURL(found.Endpoint().AuthURL), CheckURL(found.Endpoint().TokenURL)); err != nil {
+		at := found.Endpoint()
+		if err := errors.Join(CheckURL(at.AuthURL), CheckURL(at.TokenURL), CheckURL(cmp.Or(found.UserInfoEndpoint(), at.TokenURL))); err != nil {
 			return nil, err
 		}
 		p.discovered.Store(&discovery{Provider: found, oauth: p.oauthFor(found), at: time.Now()})
@@ -90,11 +95,16 @@ func (p *Provider) oauthFor(found *oidc.Provider) *oauth2.Config {
 	if !slices.Contains(scopes, oidc.ScopeOpenID) {
 		scopes = append([]string{oidc.ScopeOpenID}, scopes...)
 	}
-	// Left to itself, the library finds the style by presenting a refused code twice.
 	var offered struct {
 		Methods []string `json:"token_endpoint_auth_methods_supported"`
+		Scopes  []string `json:"scopes_supported"`
 	}
-	_ = found.Claims(&offered) // without the list, Basic is the default
+	_ = found.Claims(&offered) // both lists are optional
+	// Dex and Okta send groups only under a scope of that name, which others would refuse.
+	if groups := p.client.GroupsClaim; slices.Contains(offered.Scopes, groups) && !slices.Contains(scopes, groups) {
+		scopes = append(slices.Clip(scopes), groups)
+	}
+	// Left to itself, the library finds the style by presenting a refused code twice.
 	endpoint := found.Endpoint()
 	endpoint.AuthStyle = oauth2.AuthStyleInHeader
 	if p.client.Secret == "" || (slices.Contains(offered.Methods, "client_secret_post") && !slices.Contains(offered.Methods, "client_secret_basic")) {
@@ -111,7 +121,12 @@ func (p *Provider) SignInURL(_ context.Context, attempt permission.Attempt, choo
 	}
 	options := []oauth2.AuthCodeOption{oidc.Nonce(attempt.Nonce()), oauth2.S256ChallengeOption(attempt.Verifier())}
 	if chooseAccount {
-		options = append(options, oauth2.SetAuthURLParam("prompt", "login"))
+		// The specification has every provider take login, but Google's only word for it is select_account.
+		prompt := "login"
+		if p.client.Issuer == google {
+			prompt = "select_account"
+		}
+		options = append(options, oauth2.SetAuthURLParam("prompt", prompt))
 	}
 	return d.oauth.AuthCodeURL(attempt.State(), options...), nil
 }

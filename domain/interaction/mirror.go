@@ -76,7 +76,18 @@ type located struct {
 	reachable bool
 }
 
+// locate asks every node before it gives up, since a client of the holder's may see a card before this node is told of it.
 func (b *Board) locate(user plugin.UserID, requestID string) (located, bool) {
+	if found, ok := b.mirrored(user, requestID); ok || b.others == nil {
+		return found, ok
+	}
+	for _, node := range b.others.link.Others() {
+		b.heardOfChange(node, user)
+	}
+	return b.mirrored(user, requestID)
+}
+
+func (b *Board) mirrored(user plugin.UserID, requestID string) (located, bool) {
 	b.catchUp(user)
 	b.mu.Lock()
 	defer b.mu.Unlock()

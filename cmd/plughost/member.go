@@ -112,13 +112,25 @@ func memberRemoveCommand(t *target) *cobra.Command {
 func (c *client) member(ctx context.Context, emailOrID string) (permission.Member, error) {
 	var list rest.MemberList
 	err := c.do(ctx, http.MethodGet, "/v1/members", nil, &list)
+	if m, found := findMember(list.Members, emailOrID); found && m.Status != permission.Removed {
+		return m, nil
+	}
+	return permission.Member{}, cmp.Or(err, errNoMember(emailOrID))
+}
+
+// findMember prefers a present member to a removed one who had the same email.
+func findMember(members []permission.Member, emailOrID string) (match permission.Member, found bool) {
 	email, _ := permission.CleanEmail(emailOrID)
-	for _, m := range list.Members {
-		if m.Status != permission.Removed && (string(m.ID) == emailOrID || (email != "" && m.Email == email)) {
-			return m, nil
+	for _, m := range members {
+		if (string(m.ID) == emailOrID || (email != "" && m.Email == email)) && (!found || match.Status == permission.Removed) {
+			match, found = m, true
 		}
 	}
-	return permission.Member{}, cmp.Or(err, fmt.Errorf("%.100q is no member; `plughost member list` shows them", emailOrID))
+	return match, found
+}
+
+func errNoMember(emailOrID string) error {
+	return fmt.Errorf("%.100q is no member; `plughost member list` shows them", emailOrID)
 }
 
 func memberPath(m permission.Member) string { return "/v1/members/" + url.PathEscape(string(m.ID)) }

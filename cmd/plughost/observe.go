@@ -12,6 +12,7 @@ import (
 	"github.com/go-json-experiment/json"
 	"github.com/spf13/cobra"
 
+	"plughost/domain/plugin"
 	"plughost/handlers/rest"
 )
 
@@ -111,16 +112,21 @@ func auditCommand(t *target) *cobra.Command {
 	command := &cobra.Command{
 		Use: "audit", Short: "Query the audit log, newest first", Args: cobra.NoArgs,
 		RunE: t.run(func(ctx context.Context, c *client, _ []string) error {
-			query := url.Values{"limit": {strconv.Itoa(filter.Limit)}, "before": {strconv.FormatInt(filter.Before, 10)}}
-			for name, value := range map[string]string{"pluginId": filter.PluginID, "action": filter.Action, "outcome": filter.Outcome, "user": filter.User} {
-				if value != "" {
-					query.Set(name, value)
-				}
-			}
 			var team rest.MemberList
 			if filter.User != "" {
 				if err := c.do(ctx, http.MethodGet, "/v1/members", nil, &team); err != nil {
 					return err
+				}
+				if m, found := findMember(team.Members, filter.User); found {
+					filter.User = string(m.ID)
+				} else if filter.User != "all" && filter.User != string(plugin.LocalUser) {
+					return errNoMember(filter.User)
+				}
+			}
+			query := url.Values{"limit": {strconv.Itoa(filter.Limit)}, "before": {strconv.FormatInt(filter.Before, 10)}}
+			for name, value := range map[string]string{"pluginId": filter.PluginID, "action": filter.Action, "outcome": filter.Outcome, "user": filter.User} {
+				if value != "" {
+					query.Set(name, value)
 				}
 			}
 			return show(ctx, c, "/v1/audit?"+query.Encode(), asJSON, func(page rest.AuditPage) {
@@ -139,7 +145,7 @@ func auditCommand(t *target) *cobra.Command {
 		}),
 	}
 	flags := command.Flags()
-	flags.StringVar(&filter.User, "member", "", "for administrators: the entries of the member with this id, or of all")
+	flags.StringVar(&filter.User, "member", "", "for administrators: the entries of the member with this email or id, or of all")
 	flags.StringVar(&filter.PluginID, "plugin", "", "only this plugin's entries")
 	flags.StringVar(&filter.Action, "action", "", "only this action, such as call or plugin.crash")
 	flags.StringVar(&filter.Outcome, "outcome", "", "only this outcome: ok, or an error code")

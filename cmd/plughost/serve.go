@@ -8,6 +8,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"plughost/handlers/console"
 	"plughost/server"
 	"plughost/server/datadir"
 	"plughost/server/logfile"
@@ -25,7 +26,9 @@ func serveCommand(t *target) *cobra.Command {
 				return err
 			}
 			// No program that the host starts needs them.
-			_, _ = os.Unsetenv(variableOf("database-url")), os.Unsetenv(masterkey.Variable)
+			for _, name := range []string{variableOf("database-url"), masterkey.Variable, server.OIDCSecretVariable} {
+				_ = os.Unsetenv(name)
+			}
 			output := logfile.Bound(os.Stderr, datadir.Dir(config.DataDir).Path(datadir.Log))
 			log, err := logging.New(output, config.Log)
 			if err != nil {
@@ -41,10 +44,10 @@ func serveCommand(t *target) *cobra.Command {
 			fmt.Println("plughost is ready at", host.URL)
 			advice := "Run `plughost open` to sign in to the console."
 			if config.Team() {
-				advice = "People sign in there, through the provider."
-			}
-			// The link is a credential, so it goes to a person and never into a log.
-			if isTerminal(os.Stdout) {
+				advice = "People sign in there. The provider must know the redirect URI " + host.URL + console.SignInCallback +
+					"\nInvite an administrator with `plughost member add EMAIL --admin`."
+			} else if isTerminal(os.Stdout) {
+				// The link is a credential, so it goes to a person and never into a log.
 				if link, err := host.SignInLink(command.Context()); err == nil {
 					advice = "Sign in to the console: " + link
 				}

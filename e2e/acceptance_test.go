@@ -39,9 +39,9 @@ func expectStillWaiting(t *testing.T, h *harness.Host, call *harness.Pending) ha
 func refuseWrites(t *testing.T, h *harness.Host) (mend func()) {
 	db := h.OpenDatabase()
 	t.Cleanup(func() { _ = db.Close() })
-	refuse, allow := `CREATE TRIGGER refused BEFORE INSERT ON credentials BEGIN SELECT RAISE(ABORT, 'refused'); END`, `DROP TRIGGER refused`
+	refuse, allow := `CREATE TRIGGER refused BEFORE INSERT ON credentials BEGIN SELECT RAISE(ABORT, 'disk full'); END`, `DROP TRIGGER refused`
 	if db.DriverName() == "pgx" {
-		refuse, allow = `ALTER TABLE credentials ADD CONSTRAINT refused CHECK (FALSE) NOT VALID`, `ALTER TABLE credentials DROP CONSTRAINT refused`
+		refuse, allow = `ALTER TABLE credentials ADD CONSTRAINT "disk full" CHECK (FALSE) NOT VALID`, `ALTER TABLE credentials DROP CONSTRAINT "disk full"`
 	}
 	db.MustExec(refuse)
 	return func() { db.MustExec(allow) }

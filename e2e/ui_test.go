@@ -18,9 +18,9 @@ func showy(id string) harness.Ghost {
 	})
 }
 
-func startShowy(t *testing.T, flags ...string) (*harness.Host, *harness.Events) {
+func startShowy(t *testing.T) (*harness.Host, *harness.Events) {
 	t.Helper()
-	h := start(t, flags...)
+	h := start(t)
 	h.Install(showy("p"))
 	return h, h.Watch()
 }

@@ -158,7 +158,7 @@ func exportTable(ctx context.Context, from sqlx.QueryerContext, to *sqlx.Tx, tab
 
 // readTable hands use a function that returns each row, and then nil.
 func readTable(ctx context.Context, from sqlx.QueryerContext, table string, use func(columns []string, next func() ([]any, error)) error) error {
-	rows, err := from.QueryxContext(ctx, `SELECT * FROM `+pgx.Identifier{table}.Sanitize())
+	rows, err := from.QueryContext(ctx, `SELECT * FROM `+pgx.Identifier{table}.Sanitize())
 	if err != nil {
 		return err
 	}
@@ -171,7 +171,7 @@ func readTable(ctx context.Context, from sqlx.QueryerContext, table string, use 
 		if !rows.Next() {
 			return nil, rows.Err()
 		}
-		return rows.SliceScan()
+		return sqlx.SliceScan(rows)
 	})
 }
 

@@ -34,16 +34,17 @@ func methodCall(method plugin.Method, args jsontext.Value) plugin.Call {
 }
 
 // ask sends a call. It leaves the process alone, whatever comes of it.
-func (i *Instance) ask(ctx context.Context, call plugin.Call, budget time.Duration) (jsontext.Value, error) {
+func (i *Instance) ask(ctx context.Context, call plugin.Call, budget time.Duration) error {
 	ctx, cancel := context.WithTimeoutCause(ctx, budget, errOverrun)
 	defer cancel()
-	return i.process.Call(ctx, call)
+	_, err := i.process.Call(ctx, call)
+	return err
 }
 
 // load runs the plugin's onLoad, and only then lets what it registered count.
 func (i *Instance) load() error {
 	budget := i.owner.Budgets.Load
-	switch _, err := i.ask(i.life, methodCall(plugin.MethodLoad, noArguments), budget); {
+	switch err := i.ask(i.life, methodCall(plugin.MethodLoad, noArguments), budget); {
 	case errors.Is(err, errOverrun):
 		return fmt.Errorf("onLoad did not finish within %s", budget)
 	case err != nil:
@@ -56,7 +57,7 @@ func (i *Instance) load() error {
 // unload gives a plugin that the host is stopping its last words. The first overrun ends them.
 func (i *Instance) unload(services []plugin.Service) {
 	tell := func(what string, method plugin.Method, args jsontext.Value) (responsive bool) {
-		_, err := i.ask(context.Background(), methodCall(method, args), i.owner.Budgets.Hook)
+		err := i.ask(context.Background(), methodCall(method, args), i.owner.Budgets.Hook)
 		if err != nil {
 			i.note("%s failed: %v", what, err)
 		}

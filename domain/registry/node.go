@@ -59,10 +59,10 @@ func (r *Registry) Leave() {
 	}
 }
 
-func (n *node) spawn(work func()) (begun bool) {
+func (n *node) spawn(work func()) {
 	n.mu.Lock()
 	defer n.mu.Unlock()
-	return n.spawnLocked(work)
+	n.spawnLocked(work)
 }
 
 func (n *node) spawnLocked(work func()) (begun bool) {

@@ -78,7 +78,7 @@ func (i *Instance) resubscribe() {
 
 func (i *Instance) tellServer(method plugin.Method, uri string) (responsive bool) {
 	params, _ := json.Marshal(map[string]string{"uri": uri}, lenient) // a string encodes
-	_, err := i.ask(i.life, plugin.Call{Method: method, Args: params}, i.owner.Budgets.Hook)
+	err := i.ask(i.life, plugin.Call{Method: method, Args: params}, i.owner.Budgets.Hook)
 	if err != nil && i.life.Err() == nil {
 		i.note("%s of %.200q failed: %v", method, uri, err)
 	}

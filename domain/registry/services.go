@@ -97,7 +97,7 @@ func (i *Instance) startServices() (running []plugin.Service) {
 		if !i.report(service, ServiceStatus{State: ServiceStarting}) {
 			continue
 		}
-		_, err := i.ask(i.life, methodCall(plugin.MethodStartService, serviceArguments(service)), budget)
+		err := i.ask(i.life, methodCall(plugin.MethodStartService, serviceArguments(service)), budget)
 		switch _, exited := errors.AsType[*plugin.ExitError](err); {
 		case err == nil:
 			running = append(running, service)

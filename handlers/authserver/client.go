@@ -38,5 +38,5 @@ func (publicClient) PostLogoutRedirectURIs() []string                           
 func (publicClient) IDTokenLifetime() time.Duration                               { return 0 }
 func (publicClient) IDTokenUserinfoClaimsAssertion() bool                         { return false }
 func (publicClient) ClockSkew() time.Duration                                     { return 0 }
-func (publicClient) RestrictAdditionalIdTokenScopes() func([]string) []string     { return nil } //nolint:staticcheck // the library's name
+func (publicClient) RestrictAdditionalIdTokenScopes() func([]string) []string     { return nil }
 func (publicClient) RestrictAdditionalAccessTokenScopes() func([]string) []string { return nil }

@@ -1,3 +1,4 @@
+// Package mcphttp holds what both ends of MCP over HTTP need: the headers that mirror a request.
 package mcphttp
 
 import (

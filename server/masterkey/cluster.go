@@ -38,7 +38,7 @@ func explainWrongKey(err error) error {
 
 // FindOfCluster is Keeper.Find for a cluster.
 func FindOfCluster(ctx context.Context, database storage.Postgres, given string) (Key, error) {
-	key, err := inEnvironment(given, Variable)
+	key, err := inEnvironment(given)
 	if err != nil {
 		return key, err
 	}
@@ -61,7 +61,7 @@ func RotateCluster(ctx context.Context, database storage.Postgres, given string,
 	if err := (Keeper{}).allows(to); err != nil {
 		return done, err
 	}
-	done.Key, _ = inEnvironment(to.Given, Variable)
+	done.Key, _ = inEnvironment(to.Given)
 	old, err := FindOfCluster(ctx, database, given)
 	if err == nil && bytes.Equal(old.Bytes, done.Key.Bytes) {
 		return done, errSameKey

@@ -86,7 +86,7 @@ func (k Keeper) Find(ctx context.Context) (Key, error) {
 
 func (k Keeper) current() (Key, error) {
 	if k.Given != "" {
-		return inEnvironment(k.Given, Variable)
+		return inEnvironment(k.Given)
 	}
 	return k.load(datadir.VaultKey)
 }

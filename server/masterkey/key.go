@@ -49,9 +49,9 @@ func Parse(encoded, where string) ([]byte, error) {
 // Encode is the reverse of Parse.
 func Encode(key []byte) string { return base64.StdEncoding.EncodeToString(key) }
 
-func inEnvironment(encoded, variable string) (key Key, err error) {
-	key = Key{Place: InEnvironment, Where: variable}
-	key.Bytes, err = Parse(encoded, variable)
+func inEnvironment(encoded string) (key Key, err error) {
+	key = Key{Place: InEnvironment, Where: Variable}
+	key.Bytes, err = Parse(encoded, Variable)
 	return key, err
 }
 

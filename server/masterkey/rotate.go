@@ -53,7 +53,7 @@ func (k Keeper) Rotate(ctx context.Context, to Target) (Rotation, error) {
 	}
 	old, err := k.Find(ctx)
 	if to.Given != "" {
-		next, _ := inEnvironment(to.Given, Variable)
+		next, _ := inEnvironment(to.Given)
 		if err == nil && bytes.Equal(old.Bytes, next.Bytes) {
 			return Rotation{}, errSameKey
 		}
@@ -111,7 +111,7 @@ func (k Keeper) replace(ctx context.Context, old []byte, to Target, action strin
 	}
 	defer func() { err = errors.Join(err, db.Close()) }()
 	if to.Given != "" {
-		done.Key, err = inEnvironment(to.Given, Variable)
+		done.Key, err = inEnvironment(to.Given)
 	} else {
 		done.Key, err = k.create(nextKey, to.Place)
 	}

@@ -268,7 +268,7 @@ func TestQuestionsAndRequestsReachTheNodeThatIsMeantOnce(t *testing.T) {
 		})
 		n.mux.HandleFunc("/socket", func(w http.ResponseWriter, r *http.Request) {
 			if conn, err := websocket.Accept(w, r, nil); err == nil {
-				defer conn.CloseNow()
+				defer func() { _ = conn.CloseNow() }()
 				echo := websocket.NetConn(ctx, conn, websocket.MessageText)
 				_, _ = io.Copy(echo, echo)
 			}
@@ -314,7 +314,7 @@ func TestQuestionsAndRequestsReachTheNodeThatIsMeantOnce(t *testing.T) {
 	defer front.Close()
 	socket, _, err := websocket.Dial(ctx, front.URL+"/socket", nil) //nolint:bodyclose // the library closes it
 	harness.Must(t, err)
-	defer socket.CloseNow()
+	defer func() { _ = socket.CloseNow() }()
 	harness.Must(t, socket.Write(ctx, websocket.MessageText, []byte("hello")))
 	if _, echoed, err := socket.Read(ctx); string(echoed) != "hello" {
 		t.Errorf("through the socket: %q, %v", echoed, err)

@@ -8,8 +8,8 @@ import (
 	"strings"
 	"sync/atomic"
 
-	"plughost/handlers/mcphttp"
 	"plughost/server/jsonrpc"
+	"plughost/server/sse"
 )
 
 // eventSource is the transport of 2024-11-05. A session is one stream, which brings every answer.
@@ -98,7 +98,7 @@ func (e *eventSource) open(ctx context.Context, agreed *agreement) (err error) {
 func (e *eventSource) read(stream *sourceStream, body io.ReadCloser, base *url.URL, opened chan<- error) {
 	c := e.c
 	defer body.Close()
-	for event := range mcphttp.Events(body, maxMessage, new(mcphttp.Position)) {
+	for event := range sse.Events(body, maxMessage, new(sse.Position)) {
 		if stream.inbox != nil {
 			c.receiveEvent(event, nil)
 		} else if event.Name == "endpoint" {

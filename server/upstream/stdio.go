@@ -9,9 +9,9 @@ import (
 	"sync"
 
 	"plughost/domain/plugin"
-	"plughost/handlers/mcphttp"
 	"plughost/server/jsonrpc"
 	"plughost/server/native"
+	"plughost/server/sse"
 )
 
 const (
@@ -76,7 +76,7 @@ func (s *stdio) read(stdout io.Reader) {
 	lines := jsonrpc.NewLineReader(stdout, maxMessage)
 	for line, whole := range lines.All {
 		if !whole {
-			s.c.overlong(bytes.Clone(line[:mcphttp.EndSize]), lines.Tail(), nil)
+			s.c.overlong(bytes.Clone(line[:sse.EndSize]), lines.Tail(), nil)
 		} else if !s.c.receive(line, nil) {
 			s.junk(line)
 		}

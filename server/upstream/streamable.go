@@ -11,8 +11,8 @@ import (
 	"time"
 
 	"plughost/domain/plugin"
-	"plughost/handlers/mcphttp"
 	"plughost/server/jsonrpc"
+	"plughost/server/sse"
 )
 
 const (
@@ -104,10 +104,10 @@ func (s *streamable) read(ctx context.Context, x *exchange, response *http.Respo
 
 // readStream asks for the rest of a stream that broke off, where the server has numbered its events. The request is not sent again.
 func (s *streamable) readStream(ctx context.Context, x *exchange, body io.ReadCloser) (rest io.ReadCloser, err error) {
-	var at mcphttp.Position
+	var at sse.Position
 	for fruitless := 0; ; fruitless++ {
 		if before := at.LastID; body != nil {
-			for event := range mcphttp.Events(body, maxMessage, &at) {
+			for event := range sse.Events(body, maxMessage, &at) {
 				if s.c.receiveEvent(event, x); s.c.pending.Get(x.id) == nil {
 					return body, nil
 				}
@@ -124,7 +124,7 @@ func (s *streamable) readStream(ctx context.Context, x *exchange, body io.ReadCl
 	}
 }
 
-func (c *connection) receiveEvent(event mcphttp.Event, on *exchange) {
+func (c *connection) receiveEvent(event sse.Event, on *exchange) {
 	switch {
 	case event.Name != "message":
 	case event.Tail != nil:
@@ -135,7 +135,7 @@ func (c *connection) receiveEvent(event mcphttp.Event, on *exchange) {
 }
 
 // open gets a session's own stream, or the rest of another.
-func (s *streamable) open(ctx context.Context, agreed *agreement, at mcphttp.Position) (io.ReadCloser, error) {
+func (s *streamable) open(ctx context.Context, agreed *agreement, at sse.Position) (io.ReadCloser, error) {
 	out := s.outbound(http.MethodGet, agreed, nil)
 	if out.quiet = true; at.LastID != "" {
 		out.header.Set("Last-Event-Id", at.LastID)
@@ -158,7 +158,7 @@ func (s *streamable) listen(ctx context.Context, agreed *agreement) {
 		(*endOld)()
 	}
 	c.spawn(func() {
-		var at mcphttp.Position
+		var at sse.Position
 		var retry backoff
 		for first, worked := true, false; ; first = false {
 			body, err := s.open(life, agreed, at)
@@ -170,7 +170,7 @@ func (s *streamable) listen(ctx context.Context, agreed *agreement) {
 				if !first && at.LastID == "" {
 					c.hear(plugin.NoticeMissed, nil)
 				}
-				for event := range mcphttp.Events(body, maxMessage, &at) {
+				for event := range sse.Events(body, maxMessage, &at) {
 					c.receiveEvent(event, nil)
 				}
 				_, worked = body.Close(), true

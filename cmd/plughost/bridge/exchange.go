@@ -13,7 +13,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"plughost/handlers/edge"
-	"plughost/handlers/mcphttp"
+	"plughost/server/sse"
 )
 
 const (
@@ -108,7 +108,7 @@ func (b *bridge) attempt(ctx context.Context, m *message, session *handshake, ta
 
 // readEvents hands over each message of a stream, until it ends.
 func readEvents(stream io.Reader, take func(text string)) {
-	for event := range mcphttp.Events(stream, maxReply, &mcphttp.Position{}) {
+	for event := range sse.Events(stream, maxReply, &sse.Position{}) {
 		if event.Name == "message" && event.Tail == nil {
 			take(string(event.Data))
 		}

@@ -1,5 +1,5 @@
-// Package mcphttp holds what both ends of MCP over HTTP need: the reader of event streams, and the headers that mirror a request.
-package mcphttp
+// Package sse reads streams of server-sent events.
+package sse
 
 import (
 	"bytes"

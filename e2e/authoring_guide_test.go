@@ -20,6 +20,7 @@ type guideReader struct {
 }
 
 func TestTheAuthoringGuideWorksAsWritten(t *testing.T) {
+	harness.NeedsPersonalInstall(t)
 	h := start(t)
 	serveDeepL(h)
 	serveWikipedia(h, "en.wikipedia.org")

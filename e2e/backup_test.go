@@ -44,6 +44,7 @@ func typeAtPrompts(t *testing.T, h *harness.Host, args []string, answers ...stri
 }
 
 func TestABackupOfARunningHostRestoresOnAnotherMachine(t *testing.T) {
+	harness.NeedsPersonalInstall(t)
 	const phrase = "correct horse battery"
 	h := start(t)
 	agent := furnish(t, h)

@@ -27,6 +27,7 @@ func saying(word string, permissions ...string) harness.Ghost {
 }
 
 func TestADevPluginFollowsItsFolderWithinItsCeiling(t *testing.T) {
+	harness.NeedsPersonalInstall(t)
 	h := start(t)
 	console, folder := h.Watch(), saying("one", "fs.write").Folder(t)
 	says := func(word string) { t.Helper(); h.Call("demo.dev", "say", nil).Expect(t, "result", word) }
@@ -78,6 +79,7 @@ func TestADevPluginFollowsItsFolderWithinItsCeiling(t *testing.T) {
 }
 
 func TestAGhostsFolderIsWatchedAfterARestartAndAfterItIsRemade(t *testing.T) {
+	harness.NeedsPersonalInstall(t)
 	h := start(t)
 	folder := probe("p").Folder(t)
 	digest := h.Do("POST", "/v1/dev-plugins", M{"path": folder}).Fails(t, 409, "REVIEW_REQUIRED").Text("review.digest")
@@ -96,6 +98,7 @@ func TestAGhostsFolderIsWatchedAfterARestartAndAfterItIsRemade(t *testing.T) {
 }
 
 func TestOnlyASourceFolderIsLoadedForDevelopment(t *testing.T) {
+	harness.NeedsPersonalInstall(t)
 	h := start(t)
 	rewrite(t, h.Home(), probe("p"))
 	for path, cause := range map[string]string{"p": "absolute", h.Home(): "data directory", filepath.Join(h.Home(), "main.js"): "not a folder"} {

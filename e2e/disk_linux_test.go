@@ -255,6 +255,7 @@ func TestALackOfDescriptorsDoesNotMarkAPluginDamaged(t *testing.T) {
 }
 
 func TestTheDatabaseIsNeverOpenedAsAPackage(t *testing.T) {
+	harness.NeedsPersonalInstall(t)
 	h := start(t)
 	h.Do("POST", "/v1/plugins", M{"path": filepath.Join(h.Dir, "plughost.db")}).Fails(t, 400, "INVALID_REQUEST").Says(t, "message", "the host's own files")
 }

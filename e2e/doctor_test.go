@@ -10,6 +10,7 @@ import (
 )
 
 func TestDoctorNamesEachFaultWithItsFix(t *testing.T) {
+	harness.NeedsPersonalInstall(t)
 	t.Parallel()
 	h := harness.Start(t)
 	h.Install(harness.Probe("unset", harness.Key("token")))

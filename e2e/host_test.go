@@ -84,6 +84,7 @@ func TestACallThatOutlastsTheGraceIsStillAnswered(t *testing.T) {
 }
 
 func TestAMissingOrWrongVaultKeyIsRefusedNeverReplaced(t *testing.T) {
+	harness.NeedsPersonalInstall(t)
 	h, _ := startWithKeyPlugin(t)
 	h.SaveSecret("p", "token", secret)
 	h.Stop()

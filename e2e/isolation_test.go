@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"syscall"
 	"testing"
@@ -71,13 +72,16 @@ func TestNoKindOfPluginReachesAnotherOrTheOwnersAPI(t *testing.T) {
 	h.Call("s", "read", M{"path": ofServer}).Expect(t, toolText, "mine")
 	h.Call("ghost", "send", fsWrite("data", "kept", "mine")["args"]).Expect(t, "result.ok", "true")
 	var ofGhost string
-	harness.Must(t, filepath.WalkDir(h.Dir, func(path string, _ os.DirEntry, _ error) error {
+	harness.Must(t, filepath.WalkDir(h.FilesDir(), func(path string, _ os.DirEntry, _ error) error {
 		if filepath.Base(path) == "kept" {
 			ofGhost = path
 		}
 		return nil
 	}))
-	ofHost := []string{filepath.Join(h.Dir, "owner.token"), filepath.Join(h.Dir, "vault.key"), ofGhost}
+	ofHost := []string{ofGhost}
+	for _, name := range h.SecretFiles() {
+		ofHost = slices.Clip(append(ofHost, filepath.Join(h.Dir, name)))
+	}
 	processes := append(descendantsOf(h.PID()), h.PID())
 	// Two scripts, three native programs with their supervisors, and the host.
 	expectEqual(t, "that every process is there", len(processes) >= 9, true)

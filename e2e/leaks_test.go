@@ -86,7 +86,7 @@ func TestMarkedCredentialsOfEveryKindTurnUpNowhere(t *testing.T) {
 	h.AssertNoLeak(h.marks...)
 	h.Stop()
 	h.AssertNoLeak(h.marks...)
-	for _, name := range []string{"owner.token", "vault.key"} {
+	for _, name := range h.SecretFiles() {
 		leaks := h.Leaks(strings.TrimSpace(textOfFile(t, filepath.Join(h.Dir, name))))
 		if len(leaks) != 1 || leaks[0].Place != name {
 			t.Errorf("%s should be in its file alone: %q", name, leaks)

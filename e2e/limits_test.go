@@ -194,7 +194,7 @@ func TestATokenMakesOnlySoManyImagesAndTheOwnerCanDeleteThem(t *testing.T) {
 	h.OK("DELETE", image, nil)
 	h.Do("GET", image, nil).Fails(t, 404, "NOT_FOUND")
 	h.Do("DELETE", image, nil).Fails(t, 404, "NOT_FOUND")
-	files, err := os.ReadDir(h.Dir + "/media")
+	files, err := os.ReadDir(h.FilesDir() + "/media")
 	harness.Must(t, err)
 	expectEqual(t, "the files left", len(files), 0)
 }

@@ -52,6 +52,7 @@ func expectErased(t *testing.T, h *harness.Host, values []string) {
 }
 
 func TestARefusedStartChangesNoByte(t *testing.T) {
+	harness.NeedsPersonalInstall(t)
 	h, _ := startWithKeyPlugin(t)
 	h.SaveSecret("p", "token", secret)
 	database, keyFile := filepath.Join(h.Dir, "plughost.db"), filepath.Join(h.Dir, "vault.key")
@@ -100,6 +101,7 @@ func TestAFolderOfOtherFilesIsNotTakenForANewDataDirectory(t *testing.T) {
 }
 
 func TestRotationKeepsEveryCredentialAndNothingOfTheOldKey(t *testing.T) {
+	harness.NeedsPersonalInstall(t)
 	h := start(t)
 	agent := furnish(t, h)
 	h.Install(probe("later", signIn("account", nil)))
@@ -136,6 +138,7 @@ func TestRotationKeepsEveryCredentialAndNothingOfTheOldKey(t *testing.T) {
 }
 
 func TestARotationMayBeKilledAtAnyPoint(t *testing.T) {
+	harness.NeedsPersonalInstall(t)
 	h, _ := startWithKeyPlugin(t)
 	h.SaveSecret("p", "token", secret)
 	random := rand.New(rand.NewPCG(1, 2))

@@ -62,6 +62,7 @@ func TestProgressComesDownAndCancellationGoesUp(t *testing.T) {
 			cancelled <- true
 			return nil, ctx.Err()
 		})
+		h.OK("POST", "/v1/plugins/s/check", nil) // its tools may have been listed already
 		client := h.Wire(singlePath, revision, M{})
 		reply := client.Start("tools/call", M{"name": "stall", "_meta": M{"progressToken": "mine"}})
 		reply.Next().Expect(t, "params", `{"progressToken":"mine","progress":2.5,"total":9,"message":"busy"}`)

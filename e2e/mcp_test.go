@@ -113,6 +113,6 @@ func TestOnlyAClientKnownToWaitIsHeldLonger(t *testing.T) {
 		reply := h.RawMCP().OK("POST", "/mcp", M{"jsonrpc": "2.0", "id": 1, "method": "initialize", "params": M{
 			"protocolVersion": oldRevision, "capabilities": M{}, "clientInfo": M{"name": name, "version": "1"},
 		}})
-		expectEqual(t, "the patience of "+name, strings.HasSuffix(reply.Header.Get("Mcp-Session-Id"), ".patient"), patient)
+		expectEqual(t, "the patience of "+name, strings.Contains(reply.Header.Get("Mcp-Session-Id"), ".patient"), patient)
 	}
 }

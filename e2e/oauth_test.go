@@ -96,6 +96,7 @@ func TestCallsWaitForOneSignInThenRunOnce(t *testing.T) {
 }
 
 func TestASignInOutlivesItsCallAndTheHost(t *testing.T) {
+	harness.NeedsPersonalInstall(t)
 	h := startWithOAuthPlugin(t, M{"redirectPort": harness.FreePort(t)})
 	call := h.Begin("p", "echo", M{"mark": "cancelled"})
 	card := h.console.CardFor(call)
@@ -319,6 +320,7 @@ func TestF05ExtraParametersAndATokenThatCannotBeRenewed(t *testing.T) {
 }
 
 func TestF06TheRedirectIsExactlyWhatTheProviderRegistered(t *testing.T) {
+	harness.NeedsPersonalInstall(t)
 	port := harness.FreePort(t)
 	h := startWithOAuthPlugin(t, M{"redirectPort": port})
 	expectRedirect := func(uri string) {

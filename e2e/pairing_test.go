@@ -15,6 +15,7 @@ func pairingLink(h *harness.Host) (link harness.Reply, code string) {
 }
 
 func TestPairingIsAnnouncedAndSigningOutRevokes(t *testing.T) {
+	harness.NeedsPersonalInstall(t)
 	h := start(t)
 	console, nobody := h.Watch(), h.As("")
 	cancelled, cancelledCode := pairingLink(h)

@@ -122,6 +122,7 @@ func TestAServiceBringsItsPluginBackFiveTimes(t *testing.T) {
 }
 
 func TestAServiceThatHangsAtItsStartFailsAlone(t *testing.T) {
+	harness.NeedsPersonalInstall(t)
 	h := start(t, "--hook-timeout", "500ms")
 	h.Install(wholePlugin("p", true).WithFile("main.js", strings.Replace(wholeScript, `console.log("service started")`, `{ for (;;); }`, 1)))
 	h.Get("/v1/services").Expect(t, "services.0.state", "failed").Says(t, "services.0.message", "did not start within")

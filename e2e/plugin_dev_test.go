@@ -67,6 +67,7 @@ func (a *authorTerminal) exits(code int, phrases ...string) {
 const ctrlC = "\x03"
 
 func TestPluginDevShowsEachReloadAndAsksBeforeAnythingWider(t *testing.T) {
+	harness.NeedsPersonalInstall(t)
 	h := start(t)
 	folder := saying("one").With(M{"version": 1}).Folder(t)
 	says := func(word string) { t.Helper(); h.Call("demo.dev", "say", nil).Expect(t, "result", word) }
@@ -113,6 +114,7 @@ func TestPluginDevShowsEachReloadAndAsksBeforeAnythingWider(t *testing.T) {
 }
 
 func TestPluginDevShowsLogsFollowsANewIDAndEndsWithItsPlugin(t *testing.T) {
+	harness.NeedsPersonalInstall(t)
 	h := start(t)
 	logging := func(id string) harness.Ghost {
 		return harness.PI(id, `exports.onLoad = () => { console.log("from `+id+`\x1b[2J\nInstalled"); throw new Error("on purpose") }`)
@@ -138,6 +140,7 @@ func TestPluginDevShowsLogsFollowsANewIDAndEndsWithItsPlugin(t *testing.T) {
 }
 
 func TestPluginDevStartsAHostAndRunsAServer(t *testing.T) {
+	harness.NeedsPersonalInstall(t)
 	h := start(t)
 	h.Stop()
 	h.Env = []string{"PLUGHOST_ADDR=127.0.0.1:0"}

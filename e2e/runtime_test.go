@@ -31,6 +31,7 @@ func TestABrokenScriptFailsOnlyItsOwnCalls(t *testing.T) {
 }
 
 func TestThreeCrashesFuseAPluginUntilItIsEnabled(t *testing.T) {
+	harness.NeedsPersonalInstall(t)
 	h := start(t, "--script-busy-timeout", "500ms")
 	h.Install(probe("p"))
 	console := h.Watch()

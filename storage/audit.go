@@ -113,7 +113,7 @@ func (a *AuditLog) Flush() {
 	left := entries
 	for len(left) > 0 {
 		batch := left[:cmp.Or(a.doubted, min(len(left), auditBatch))]
-		if err := a.store(batch); plugin.DiskFault(err) != nil || errors.Is(err, errDatabaseFull) {
+		if err := a.store(batch); plugin.DiskFault(err) != nil {
 			a.log.Error("audit entries are waiting for the disk", "count", len(left), "error", err)
 			a.requeue(left, lost, auditRetry)
 			return

@@ -111,12 +111,14 @@ func TestBothDatabasesHaveTheSameColumnsKeysAndCascades(t *testing.T) {
 	expect(t, []string{})(onlyIn(pg, sqlite), nil)
 }
 
-func TestAWriteThatAnotherNodeGotAheadOfIsAConflict(t *testing.T) {
+func TestALostRaceAndAFullDatabaseAreNamed(t *testing.T) {
 	t.Parallel()
 	ctx, db := t.Context(), openNode(t, postgres.Database(t))
 	noError(t, db.AllowOrigin(ctx, permission.AllowedOrigin{ID: "first"}, plugin.AuditEntry{}))
 	expectError(t, db.AllowOrigin(ctx, permission.AllowedOrigin{ID: "second"}, plugin.AuditEntry{}), errRaced)
 	expectError(t, db.CreateSession(ctx, &permission.Session{TokenID: "revoked"}), errRaced)
+	// Renewed tokens and audit entries are kept in memory through any DiskFault.
+	expect(t, errDatabaseFull)(plugin.DiskFault(db.exec(ctx, nil, `DO $$ BEGIN RAISE disk_full; END $$`)), nil)
 }
 
 func TestAnOutageIsNamedAndLosesNoAuditEntry(t *testing.T) {

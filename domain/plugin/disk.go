@@ -15,10 +15,10 @@ var (
 		"plughost's data directory is read-only, or its account lacks permission for a part of it. Nothing saved before is lost; make it writable and try again.")
 )
 
-// DiskFault returns ErrDiskFull or ErrDiskReadOnly if err is, or was caused by, such a fault, and otherwise nil.
+// DiskFault returns the coded error if err is, or was caused by, a full or read-only disk, and otherwise nil.
 func DiskFault(err error) *Error {
 	if coded, ok := errors.AsType[*Error](err); ok {
-		if coded == ErrDiskFull || coded == ErrDiskReadOnly {
+		if coded.Code == CodeStorageFull || coded.Code == CodeStorageReadOnly {
 			return coded
 		}
 		return nil

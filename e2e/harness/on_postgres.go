@@ -15,7 +15,7 @@ import (
 )
 
 const (
-	sharedDir   = "shared"
+	sharedDir  = "shared"
 	urlSetting = "PLUGHOST_DATABASE_URL="
 )
 
@@ -31,7 +31,7 @@ func (h *Host) onPostgresIfAsked() {
 	}
 }
 
-// NeedsPersonalInstall skips, under E2E_POSTGRES, a test of what a node does not have.
+// NeedsPersonalInstall skips, under E2E_POSTGRES, a test of what a node lacks or does otherwise.
 func NeedsPersonalInstall(t testing.TB) {
 	t.Helper()
 	if postgresIsAsked() {
@@ -61,4 +61,12 @@ func (h *Host) FilesDir() string {
 		return h.Dir
 	}
 	return filepath.Join(h.home, sharedDir)
+}
+
+// SecretFiles names the files of its data directory that hold a secret.
+func (h *Host) SecretFiles() []string {
+	if h.storage == nil {
+		return []string{"owner.token", "vault.key"}
+	}
+	return []string{"owner.token"}
 }

@@ -31,7 +31,7 @@ func (h *Host) wireTeam(ctx context.Context) error {
 			return err
 		}
 		s.team.Provider = openid.New(client, namedByOwner{egress.New("plughost/" + h.config.Version)}, logging.Sparing(s.log))
-		if err := s.db.GuardAgainstRemoved(ctx); err != nil {
+		if err := s.db.PrepareForTeam(ctx); err != nil {
 			return err
 		}
 	}

@@ -55,7 +55,7 @@ func eraseUser(tx *sqlx.Tx, user plugin.UserID) error {
 }
 
 const (
-	sqliteGuard = `CREATE TRIGGER IF NOT EXISTS guard_%[1]s BEFORE INSERT ON %[1]s
+	sqliteGuard = `CREATE TRIGGER guard_%[1]s BEFORE INSERT ON %[1]s
 		WHEN EXISTS (SELECT 1 FROM members WHERE id = NEW.user_id AND status = 'removed')
 		BEGIN SELECT RAISE(ABORT, '` + removedMark + `'); END`
 	postgresGuard    = `CREATE TRIGGER guard BEFORE INSERT ON %s FOR EACH ROW EXECUTE FUNCTION guard()`
@@ -66,9 +66,10 @@ const (
 	END $$`
 )
 
-// GuardAgainstRemoved has the database refuse every new row of a removed member, so that a write which was under way
-// at the removal leaves nothing behind. A personal install has no need to pay for that.
-func (db *DB) GuardAgainstRemoved(ctx context.Context) error {
+// PrepareForTeam has the database refuse every new row of a removed member, so that a write which was under way
+// at the removal leaves nothing behind. A personal install has no need to pay for that. The first time, it also
+// keeps the personal install's services running.
+func (db *DB) PrepareForTeam(ctx context.Context) error {
 	return db.write(ctx, func(tx *sqlx.Tx) error {
 		if err := cmp.Or(lockFor(tx, "members"), lockEveryone(tx)); err != nil {
 			return err
@@ -77,17 +78,20 @@ func (db *DB) GuardAgainstRemoved(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
-		guard, guarded := sqliteGuard, []string{}
+		guard, listGuarded := sqliteGuard, `SELECT tbl_name FROM sqlite_schema WHERE type = 'trigger' AND name = 'guard_' || tbl_name`
 		if onPostgres(tx) {
-			guard = postgresGuard
+			guard, listGuarded = postgresGuard, `SELECT relname FROM pg_trigger JOIN pg_class ON pg_class.oid = tgrelid WHERE tgfoid = 'guard'::regproc`
 			if _, err := tx.Exec(postgresFunction); err != nil {
 				return err
 			}
-			// Replacing a trigger would lock its table against the nodes that are running.
-			err := tx.Select(&guarded, `SELECT relname FROM pg_trigger JOIN pg_class ON pg_class.oid = tgrelid WHERE tgfoid = 'guard'::regproc`)
-			if err != nil {
-				return err
-			}
+		}
+		// Replacing a trigger would lock its table against the nodes that are running.
+		var guarded []string
+		if err = tx.Select(&guarded, listGuarded); err == nil && len(guarded) == 0 {
+			err = notePersonalUses(tx)
+		}
+		if err != nil {
+			return err
 		}
 		for _, table := range tables {
 			if slices.Contains(guarded, table) {

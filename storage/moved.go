@@ -8,7 +8,6 @@ import (
 	"github.com/jmoiron/sqlx"
 
 	"plughost/domain/permission"
-	"plughost/domain/plugin"
 )
 
 // Moved is what a database that came from another machine said of that machine.
@@ -45,14 +44,7 @@ func (db *DB) Arrive(ctx context.Context) (moved Moved, err error) {
 		if _, err := tx.Exec(`UPDATE plugins SET dev_path = ''`); err != nil {
 			return err
 		}
-		// A team runs a plugin's services only for those who have used it. A personal install keeps no note of that.
-		_, err := tx.Exec(`
-			INSERT INTO plugin_uses (installation, user_id) SELECT installation, ? FROM plugins WHERE NOT EXISTS (SELECT 1 FROM members)
-			ON CONFLICT DO NOTHING`, plugin.LocalUser)
-		if err != nil {
-			return err
-		}
-		_, err = tx.Exec(`DELETE FROM oauth_flows`)
+		_, err := tx.Exec(`DELETE FROM oauth_flows`)
 		return err
 	})
 }

@@ -13,12 +13,17 @@ import (
 	"plughost/domain/files"
 	"plughost/domain/permission"
 	"plughost/domain/plugin"
+	"plughost/domain/registry"
 )
 
 func TestMembersChangeOneAtATimeAndARemovedOneLeavesOnlyATrail(t *testing.T) {
 	onBoth(t, func(t *testing.T, a, b *DB) {
 		ctx, at := t.Context(), timeOf(1_800_000_000_123_456)
-		noError(t, errors.Join(a.GuardAgainstRemoved(ctx), b.GuardAgainstRemoved(ctx)))
+		for _, id := range []string{"personal", "later"} {
+			install(t, a, id)
+			together(t, a, b, 2, func(db *DB, _ int) error { return db.PrepareForTeam(ctx) })
+		}
+		expect(t, []registry.Use{{User: plugin.LocalUser, Installation: "of-personal"}})(a.Uses(ctx, ""))
 		// Each would be the first administrator.
 		together(t, a, b, 8, func(db *DB, i int) error {
 			return db.ChangeMember(ctx, permission.MemberFilter{}, func(admins []permission.Member) (permission.MemberChange, error) {

@@ -3,6 +3,8 @@ package storage
 import (
 	"context"
 
+	"github.com/jmoiron/sqlx"
+
 	"plughost/domain/plugin"
 	"plughost/domain/registry"
 )
@@ -23,4 +25,12 @@ func (db *DB) SaveUse(ctx context.Context, use registry.Use) error {
 	return db.exec(ctx, nil, `
 		INSERT INTO plugin_uses (installation, user_id) SELECT installation, ? FROM plugins WHERE installation = ?
 		ON CONFLICT (user_id, installation) DO NOTHING`, use.User, use.Installation)
+}
+
+// notePersonalUses stores what a personal install takes for granted: that its one user has used every plugin.
+func notePersonalUses(tx *sqlx.Tx) error {
+	_, err := tx.Exec(`
+		INSERT INTO plugin_uses (installation, user_id) SELECT installation, ? FROM plugins WHERE NOT EXISTS (SELECT 1 FROM members)
+		ON CONFLICT DO NOTHING`, plugin.LocalUser)
+	return err
 }

@@ -13,6 +13,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 	"pgregory.net/rapid"
 
+	"plughost/domain/permission"
 	"plughost/domain/plugin"
 	"plughost/domain/setup"
 )
@@ -53,7 +54,7 @@ func (w *clockworkWorker) Wait() *plugin.Error {
 func startClockwork(t *testing.T, declared plugin.Workers) (*clockworkWorker, func(request string) time.Duration) {
 	w := &clockworkWorker{installed: &plugin.Plugin{Manifest: &plugin.Manifest{Permissions: []plugin.Permission{plugin.PermissionNode}, Workers: &declared}}}
 	w.stopped, w.stop = context.WithCancel(context.Background())
-	b := &Broker{Plugins: w, Workers: Workers{Launcher: w}, Log: slog.Default()}
+	b := &Broker{Plugins: w, Authority: &permission.Authority{}, Workers: Workers{Launcher: w}, Log: slog.Default()}
 	h := b.Host(plugin.Seat{Plugin: w.installed, Life: t.Context(), Send: func(string, jsontext.Value) {}}).(*host)
 	return w, func(request string) time.Duration {
 		began := time.Now()

@@ -16,7 +16,7 @@ func TestRedactedJSONStaysValid(t *testing.T) {
 		s.fix([]string{key})
 		text := rapid.StringMatching(`[n"\\\n]{0,3}`).Draw(t, "before") + key
 		encoded, _ := json.Marshal([]any{text, jsontext.Value("9007199254740993")}, jsontext.EscapeForHTML(rapid.Bool().Draw(t, "escaped")))
-		if jsontext.Value(key).IsValid() {
+		if number := jsontext.Value(key); number.IsValid() && number.Kind() == '0' {
 			encoded = append(encoded[:len(encoded)-1], ","+key+"]"...)
 		}
 		var got []any

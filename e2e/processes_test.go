@@ -1,6 +1,7 @@
 package e2e
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 	"testing"
@@ -9,34 +10,32 @@ import (
 	"plughost/e2e/harness/postgres"
 )
 
-// piServing has a service, which counts its starts in the plugin's settings.
+// piServing has a service, which counts its starts in the plugin's settings and logs the number of each.
 func piServing(id string) harness.Ghost {
 	g := harness.PIProbe(id, "background.service").With(M{"contributes": M{"services": []M{{"id": "tick", "label": "Tick", "autoRestart": true}}}})
 	return g.WithFile("main.js", g.Files["main.js"]+`
 		pi.services.register({ id: "tick", async start() {
-			await pi.plugin.setSettings({ starts: ((await pi.plugin.getSettings()).starts ?? 0) + 1 });
-			state.serving = true;
+			state.start = ((await pi.plugin.getSettings()).starts ?? 0) + 1;
+			await pi.plugin.setSettings({ starts: state.start });
+			console.log("service-start-" + state.start);
 		} });`)
 }
 
-// awaitServing returns the one node whose process runs the service, once that has started so many times in all.
-func awaitServing(t *testing.T, member *harness.Client, nodes []*harness.Host, starts int64) *harness.Host {
+// awaitServing returns the node on which the service has made that start, and to which every node's calls now go.
+func awaitServing(t *testing.T, member *harness.Client, nodes []*harness.Host, start int) (serving *harness.Host) {
 	t.Helper()
-	harness.Poll(t, "the service to run", func() bool {
-		return member.On(nodes[0]).Do("GET", "/v1/services", nil).Text("services.0.state") == "running" &&
-			piEval(t, member.On(nodes[0]), "s", `return pi.plugin.getSettings()`).Get("starts").Int() == starts
-	})
-	var serving []*harness.Host
-	for _, node := range nodes {
-		member.On(node).Get("/v1/services").Expect(t, "services.0.state", "running")
-		if piEval(t, member.On(node), "s", `return state.serving ?? false`).Bool() {
-			serving = append(serving, node)
+	harness.Poll(t, "the service to start", func() bool {
+		at := slices.IndexFunc(nodes, func(node *harness.Host) bool { return strings.Contains(node.Log(), fmt.Sprint("service-start-", start)) })
+		if at >= 0 {
+			serving = nodes[at]
 		}
+		return at >= 0
+	})
+	for _, node := range nodes {
+		expectEqual(t, "the start that a call sees", int(piEval(t, member.On(node), "s", `return state.start`).Int()), start)
+		harness.Poll(t, "each node to show it", func() bool { return member.On(node).Get("/v1/services").Text("services.0.state") == "running" })
 	}
-	if len(serving) != 1 {
-		t.Fatalf("the service runs on %d nodes", len(serving))
-	}
-	return serving[0]
+	return serving
 }
 
 func processesOn(node *harness.Host) string {

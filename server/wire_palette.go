@@ -15,6 +15,7 @@ func (h *Host) wirePalette() {
 	s.gate.Catalogue = call.NewCatalogue(s.db)
 	if s.link != nil {
 		s.contributions.Join(s.link)
-		s.palette.History.Join(s.link)
+		s.palette.Join(s.link)
+		s.gate.Join(s.link)
 	}
 }

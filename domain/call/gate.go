@@ -52,6 +52,8 @@ type Gate struct {
 	rosters   rosters
 	listeners listeners
 	waiting   atomic.Int64
+	// away is nil on a host without a cluster.
+	away *awayCalls
 }
 
 // Request is one call. Nothing in it is kept once Gate.Call has returned.
@@ -109,6 +111,10 @@ type passage struct {
 	cleared  *files.Cleared
 	handed   *files.Handed
 	filesFor string
+
+	// atHome is set for a call that another node has sent, and answer once this one has sent it.
+	atHome bool
+	answer *homeAnswer
 }
 
 // Call runs a tool at most once, and only after every check has passed. The error is a
@@ -134,6 +140,8 @@ func (c *passage) pass(ctx context.Context) (Outcome, error) {
 	switch {
 	case err != nil:
 		return Outcome{}, c.fail(ctx, err, notExecuted)
+	case c.answer != nil:
+		return c.answer.outcome, c.answer.err
 	case c.Handover.GrantOnly:
 		return c.conclude(c.handed.Receipt, ""), nil
 	}
@@ -155,7 +163,7 @@ func (c *passage) pass(ctx context.Context) (Outcome, error) {
 // errAgain sends a call back to the top of the gate, as every wait does.
 var errAgain = errors.New("look again")
 
-// enter returns the plugin's process once the gate is open; for grant_only it starts none.
+// enter returns the plugin's process once the gate is open; for grant_only, or a call that went home, it starts none.
 func (c *passage) enter(ctx context.Context) (*registry.Instance, error) {
 	for ctx.Err() == nil {
 		switch instance, err := c.attempt(ctx); {
@@ -188,12 +196,16 @@ func (c *passage) attempt(ctx context.Context) (instance *registry.Instance, err
 	if err := c.offerRoot(ctx); err != nil {
 		return nil, err
 	}
-	if err := c.handOverFiles(ctx); err != nil || c.Handover.GrantOnly {
-		return nil, err
-	}
 	var server *plugin.Server
 	if c.tool != nil && c.tool.Listed != nil {
 		server = c.plugin.Manifest.Server(c.tool.Listed.ServerID)
+	}
+	// Before the files, whose tickets hold only on the node that makes them.
+	if sent, err := c.sendHome(ctx, server); err != nil || sent {
+		return nil, err
+	}
+	if err := c.handOverFiles(ctx); err != nil || c.Handover.GrantOnly {
+		return nil, err
 	}
 	return c.acquire(ctx, server)
 }

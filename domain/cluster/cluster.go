@@ -5,6 +5,7 @@ package cluster
 import (
 	"context"
 	"crypto/rand"
+	"fmt"
 	"strings"
 	"time"
 
@@ -34,6 +35,9 @@ const ShortOutage = 30 * time.Second
 
 // ErrGone means that the node asked has ended, or did not answer. It may have acted.
 var ErrGone = plugin.Errorf(plugin.CodeNotAvailable, "The node that held this has stopped, or cannot be reached.")
+
+// ErrUnsent is the ErrGone of a direct question that surely did not arrive.
+var ErrUnsent = fmt.Errorf("%w", ErrGone)
 
 // ErrOutOfTouch means that this node may have missed a change, and so does nothing.
 var ErrOutOfTouch = plugin.Errorf(plugin.CodeNotAvailable, "This node is out of touch with the database, and does nothing until that is back.")

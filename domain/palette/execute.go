@@ -26,21 +26,43 @@ func (p *Palette) Execute(ctx context.Context, caller permission.Caller, id stri
 		p.Audit.Record(entry)
 	}()
 
-	for _, installed := range p.Instances.Registry.List() {
-		if strings.HasPrefix(id, contribution.CommandKey(installed.ID, "")) {
-			p.Instances.AwaitLoad(ctx, token.User, installed)
-		}
-	}
-	command, workspace, err := p.locate(caller, id)
+	command, workspace, err := p.locateLoaded(ctx, caller, id)
 	if err != nil {
 		return err
 	}
 	entry.PluginID = command.PluginID
+	var sent bool
+	if workspace == "" {
+		sent, err = p.sendHome(ctx, sentCommand{caller.Sent(), id}, token.User, command.PluginID)
+	}
+	if !sent && err == nil {
+		err = p.run(ctx, caller, id, command, workspace)
+	}
+	if err != nil {
+		return err
+	}
+	// The command has run, and an error would invite running it again.
+	if err := p.History.add(ctx, token.User, id); err != nil {
+		p.Log.ErrorContext(ctx, "could not store a recent command", "error", err)
+	}
+	return nil
+}
+
+func (p *Palette) locateLoaded(ctx context.Context, caller permission.Caller, id string) (command *Command, workspace string, err error) {
+	for _, installed := range p.Instances.Registry.List() {
+		if strings.HasPrefix(id, contribution.CommandKey(installed.ID, "")) {
+			p.Instances.AwaitLoad(ctx, caller.Token.User, installed)
+		}
+	}
+	return p.locate(caller, id)
+}
+
+func (p *Palette) run(ctx context.Context, caller permission.Caller, id string, command *Command, workspace string) error {
 	args, err := json.Marshal(map[string]string{"id": command.own})
 	if err != nil {
 		return err
 	}
-	instance, err := p.Instances.WakeIn(ctx, token.User, command.PluginID, workspace)
+	instance, err := p.Instances.WakeIn(ctx, caller.Token.User, command.PluginID, workspace)
 	if err != nil {
 		return err
 	}
@@ -49,14 +71,8 @@ func (p *Palette) Execute(ctx context.Context, caller permission.Caller, id stri
 	if _, now, err := p.locate(caller, id); err != nil || now != workspace {
 		return cmp.Or[error](err, plugin.Errorf(plugin.CodeConflict, "The session's working directory changed, so the command was not run."))
 	}
-	if _, err := instance.Invoke(ctx, plugin.MethodCommand, args); err != nil {
-		return err
-	}
-	// The command has run, and an error would invite running it again.
-	if err := p.History.add(ctx, token.User, id); err != nil {
-		p.Log.ErrorContext(ctx, "could not store a recent command", "error", err)
-	}
-	return nil
+	_, err = instance.Invoke(ctx, plugin.MethodCommand, args)
+	return err
 }
 
 // locate returns a command that the session is shown, and the workspace of the process that runs it.

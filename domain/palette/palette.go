@@ -9,6 +9,7 @@ import (
 	"strings"
 	"sync"
 
+	"plughost/domain/cluster"
 	"plughost/domain/contribution"
 	"plughost/domain/event"
 	"plughost/domain/files"
@@ -45,6 +46,8 @@ type Palette struct {
 	Audit         Auditor
 	Log           *slog.Logger
 
+	// link is nil on a host without a cluster.
+	link    cluster.Link
 	lists   search.Cache[*list]
 	indexer search.Indexer
 }

@@ -35,6 +35,21 @@ func (a *Authority) OutlastOutage(ctx context.Context) error {
 	return a.link.AwaitCurrent(ctx)
 }
 
+// SentCaller is a Caller on its way to another node.
+type SentCaller struct {
+	Token              Hash
+	SessionID, Channel string
+}
+
+// Sent is undone by Receive.
+func (c Caller) Sent() SentCaller { return SentCaller{c.Token.Hash, c.SessionID, c.Channel} }
+
+// Receive returns the caller that another node has sent, unless its token has ended.
+func (a *Authority) Receive(sent SentCaller) (Caller, error) {
+	token, err := a.TokenWithHash(sent.Token)
+	return Caller{Token: token, SessionID: sent.SessionID, Channel: sent.Channel}, err
+}
+
 // ofUser narrows a map to the user's entry. No user stands for all.
 func ofUser[V any](all map[plugin.UserID]V, user plugin.UserID) map[plugin.UserID]V {
 	if user == "" {

@@ -156,7 +156,7 @@ func (i *Instance) supervise() {
 		<-i.life.Done()
 		s.mu.Lock()
 		_, alive := s.live[i]
-		graceful := alive && !i.aborted && i.loads()
+		graceful := alive && !i.aborted && i.loads() && !i.isBystander()
 		s.mu.Unlock()
 		if graceful {
 			i.unload(services)

@@ -144,6 +144,10 @@ func (s *Instances) takeUp(ctx context.Context, key pluginKey, d *duty) bool {
 	// What befell a process that ran no services is not held against them.
 	main := s.slot(slotKey{user: key.user, pluginID: key.pluginID})
 	main.fused, main.crashes, main.restarts, main.services = false, nil, 0, nil
+	// The last home may have stored things since this process loaded.
+	if main.current != nil && s.link() != nil {
+		main.current.drain()
+	}
 	s.revive(key.user, key.pluginID)
 	return true
 }

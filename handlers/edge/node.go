@@ -32,15 +32,16 @@ func (e *Edge) AsNode(link cluster.Link, next http.Handler) http.Handler {
 // isScrape is false of a plugin's page that has the same path.
 func (e *Edge) isScrape(r *http.Request) bool { return r.URL.Path == "/metrics" && e.knownHost(r) }
 
-// mayChange leaves out calls, which are many, and counts the redirects of OAuth, which change things by GET.
+// mayChange leaves out calls, which are many, and a client's first steps, which store nothing. It counts the
+// redirects of OAuth, which change things by GET.
 func mayChange(r *http.Request) bool {
 	switch path := r.URL.Path; r.Method {
 	case http.MethodGet:
-		return path == "/callback" || strings.HasPrefix(path, "/oauth/") || (r.URL.RawQuery != "" && r.URL.Query().Has("state"))
+		return path == "/callback" || (path != "/oauth/authorize" && r.URL.RawQuery != "" && r.URL.Query().Has("state"))
 	case http.MethodHead, http.MethodOptions:
 		return false
 	default:
-		return path != "/v1/calls" && path != "/mcp" && !strings.HasPrefix(path, "/mcp/")
+		return path != "/v1/calls" && path != "/oauth/register" && path != "/mcp" && !strings.HasPrefix(path, "/mcp/")
 	}
 }
 

@@ -98,6 +98,9 @@ func (s *Sites) instanceFor(ctx context.Context, l *lease) (*registry.Instance, 
 	if err := s.edge.Authority.OutlastOutage(ctx); err != nil {
 		return nil, err
 	}
+	if err := s.endIfMoved(l); err != nil {
+		return nil, err
+	}
 	instance, err := s.endpoints.Instances.WakeIn(ctx, l.token.User, l.pluginID, l.workspace)
 	if err != nil {
 		return nil, err

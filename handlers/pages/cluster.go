@@ -2,6 +2,7 @@ package pages
 
 import (
 	"context"
+	"errors"
 	"net/http"
 	"net/url"
 	"slices"
@@ -11,6 +12,7 @@ import (
 	"plughost/domain/cluster"
 	"plughost/domain/permission"
 	"plughost/domain/plugin"
+	"plughost/domain/registry"
 	"plughost/handlers/edge"
 )
 
@@ -87,9 +89,8 @@ func (s *Sites) termsOf(a application) (terms, error) {
 	}, nil
 }
 
-// capabilityFor extends the lease with these terms wherever it is. A new one goes where the plugin's services run,
-// since a page may show what they hold.
-func (s *Sites) capabilityFor(ctx context.Context, t terms) (string, error) {
+// capabilityFor extends the lease with these terms wherever it is. A new one goes to the plugin's home.
+func (s *Sites) capabilityFor(ctx context.Context, p *plugin.Plugin, t terms) (capability string, err error) {
 	if s.node == nil {
 		return s.leases.grant(t)
 	}
@@ -98,15 +99,26 @@ func (s *Sites) capabilityFor(ctx context.Context, t terms) (string, error) {
 		Console: t.console, Wanted: t.wanted, Workspace: t.workspace,
 	}
 	// Every node picks the same, should two have granted one at once.
-	if capability := slices.Max(append(askRenew.Gather(ctx, s.node, a), s.leases.renew(t))); capability != "" {
+	if capability = slices.Max(append(askRenew.Gather(ctx, s.node, a), s.leases.renew(t))); capability != "" {
 		return capability, nil
 	}
-	if serving := s.endpoints.Instances.ServedElsewhere(t.user, t.pluginID); serving != "" {
-		if capability, err := askGrant.AskDirectly(ctx, s.node, serving, a); err == nil {
-			return capability, nil
-		}
+	sent, err := s.endpoints.Instances.SendHome(ctx, t.user, p, func(home cluster.Node) (err error) {
+		capability, err = askGrant.AskDirectly(ctx, s.node, home, a)
+		return err
+	})
+	if sent || (err != nil && !errors.Is(err, registry.ErrChanged)) {
+		return capability, err
 	}
 	return s.leases.grant(t)
+}
+
+// endIfMoved keeps a page whose plugin has moved away from starting a second process here. The console opens it anew.
+func (s *Sites) endIfMoved(l *lease) error {
+	if s.endpoints.Instances.ServedElsewhere(l.user, l.pluginID) == "" || s.endpoints.Instances.RequireHome(l.user, l.pluginID) == nil {
+		return nil
+	}
+	s.leases.endIf(l.user, func(other *lease) bool { return other == l })
+	return errExpired
 }
 
 // forwarded hands on the request of a page whose lease is on another node.

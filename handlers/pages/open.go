@@ -61,7 +61,7 @@ func (s *Sites) Open(r *http.Request, token *permission.Token, p *plugin.Plugin,
 	height := page.Height
 	if page.Bridged {
 		height = cmp.Or(height, dockedHeight)
-		if !s.contributions.Loaded(token.User, p) {
+		if s.endpoints.Instances.AwaitLoad(r.Context(), token.User, p); !s.contributions.Loaded(token.User, p) {
 			// This waits for a plugin that is loading, as after a restart, and says why any other is down.
 			instance, err := s.endpoints.Instances.Wake(r.Context(), token.User, p.ID)
 			if err != nil {
@@ -72,7 +72,7 @@ func (s *Sites) Open(r *http.Request, token *permission.Token, p *plugin.Plugin,
 	}
 	expiresAt := time.Now().Add(leaseTerm).UTC().Truncate(time.Second)
 	l := &lease{terms: t}
-	if l.capability, err = s.capabilityFor(r.Context(), t); err != nil {
+	if l.capability, err = s.capabilityFor(r.Context(), p, t); err != nil {
 		return Opened{}, err
 	}
 	return Opened{URL: l.address("/"+page.Path, ""), ExpiresAt: expiresAt, Height: height}, nil

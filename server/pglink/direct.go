@@ -5,11 +5,14 @@ import (
 	"cmp"
 	"context"
 	"crypto/tls"
+	"errors"
 	"fmt"
 	"io"
 	"net"
 	"net/http"
+	"net/http/httptrace"
 	"net/netip"
+	"sync/atomic"
 	"time"
 
 	"github.com/go-json-experiment/json"
@@ -138,11 +141,16 @@ func (l *Link) AskDirectly(ctx context.Context, node cluster.Node, topic string,
 	}
 	alive, done := l.whileAlive(ctx, node)
 	defer done()
-	answer, err := l.direct.ask(alive, node, topic, question)
-	if err != nil {
-		return nil, l.unreached(ctx, alive, node, err)
+	var connected atomic.Bool
+	traced := httptrace.WithClientTrace(alive, &httptrace.ClientTrace{GotConn: func(httptrace.GotConnInfo) { connected.Store(true) }})
+	answer, err := l.direct.ask(traced, node, topic, question)
+	if err == nil {
+		return answer.result()
 	}
-	return answer.result()
+	if err = l.unreached(ctx, alive, node, err); errors.Is(err, cluster.ErrGone) && !connected.Load() {
+		return nil, cluster.ErrUnsent
+	}
+	return nil, err
 }
 
 // ask uses POST, which the transport repeats only if none of it was sent.

@@ -1,0 +1,94 @@
+package e2e
+
+import (
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"plughost/e2e/harness"
+)
+
+// The bundled Timer keeps its timers in memory, where its service rings them, and stores the list whole.
+func TestAPluginWithAServiceHasOneMemoryInTheCluster(t *testing.T) {
+	t.Parallel()
+	people := harness.NewPeople(t)
+	c := harness.StartCluster(t, 3, people.Flags...)
+	expectOutput(t, c.Nodes[0].CLI("install", "timer", "--yes", "--approval", "allow"))
+	ann := people.SignIn(c.Host, "ann@example.com")
+	console := ann.On(c.Nodes[0]).Watch()
+
+	for _, reply := range together(c.Nodes, func(node *harness.Host) harness.Reply { return ann.On(node).Call("timer", "start_timer", nil) }) {
+		reply.Expect(t, "ok", "true")
+	}
+	for _, node := range c.Nodes {
+		ann.On(node).OK("POST", paletteExecute, M{"id": "plugin.timer.start"})
+		opened := ann.On(node).OK("POST", "/v1/plugins/timer/pages", M{"page": "panel"})
+		frameAt(t, node, opened).bridge().invoke("start_timer", "{}").Expect(t, "value.label", "25 min")
+		ann.On(node).Call("timer", "start_timer", M{"minutes": 0.0001, "label": node.URL})
+		harness.Poll(t, "the timer to ring", func() bool {
+			return slices.ContainsFunc(console.All(), func(e harness.JSON) bool { return e.Text("type") == "ui.notify" && strings.Contains(e.Raw, node.URL) })
+		})
+		ann.On(node).Call("timer", "cancel_timer", M{"id": 0}).Says(t, "message", "There is no timer 0")
+	}
+	ann.Call("timer", "list_timers", nil).Expect(t, "result.timers.#", "12")
+
+	// Whichever node takes over loaded the plugin, to list its tools, before any of this was stored.
+	for _, node := range c.Nodes[:2] {
+		node.Stop()
+		ann.On(c.Nodes[2]).Call("timer", "list_timers", nil).Expect(t, "result.timers.#", "12")
+	}
+	c.Nodes[2].Get("/v1/audit?action=command&user="+ann.UserID()).Expect(t, "entries.#", "3")
+}
+
+func TestACallGoesToItsPluginsNodeOnceAndItsCallerIsStillAsked(t *testing.T) {
+	t.Parallel()
+	c := harness.StartCluster(t, 2)
+	home, other, recording := c.Nodes[0], c.Nodes[1], c.RecordNotifications()
+	home.Install(probe("p", key("token")).With(M{"launch": "resident", "fs": true}))
+	harness.Poll(t, "the plugin to start", func() bool { return processesOn(home) != processesOn(other) })
+	if processesOn(home) == "0" {
+		home, other = other, home
+	}
+	other.OK("PATCH", "/v1/plugins/p/policy", M{"approval": "ask"})
+	console := home.Watch()
+
+	waiting := other.Begin("p", "echo", M{"mark": argument})
+	home.Paste(console.CardFor(waiting), secret)
+	home.Choose(console.Next("interaction.request", "question.topic", "tool"), "once")
+	waiting.Wait().Expect(t, "result.mark", argument)
+	other.OK("PATCH", "/v1/plugins/p/policy", M{"approval": "allow"})
+	console.Close()
+
+	t.Log("a question that only the plugin's node can ask reaches the client, who may decline")
+	folder := t.TempDir()
+	harness.Must(t, os.WriteFile(filepath.Join(folder, "a.txt"), nil, 0o600))
+	client := other.NewAgent(nil).Wire("/mcp", oldRevision, showsLinks)
+	handing := func(mark string) M {
+		return M{"name": "ghost_call", "arguments": M{"ghost_id": "p", "tool": "echo", "dir": folder, "args": M{"mark": mark}}}
+	}
+	reply := client.Start("tools/call", handing("declined"))
+	client.Respond(reply.Until("elicitation/create"), M{"action": "decline"})
+	reply.Until("").Says(t, firstText, "not executed")
+	awaitCards(t, other, 0)
+	reply = client.Start("tools/call", handing("accepted"))
+	client.Respond(reply.Until("elicitation/create"), M{"action": "accept"})
+	awaitCards(t, other, 1)
+	card := harness.JSON{Result: other.Get("/v1/interactions").Get("interactions.0")}
+	other.Choose(card, card.Text("question.choices.0")).Expect(t, "ok", "true")
+	reply.Until("").Says(t, firstText, "dir_deposit")
+	for _, node := range c.Nodes {
+		expectRan(t, node, `["`+argument+`","accepted"]`)
+	}
+	expectEqual(t, "the processes of the other node", processesOn(other), "0")
+	expectNotInDatabase(t, c, recording, argument, secret)
+
+	t.Log("a call that was running when that node died is not sent again")
+	running := other.Begin("p", "run", M{"code": underWay})
+	awaitLogged(t, other.Client, "p", "under way")
+	home.Kill()
+	running.Wait().Expect(t, "errorCode", "NOT_AVAILABLE").Says(t, "message", "may have run")
+	expectRan(t, other, `[]`)
+	expectEqual(t, "whether it ran there", strings.Contains(other.Log(), "under way"), false)
+}

@@ -27,6 +27,9 @@ func startBalancer(t testing.TB) *balancer {
 		Rewrite: func(p *httputil.ProxyRequest) {
 			p.Out.URL.Scheme, p.Out.URL.Host = "http", "nodes"
 			p.SetXForwarded()
+			if length := p.Out.ContentLength; length > 0 {
+				p.Out.Body = io.NopCloser(io.LimitReader(p.Out.Body, length)) // for the same reason as in pglink's Forward
+			}
 		},
 		Transport:     &http.Transport{DialContext: b.dial, DisableKeepAlives: true, DisableCompression: true},
 		FlushInterval: -1, ErrorLog: log.New(io.Discard, "", 0),

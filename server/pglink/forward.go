@@ -65,6 +65,10 @@ func addressTo(node cluster.Node, p *httputil.ProxyRequest) {
 	}
 	out.Header.Set(headerForwarded, arrival.Encode())
 
+	if out.ContentLength > 0 {
+		// The transport reads once past the end. If a quick answer has closed the client's body by then, it would cut that answer off.
+		out.Body = io.NopCloser(io.LimitReader(out.Body, out.ContentLength))
+	}
 	// The transport repeats a request that looks idempotent, unless it has a body that cannot be read again.
 	out.Header.Del("Idempotency-Key")
 	out.Header.Del("X-Idempotency-Key")

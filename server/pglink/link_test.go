@@ -15,6 +15,7 @@ import (
 	"sync"
 	"sync/atomic"
 	"testing"
+	"testing/iotest"
 
 	"github.com/coder/websocket"
 	"github.com/go-json-experiment/json/jsontext"
@@ -292,6 +293,8 @@ func TestQuestionsAndRequestsReachTheNodeThatIsMeantOnce(t *testing.T) {
 
 	forwarded := func(method, target, body string) string {
 		w, r := httptest.NewRecorder(), httptest.NewRequest(method, target, strings.NewReader(body))
+		// A server closes the body as soon as the answer begins.
+		r.Body = io.NopCloser(io.MultiReader(r.Body, iotest.ErrReader(http.ErrBodyReadAfterClose)))
 		r.Header.Set("X-Forwarded-Proto", "https")
 		r.Header.Set(headerForwarded, "remote=127.0.0.1:1&tls=true")
 		a.Forward(b.Self(), w, r)

@@ -80,7 +80,7 @@ func (h *host) askForHost(ctx context.Context, u *url.URL, callID string) error 
 		return nil
 	}
 	if !h.Authority.IsAdmin(h.scope.User) {
-		return plugin.Errorf(plugin.CodePermissionDenied, "%v Only an administrator can allow it another.", refusal)
+		return plugin.Errorf(plugin.CodePermissionDenied, "%v Only an administrator can allow it another, on the plugin's Policy tab.", refusal)
 	}
 	session, noCall := h.sessionOf(callID)
 	name, malformed := setup.CleanHost(u.Hostname())

@@ -47,6 +47,18 @@ describe("a team's credentials", needsBrowser(), () => {
     await confirm(admin, "Clear");
     await button(bob, "Add").waitFor();
 
+    await admin.goto(`${host.url}/plugins/notes/policy`);
+    const hosts = region(admin, "Other hosts for the team");
+    const teamsHosts = async () => (await host.api("GET", "/v1/grants?shared=true")).grants.map((g) => g.subject);
+    await hosts.getByLabel("Host", { exact: true }).fill("cdn.notes.example");
+    await button(hosts, "Add").click();
+    await hosts.getByText("cdn.notes.example").waitFor();
+    assert.deepEqual(await teamsHosts(), ["cdn.notes.example"]);
+    await inspect(admin, "shared-hosts");
+    await hosts.getByRole("button", { name: "Revoke" }).click();
+    await hosts.getByText("cdn.notes.example").waitFor({ state: "detached" });
+    assert.deepEqual(await teamsHosts(), []);
+
     const { members } = await host.api("GET", "/v1/members");
     await bobsTab.goto(`${host.url}/setup/notes?for=${members.find(({ admin }) => admin).id}`);
     await heading(bobsTab, "This link is someone else's");

@@ -3,6 +3,8 @@ export const people = {
     localUser: "Local user",
     signedInAs: "Signed in as",
     signOutConsequence: "Your agents stay connected. You can sign in again at any time.",
+    uninstallConsequence:
+      "Every member's credentials, settings and data for it are erased too. Calls that wait for it will not run.",
     askAdmin: "Only an administrator can change this.",
     adminsOnly: "This page is for administrators",
     pluginsLead: "What your administrators have installed. You use each with your own credentials, settings and data.",

@@ -4,6 +4,11 @@ export const sharing = {
     note: "What you give here serves every member's calls in place of their own. They cannot read or change it. Remove it, and each gives their own again.",
     nativeCode:
       "This plugin's native code is given the value itself. That code runs for every member, and can hand the value to any of them.",
+    hosts: {
+      title: "Other hosts for the team",
+      note: "The plugin may also reach these, for every member. It gets no credential there.",
+      label: "Host",
+    },
     state: { provided: "Provided by the team", expired: "No longer works", missing: "Needs an administrator" },
     hint: {
       provided: "Your calls use it. Only an administrator can change it.",

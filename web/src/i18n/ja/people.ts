@@ -5,6 +5,8 @@ export const people: typeof english = {
     localUser: "ローカルユーザー",
     signedInAs: "サインイン中：",
     signOutConsequence: "エージェントは接続されたままです。いつでも再びサインインできます。",
+    uninstallConsequence:
+      "このプラグインに関する全メンバーの認証情報、設定、データも消去されます。待機中の呼び出しは実行されません。",
     askAdmin: "これを変更できるのは管理者だけです。",
     adminsOnly: "このページは管理者専用です",
     pluginsLead: "管理者がインストールしたプラグインです。認証情報、設定、データは自分専用のものを使います。",

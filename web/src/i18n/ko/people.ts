@@ -5,6 +5,8 @@ export const people: typeof english = {
     localUser: "로컬 사용자",
     signedInAs: "로그인 계정:",
     signOutConsequence: "에이전트는 계속 연결되어 있습니다. 언제든지 다시 로그인할 수 있습니다.",
+    uninstallConsequence:
+      "이 플러그인에 대한 모든 멤버의 자격 증명, 설정, 데이터도 삭제됩니다. 대기 중인 호출은 실행되지 않습니다.",
     askAdmin: "관리자만 변경할 수 있습니다.",
     adminsOnly: "관리자 전용 페이지입니다",
     pluginsLead: "관리자가 설치한 플러그인입니다. 자격 증명, 설정, 데이터는 각자의 것을 사용합니다.",

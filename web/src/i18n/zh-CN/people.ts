@@ -5,6 +5,7 @@ export const people: typeof english = {
     localUser: "本地用户",
     signedInAs: "当前登录：",
     signOutConsequence: "你的智能体会保持连接。你可以随时重新登录。",
+    uninstallConsequence: "所有成员在该插件中的凭证、设置和数据也会被清除，正在等待它的调用不会执行。",
     askAdmin: "只有管理员可以更改此项。",
     adminsOnly: "此页面仅供管理员使用",
     pluginsLead: "管理员已安装的插件。使用时，凭据、设置和数据都是你自己的。",

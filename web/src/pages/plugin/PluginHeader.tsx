@@ -1,7 +1,7 @@
 import { api, unwrap } from "../../api/client";
 import type { PluginDetail } from "../../api/types";
 import { t } from "../../i18n";
-import { isAdmin } from "../../state/host";
+import { isAdmin, isTeam } from "../../state/host";
 import { openCard } from "../../state/linkedCards";
 import { reloadPlugin } from "../../state/plugins";
 import { navigate } from "../../state/route";
@@ -54,7 +54,7 @@ export function PluginHeader({ plugin }: { plugin: PluginDetail }) {
               <Confirm
                 action={t("plugin.uninstall")}
                 question={t("plugin.uninstallQuestion", { name: plugin.name })}
-                consequence={t("plugin.uninstallConsequence")}
+                consequence={t(isTeam.value ? "team.uninstallConsequence" : "plugin.uninstallConsequence")}
                 onConfirm={uninstall}
               />
               <button

@@ -26,5 +26,5 @@ export function usePluginData<T>(pluginId: string, load: () => Promise<T>, key =
     if (!loaded) return <Loading />;
     return loaded.error === undefined ? draw(loaded.data) : <Failed error={loaded.error} onRetry={refresh} />;
   }
-  return { data: loaded?.data, show };
+  return { data: loaded?.data, show, refresh };
 }

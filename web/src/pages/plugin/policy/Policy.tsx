@@ -1,6 +1,7 @@
 import { useId } from "preact/hooks";
 import type { PluginDetail, PolicyUpdate } from "../../../api/types";
 import { t } from "../../../i18n";
+import { isTeam } from "../../../state/host";
 import { ErrorText } from "../../../ui/ErrorText";
 import { LineForm } from "../../../ui/LineForm";
 import { Literal } from "../../../ui/Literal";
@@ -9,6 +10,7 @@ import { Section } from "../../../ui/Section";
 import { useTask } from "../../../ui/useTask";
 import { Permissions } from "./Permissions";
 import { SandboxGrants } from "./SandboxGrants";
+import { TeamHosts } from "./TeamHosts";
 import { updatePolicy } from "./update";
 
 export function Policy({ plugin }: { plugin: PluginDetail }) {
@@ -16,6 +18,7 @@ export function Policy({ plugin }: { plugin: PluginDetail }) {
   const group = useId();
   const choosing = useTask();
   const update = (body: PolicyUpdate) => updatePolicy(id, body);
+  const takesHosts = plugin.access.abilities?.some((ability) => ability === "asks-for-hosts" || ability === "any-port");
   return (
     <>
       <Section title={t("policy.approval")}>
@@ -38,6 +41,7 @@ export function Policy({ plugin }: { plugin: PluginDetail }) {
         <ErrorText>{choosing.error}</ErrorText>
       </Section>
       {plugin.access.permissions.length > 0 && <Permissions pluginId={id} />}
+      {isTeam.value && takesHosts && <TeamHosts pluginId={id} />}
       {plugin.access.native && <SandboxGrants pluginId={id} name={plugin.name} />}
       <Section title={t("policy.disabledIn")} note={t("policy.disabledInNote")}>
         <Folders

@@ -41,7 +41,7 @@ export function TryTool({ plugin }: { plugin: PluginDetail }) {
   });
   const shown = found.filter(({ name }, index) => index < limit || name === openName || name === run?.tool);
   return (
-    <Section title={t("access.tools")} note={t("policy.toolsNote")}>
+    <Section title={t("access.tools")} note={isAdmin.value ? t("policy.toolsNote") : undefined}>
       {(all.length > firstShown || filter) && (
         <div class="tool-filter">
           <input

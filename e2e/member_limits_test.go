@@ -37,7 +37,9 @@ func TestAMemberNamesNothingOnTheServer(t *testing.T) {
 		request["session_id"] = session
 		return bob.BeginCall(request).Wait()
 	}
-	desk := func(code string) harness.Reply { return call(M{"ghost_id": "desk", "tool": "run", "args": M{"code": code}}) }
+	desk := func(code string) harness.Reply {
+		return call(M{"ghost_id": "desk", "tool": "run", "args": M{"code": code}})
+	}
 	send := func(message M) harness.Reply { return call(M{"ghost_id": "p", "tool": "send", "args": message}) }
 	fetchPrivate := `return (await pi.net.fetch({url: "` + private.URL + `"})).status`
 	note := func() string { return bob.Call("local", "env", M{"name": "NOTE"}).Text("result.content.0.text") }
@@ -88,6 +90,10 @@ func TestAMemberNamesNothingOnTheServer(t *testing.T) {
 	bob.OK("PUT", "/v1/plugins/local/secrets/key", M{"value": "bobs-key"})
 	bob.Call("local", "process", nil).Expect(t, "result.structuredContent.args", `["teams","--api-key","bobs-key"]`)
 	bob.Get("/v1/interactions").Expect(t, "interactions", "[]")
+
+	laptop := harness.Unstarted(t)
+	laptop.Env = []string{"PLUGHOST_URL=" + team.URL, "PLUGHOST_TOKEN=" + bob.Token}
+	harness.Contains(t, laptop.CLI("doctor").Stdout, "is ready at")
 }
 
 func TestATeamsPagesNeedADomainOfTheirOwn(t *testing.T) {

@@ -70,7 +70,9 @@ func TestAnAdministratorSharesKeysThatMembersCannotReach(t *testing.T) {
 	// Every value of a server goes with its shared secret, since any may say where that is sent.
 	cluster.Nodes[0].InstallServer("local", harness.Fixture(t, "KEY", "${input:key}", "BASE_URL", "${input:base}"),
 		M{"id": "key", "password": true}, M{"id": "base", "default": "https://api.example.com"})
-	variable := func(name string) string { return bob.Call("local", "env", M{"name": name}).Text("result.content.0.text") }
+	variable := func(name string) string {
+		return bob.Call("local", "env", M{"name": name}).Text("result.content.0.text")
+	}
 	bob.OK("PUT", "/v1/plugins/local/secrets/key", M{"value": own})
 	bob.OK("PUT", "/v1/plugins/local/secrets/base", M{"value": "https://bob.example.com"})
 	expectEqual(t, "the member's own address", variable("BASE_URL"), "https://bob.example.com")

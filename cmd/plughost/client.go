@@ -16,6 +16,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"plughost/domain/plugin"
+	"plughost/handlers/rest"
 	"plughost/server/datadir"
 )
 
@@ -137,3 +138,9 @@ func show[T any](ctx context.Context, c *client, path string, asJSON bool, print
 }
 
 func pluginPath(id string) string { return "/v1/plugins/" + url.PathEscape(id) }
+
+// host says which host this is, and as whom the client acts there.
+func (c *client) host(ctx context.Context) (host rest.Host, err error) {
+	err = c.do(ctx, http.MethodGet, "/v1/host", nil, &host)
+	return host, err
+}

@@ -75,10 +75,13 @@ func (t *target) examine(ctx context.Context, settings *hostSettings, node strin
 	for _, ask := range []struct {
 		path string
 		into any
-	}{{"/readyz", nil}, {"/v1/host", &host}, {"/v1/plugins", &plugins}, {"/v1/confinement", &confinement}} {
+	}{{"/readyz", nil}, {"/v1/host", &host}, {"/v1/plugins", &plugins}} {
 		if unreachable == nil {
 			unreachable = c.do(ctx, http.MethodGet, ask.path, nil, ask.into)
 		}
+	}
+	if unreachable == nil && host.User.Admin {
+		unreachable = c.do(ctx, http.MethodGet, "/v1/confinement", nil, &confinement)
 	}
 	if unreachable != nil {
 		findings = append(findings, plugin.Fault("Host", unreachable.Error(), "Check PLUGHOST_URL and PLUGHOST_TOKEN if you set them; otherwise read the host's log, and restart it."))

@@ -48,7 +48,11 @@ func importCommands(t *target) []*cobra.Command {
 		RunE: t.run(func(ctx context.Context, c *client, args []string) error {
 			err := importFiles(ctx, c, args, options)
 			if err == nil || errors.Is(err, errSomeFailed) {
-				fmt.Println("A client reaches imported servers once it is connected: `plughost connect CLIENT`.")
+				advice := "A client reaches imported servers once it is connected: `plughost connect CLIENT`."
+				if host, _ := c.host(ctx); host.Team {
+					advice = "The imported values are yours alone. Members are asked for each, until you share it: `plughost setup ID --shared --value KEY`."
+				}
+				fmt.Println(advice)
 			}
 			return err
 		}),

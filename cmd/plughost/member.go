@@ -53,8 +53,8 @@ func memberAddCommand(t *target) *cobra.Command {
 		RunE: t.run(func(ctx context.Context, c *client, args []string) error {
 			invitation.Email = args[0]
 			var m permission.Member
-			var host rest.Host
-			if err := c.do(ctx, http.MethodGet, "/v1/host", nil, &host); err != nil {
+			host, err := c.host(ctx)
+			if err != nil {
 				return err
 			}
 			if err := c.do(ctx, http.MethodPost, "/v1/members", invitation, &m); err != nil {

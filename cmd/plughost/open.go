@@ -46,10 +46,9 @@ func openCommand(t *target) *cobra.Command {
 // consoleLink signs a browser in or, for a team's member, leads to the page that does.
 func (c *client) consoleLink(ctx context.Context, viewer bool) (string, error) {
 	var request rest.SignInLinkRequest
-	var host rest.Host
 	if viewer {
 		request.Role = permission.Viewer
-	} else if err := c.do(ctx, http.MethodGet, "/v1/host", nil, &host); err != nil || (host.Team && !host.Token.CommandLine) {
+	} else if host, err := c.host(ctx); err != nil || (host.Team && !host.Token.CommandLine) {
 		return host.URL + "/sign-in", err
 	}
 	var link rest.SignInLink

@@ -182,7 +182,11 @@ func uninstallCommand(t *target) *cobra.Command {
 			if err := c.do(ctx, http.MethodGet, pluginPath(args[0]), nil, &p); err != nil {
 				return err
 			}
-			if err := confirm(ctx, yes, "Uninstall "+p.Name+" and erase its credentials and settings?"); err != nil {
+			whose := "its"
+			if host, _ := c.host(ctx); host.Team {
+				whose = "every member's"
+			}
+			if err := confirm(ctx, yes, "Uninstall "+p.Name+" and erase "+whose+" credentials and settings?"); err != nil {
 				return err
 			}
 			if err := c.do(ctx, http.MethodDelete, pluginPath(p.ID), nil, nil); err != nil {

@@ -1,0 +1,1 @@
+import{t,u as e}from"./Button-DbWThVtU.js";import{t as n}from"./jsxRuntime-DsnK1OOk.js";function r({error:r,onRetry:i}){return n(`div`,{class:`action-row callout danger`,children:[n(`p`,{role:`alert`,children:r}),n(t,{onClick:i,children:e(`common.retry`)})]})}export{r as t};

@@ -1,1 +1,0 @@
-import{t,u as e}from"./Button-DYBgR4bv.js";import{t as n}from"./jsxRuntime-DsnK1OOk.js";function r({error:r,onRetry:i}){return n(`div`,{class:`action-row callout danger`,children:[n(`p`,{role:`alert`,children:r}),n(t,{onClick:i,children:e(`common.retry`)})]})}export{r as t};

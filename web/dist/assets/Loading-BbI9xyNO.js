@@ -1,0 +1,1 @@
+import{u as e}from"./Button-DbWThVtU.js";import{t}from"./jsxRuntime-DsnK1OOk.js";function n(){return t(`p`,{class:`loading status-line`,role:`status`,children:[t(`span`,{class:`spinner`}),e(`common.loading`)]})}export{n as t};

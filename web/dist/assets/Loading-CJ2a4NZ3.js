@@ -1,1 +1,0 @@
-import{u as e}from"./Button-DYBgR4bv.js";import{t}from"./jsxRuntime-DsnK1OOk.js";function n(){return t(`p`,{class:`loading status-line`,role:`status`,children:[t(`span`,{class:`spinner`}),e(`common.loading`)]})}export{n as t};

@@ -1,1 +1,0 @@
-import{i as e,n}from"./host-DA6BAlU1.js";function t(t){return t===`members`?n.value&&e.value:t!==`market`||n.value}var r=e=>n.value||e!==`policy`&&e!==`versions`;export{t as n,r as t};

@@ -1,1 +1,0 @@
-import{n}from"./host-DA6BAlU1.js";function t({enabled:t,state:e,needsSetup:r,updateAvailable:i,yanked:a}){return n.value?t&&!!(r||i||a||[`crashed`,`fused`,`load_error`].includes(e)):t&&!!r}export{t};

@@ -1,0 +1,1 @@
+import{n}from"./host-Din0FU1A.js";function t({enabled:t,state:e,needsSetup:r,updateAvailable:i,yanked:a}){return n.value?t&&!!(r||i||a||[`crashed`,`fused`,`load_error`].includes(e)):t&&!!r}export{t};

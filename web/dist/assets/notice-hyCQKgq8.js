@@ -1,1 +1,0 @@
-import{S as e,o as t}from"./Button-DYBgR4bv.js";var n=e(null);function r(e){n.value={tone:`danger`,text:t(e)}}export{r as n,n as t};

@@ -1,1 +1,0 @@
-import{S as e,n,o}from"./Button-DYBgR4bv.js";function r(r){let i=!1,a=e(null,{watched(){i=!0,t()},unwatched(){i=!1}}),t=n(async()=>{if(i)try{a.value={data:await r()}}catch(e){a.peek()?.data||(a.value={error:o(e)})}});return{state:a,refresh:t}}export{r as t};

@@ -1,0 +1,1 @@
+import{S as e,n,o}from"./Button-DbWThVtU.js";function r(r){let i=!1,a=e(null,{watched(){i=!0,t()},unwatched(){i=!1}}),t=n(async()=>{if(i)try{a.value={data:await r()}}catch(e){a.peek()?.data||(a.value={error:o(e)})}});return{state:a,refresh:t}}export{r as t};

@@ -1,0 +1,1 @@
+import{i,r}from"./Button-DbWThVtU.js";import{n}from"./hostEvents-BAwnCYTy.js";import{t}from"./resource-Da0u1XXt.js";var e=t(async()=>(await i(r.GET(`/v1/providers`))).providers),a=t(async()=>(await i(r.GET(`/v1/grants`))).grants),o=t(async()=>(await i(r.GET(`/v1/tokens`))).tokens);n(({type:i})=>{(i===`snapshot`||i===`tokens.changed`)&&o.refresh()});export{e as n,o as r,a as t};

@@ -1,1 +1,0 @@
-import{i,r}from"./Button-DYBgR4bv.js";import{n}from"./hostEvents-BAwnCYTy.js";import{t}from"./resource-BoxRnPfR.js";var e=t(async()=>(await i(r.GET(`/v1/providers`))).providers),a=t(async()=>(await i(r.GET(`/v1/grants`))).grants),o=t(async()=>(await i(r.GET(`/v1/tokens`))).tokens);n(({type:i})=>{(i===`snapshot`||i===`tokens.changed`)&&o.refresh()});export{e as n,o as r,a as t};

@@ -1,1 +1,0 @@
-import{s as e}from"./hooks-Dbc9REXI.js";import{o}from"./Button-DYBgR4bv.js";function n(n=o){let[r,i]=e(!1),[a,t]=e();return{busy:r,error:a,setError:t,run:async function(e){if(!r){i(!0),t(void 0);try{await e()}catch(e){t(n(e))}finally{i(!1)}}}}}export{n as t};

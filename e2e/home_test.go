@@ -3,7 +3,6 @@ package e2e
 import (
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 	"testing"
 
@@ -27,9 +26,7 @@ func TestAPluginWithAServiceHasOneMemoryInTheCluster(t *testing.T) {
 		opened := ann.On(node).OK("POST", "/v1/plugins/timer/pages", M{"page": "panel"})
 		frameAt(t, node, opened).bridge().invoke("start_timer", "{}").Expect(t, "value.label", "25 min")
 		ann.On(node).Call("timer", "start_timer", M{"minutes": 0.0001, "label": node.URL})
-		harness.Poll(t, "the timer to ring", func() bool {
-			return slices.ContainsFunc(console.All(), func(e harness.JSON) bool { return e.Text("type") == "ui.notify" && strings.Contains(e.Raw, node.URL) })
-		})
+		console.Next("ui.notify", "text", "Time is up: "+node.URL)
 		ann.On(node).Call("timer", "cancel_timer", M{"id": 0}).Says(t, "message", "There is no timer 0")
 	}
 	ann.Call("timer", "list_timers", nil).Expect(t, "result.timers.#", "12")

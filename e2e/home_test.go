@@ -1,8 +1,10 @@
 package e2e
 
 import (
+	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -10,7 +12,7 @@ import (
 )
 
 // The bundled Timer keeps its timers in memory, where its service rings them, and stores the list whole.
-func TestAPluginWithAServiceHasOneMemoryInTheCluster(t *testing.T) {
+func TestAResidentPluginHasOneMemoryInTheCluster(t *testing.T) {
 	t.Parallel()
 	people := harness.NewPeople(t)
 	c := harness.StartCluster(t, 3, people.Flags...)
@@ -31,10 +33,25 @@ func TestAPluginWithAServiceHasOneMemoryInTheCluster(t *testing.T) {
 	}
 	ann.Call("timer", "list_timers", nil).Expect(t, "result.timers.#", "12")
 
+	// This one has no service. It too counts in memory, and reads what it stored only as it loads.
+	counter := harness.PIProbe("counter")
+	c.Install(counter.WithFile("main.js", counter.Files["main.js"]+`
+		const register = module.exports.onLoad;
+		module.exports.onLoad = async () => { await register(); state.count = (await pi.plugin.getSettings()).count ?? 0 };`))
+	counted := 0
+	count := func(node *harness.Host) {
+		counted++
+		piEval(t, ann.On(node), "counter", `await pi.plugin.setSettings({ count: ++state.count }); return state.count`).Expect(t, "@this", fmt.Sprint(counted))
+	}
+	for _, node := range slices.Concat(c.Nodes, c.Nodes) {
+		count(node)
+	}
+
 	// Whichever node takes over loaded the plugin, to list its tools, before any of this was stored.
 	for _, node := range c.Nodes[:2] {
 		node.Stop()
 		ann.On(c.Nodes[2]).Call("timer", "list_timers", nil).Expect(t, "result.timers.#", "12")
+		count(c.Nodes[2])
 	}
 	c.Nodes[2].Get("/v1/audit?action=command&user="+ann.UserID()).Expect(t, "entries.#", "3")
 }

@@ -218,8 +218,12 @@ func TestRemovalEndsAMembersProcessesAndNoOthers(t *testing.T) {
 	page := openFramed(t, there, ann, "p").socket()
 	running := ann.Begin("n", "run", M{"code": underWay})
 	awaitLogged(t, ann, "n", "under way")
-	children, further := there.Offspring()
-	anns := slices.DeleteFunc(append(children, further...), func(child harness.Child) bool {
+	var offspring []harness.Child
+	for _, node := range c.Nodes {
+		children, further := node.Offspring()
+		offspring = slices.Concat(offspring, children, further)
+	}
+	anns := slices.DeleteFunc(offspring, func(child harness.Child) bool {
 		return int64(child.PID) != server && int64(child.PID) != theirs.Get("pid").Int()
 	})
 	expectEqual(t, "Ann's native processes", len(anns), 2)
@@ -229,10 +233,17 @@ func TestRemovalEndsAMembersProcessesAndNoOthers(t *testing.T) {
 	page.awaitEnd()
 	harness.Poll(t, "Ann's processes to end", func() bool { return !slices.ContainsFunc(anns, harness.Child.Runs) })
 	expectEqual(t, "Bob's process", piEval(t, bob, "n", `return process.pid`).Int(), bobs)
-	harness.Poll(t, "Ann's scripts to end", func() bool { return processesOn(there) == "1" })
+	for _, id := range []string{"n", "m"} {
+		here.OK("POST", "/v1/plugins/"+id+"/disable", nil)
+	}
+	for _, node := range c.Nodes {
+		harness.Poll(t, "Ann's scripts to end", func() bool { return processesOn(node) == "0" })
+	}
 
 	t.Log("a removal that the member's node has missed")
 	bobID := bob.UserID()
+	bob.Call("p", "echo", nil)
+	expectEqual(t, "Bob's processes", processesOn(there), "1")
 	cable.Cut()
 	here.OK("DELETE", "/v1/members/"+bobID, nil)
 	cable.Mend()

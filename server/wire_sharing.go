@@ -26,7 +26,7 @@ func (h *Host) startProcesses(ctx context.Context) error {
 			s.eraseFilesOf(user)
 		},
 	}
-	desk.Bus.Processes = &bus.Processes{Installed: s.registry.List, ServedElsewhere: s.instances.ServedElsewhere, Rouse: s.instances.Rouse}
+	desk.Bus.Processes = &bus.Processes{Installed: s.registry.List, HomeElsewhere: s.instances.HomeElsewhere, Rouse: s.instances.Rouse}
 	if s.link != nil {
 		s.instances.Join(s.link)
 		s.logs.Join(s.link)

@@ -15,8 +15,8 @@ const passing cluster.Topic[letter] = "bus"
 // Processes is what a bus must know where a subscriber may be at rest, or on another node.
 type Processes struct {
 	Installed func() []*plugin.Plugin
-	// ServedElsewhere names the other node on which the plugin runs its services, or is "".
-	ServedElsewhere func(user plugin.UserID, pluginID string) cluster.Node
+	// HomeElsewhere names the other node on which the plugin runs for the user, or is "".
+	HomeElsewhere func(user plugin.UserID, pluginID string) cluster.Node
 	// Rouse returns once the plugin has loaded on this node, or has failed to.
 	Rouse func(user plugin.UserID, p *plugin.Plugin)
 }
@@ -46,8 +46,13 @@ func (b *Bus) JoinNodes(link cluster.Link) {
 	b.link = link
 	b.interests.Join(link, "bus.interests")
 	passing.Hear(link, func(_ cluster.Node, l letter) {
-		if l.Node == link.Self() {
-			b.deliver(l)
+		if l.Node != link.Self() {
+			return
+		}
+		for _, p := range b.Processes.Installed() {
+			if p.ID == l.To {
+				b.deliverOrRouse(p, l)
+			}
 		}
 	})
 }
@@ -65,29 +70,28 @@ func (b *Bus) route(l letter) (delivered int) {
 	return delivered
 }
 
-// routeTo prefers the process that runs the plugin's services, and then this node's.
+// routeTo sends the message to the plugin's home.
 func (b *Bus) routeTo(p *plugin.Plugin, patterns []string, l letter) (delivered int) {
+	if l.Node = b.Processes.HomeElsewhere(l.User, p.ID); l.Node == "" {
+		return b.deliverOrRouse(p, l)
+	}
+	passing.Tell(b.link, l)
+	for _, pattern := range slices.Compact(slices.Sorted(slices.Values(patterns))) {
+		if slices.Contains(b.interests.Elsewhere(interest{l.User, p.ID, pattern}), l.Node) {
+			delivered++
+		}
+	}
+	return delivered
+}
+
+func (b *Bus) deliverOrRouse(p *plugin.Plugin, l letter) (delivered int) {
 	if b.queueIfRousing(l) {
 		return 0
 	}
-	subscribed := map[cluster.Node]int{}
-	for _, pattern := range slices.Compact(slices.Sorted(slices.Values(patterns))) {
-		for _, node := range b.interests.Elsewhere(interest{l.User, p.ID, pattern}) {
-			subscribed[node]++
-			l.Node = max(l.Node, node)
-		}
-	}
-	if serving := b.Processes.ServedElsewhere(l.User, p.ID); subscribed[serving] > 0 {
-		l.Node = serving
-	} else if delivered = b.deliver(l); delivered > 0 {
-		return delivered
-	}
-	if l.Node == "" {
+	if delivered = b.deliver(l); delivered == 0 {
 		b.rouse(p, l)
-	} else {
-		passing.Tell(b.link, l)
 	}
-	return subscribed[l.Node]
+	return delivered
 }
 
 // queueIfRousing keeps the messages for a plugin that is starting in their order.
@@ -102,7 +106,7 @@ func (b *Bus) queueIfRousing(l letter) bool {
 	return rousing
 }
 
-// rouse starts a plugin that has no subscription anywhere, since it may make one as it loads.
+// rouse starts a plugin that has no subscription, since it may make one as it loads.
 func (b *Bus) rouse(p *plugin.Plugin, l letter) {
 	b.mu.Lock()
 	defer b.mu.Unlock()

@@ -47,6 +47,8 @@ type Instance struct {
 	listing  chan struct{}
 	// standby is nil but for a main process under Sharing, and is closed when that is promoted.
 	standby chan struct{}
+	// away is true of a process that only shows what a plugin with another home offers.
+	away bool
 	// lastSent is set only under Sharing, where a message counts as a use.
 	lastSent atomic.Pointer[time.Time]
 	// leaving is held while the server is unsubscribed from a resource.
@@ -87,6 +89,7 @@ func (s *Instances) launch(p *plugin.Plugin, place *slot, evicted *Instance) *In
 		i.standby = make(chan struct{})
 		i.seat.Standby = i.standby
 		i.promote()
+		i.away = i.isAway()
 	}
 	i.idle = time.AfterFunc(i.idleLimit(), i.stopIfIdle)
 	var predecessors []*Instance
@@ -156,7 +159,7 @@ func (i *Instance) supervise() {
 		<-i.life.Done()
 		s.mu.Lock()
 		_, alive := s.live[i]
-		graceful := alive && !i.aborted && i.loads() && !i.isBystander()
+		graceful := alive && !i.aborted && i.loads() && !i.isOutdated()
 		s.mu.Unlock()
 		if graceful {
 			i.unload(services)

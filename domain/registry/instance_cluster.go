@@ -24,6 +24,8 @@ func (s *Instances) Join(link cluster.Link) {
 	s.Sharing.link = link
 	s.Sharing.serving.Join(link, "processes.serving")
 	link.Follow(usesSubject, func(ctx context.Context, write cluster.Write) error { return s.LoadUses(ctx, write.User) })
+	link.OnMeet(s.rehome)
+	link.OnLeave(s.rehome)
 	askServices.Answer(link, func(_ context.Context, user plugin.UserID) ([]ServiceStatus, error) { return s.servicesHere(user), nil })
 }
 
@@ -65,14 +67,4 @@ func (s *Instances) exclusively(ctx context.Context, key pluginKey, work func(lo
 	if link.Current(ctx) == nil {
 		work(lock.Lost())
 	}
-}
-
-// ServedElsewhere returns the other node on which a member's plugin runs its services, or "".
-func (s *Instances) ServedElsewhere(user plugin.UserID, pluginID string) cluster.Node {
-	if s.link() != nil {
-		for _, node := range s.Sharing.serving.Elsewhere(Served{user, pluginID}) {
-			return node
-		}
-	}
-	return ""
 }

@@ -1,16 +1,21 @@
 package registry
 
 import (
+	"bytes"
 	"context"
+	"crypto/sha256"
 	"errors"
+	"fmt"
+	"slices"
 	"time"
 
 	"plughost/domain/cluster"
 	"plughost/domain/plugin"
 )
 
-// A plugin that stands keeps state in its memory, which its tools, commands and pages share with its services.
-// So all of them go to its home: the node that has the member's duty for it.
+// A resident plugin counts on being one process: it keeps state in memory, and stores that whole. So a member's calls,
+// commands, pages and messages for it go to its home, which is the node that has the duty for it or else one that
+// every node works out alike.
 
 const (
 	// homePatience outlasts a node's shutdown, and a contested lock.
@@ -22,24 +27,26 @@ const (
 // errMoved is the only answer of a home that says NotExecuted.
 var errMoved = &plugin.Error{Code: plugin.CodeNotAvailable, Message: "The plugin has moved to another node.", NotExecuted: true}
 
-// SendHome calls send with the plugin's home, and returns its error, unless the work is for this node: that is its
-// home, it needs none, or no node has room for it. If it has waited to find that out, it returns ErrChanged.
-// It calls send again only if nothing came of it.
+// SendHome calls send with the plugin's home, and returns its error, unless that is this node or it needs none.
+// If it has waited to find that out, it returns ErrChanged. It calls send again only if nothing came of it.
 func (s *Instances) SendHome(ctx context.Context, user plugin.UserID, p *plugin.Plugin, send func(cluster.Node) error) (sent bool, err error) {
 	link := s.link()
-	if link == nil || !stands(p) {
+	if link == nil || !p.Manifest.Runtime.Resident {
 		return false, nil
 	}
 	s.noteUse(ctx, user, p)
 	for began := time.Now(); time.Since(began) < homePatience; err = ErrChanged {
-		here, contending := s.dutyOf(user, p.ID)
+		s.mu.Lock()
+		home, awaited := s.homeOf(pluginKey{user, p.ID})
+		s.mu.Unlock()
 		pause := homePoll
-		switch home := s.ServedElsewhere(user, p.ID); {
+		switch {
 		case !link.IsCurrent():
 			return false, ErrChanged
-		case here || (home == "" && !contending):
+		case awaited:
+		case home == link.Self():
 			return false, err
-		case home != "":
+		default:
 			if err := send(home); !cameToNothing(err) {
 				return true, err
 			}
@@ -61,22 +68,65 @@ func cameToNothing(err error) bool {
 
 // RequireHome is what the answer to a send begins with.
 func (s *Instances) RequireHome(user plugin.UserID, pluginID string) error {
-	if here, _ := s.dutyOf(user, pluginID); !here {
+	if s.HomeElsewhere(user, pluginID) != "" {
 		return errMoved
 	}
 	return nil
 }
 
-// dutyOf says whether this node has a duty, and whether it would take it.
-func (s *Instances) dutyOf(user plugin.UserID, pluginID string) (held, contending bool) {
+// HomeElsewhere returns the home of a member's plugin if it has one and that is another node, or "".
+func (s *Instances) HomeElsewhere(user plugin.UserID, pluginID string) cluster.Node {
+	if s.link() == nil {
+		return ""
+	}
+	if p, err := s.Registry.Get(pluginID); err != nil || !p.Manifest.Runtime.Resident {
+		return ""
+	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	d := s.Sharing.duties[pluginKey{user, pluginID}]
-	return d != nil && d.held, d != nil && s.Sharing.roomForDuty(user)
+	if home, _ := s.homeOf(pluginKey{user, pluginID}); home != s.link().Self() {
+		return home
+	}
+	return ""
 }
 
-// isBystander is true of a process that only shows what a plugin with a home elsewhere offers. Its memory is out of
-// date, so it gets no onUnload in which to store that. It runs under owner.mu.
-func (i *Instance) isBystander() bool {
-	return i.owner.link() != nil && i.standby != nil && i.duty == nil && !i.wanted && stands(i.plugin)
+// homeOf also says whether a node is about to take the duty, which may be another. It runs under s.mu, as do the next two.
+func (s *Instances) homeOf(key pluginKey) (home cluster.Node, awaited bool) {
+	link, d := s.link(), s.Sharing.duties[key]
+	if d != nil && d.held {
+		return link.Self(), false
+	}
+	for _, node := range s.Sharing.serving.Elsewhere(Served{key.user, key.pluginID}) {
+		return node, false
+	}
+	// By rendezvous hashing, so that a node that comes or goes moves only its own share.
+	weight := func(node cluster.Node) []byte {
+		sum := sha256.Sum256(fmt.Appendf(nil, "%q %q %q", node, key.user, key.pluginID))
+		return sum[:]
+	}
+	home = slices.MaxFunc(append(link.Others(), link.Self()), func(a, b cluster.Node) int { return bytes.Compare(weight(a), weight(b)) })
+	return home, d != nil && s.Sharing.roomForDuty(key.user)
+}
+
+func (i *Instance) isAway() bool {
+	link := i.owner.link()
+	if link == nil || !i.resident() {
+		return false
+	}
+	home, _ := i.owner.homeOf(pluginKey{i.key.user, i.key.pluginID})
+	return home != link.Self()
+}
+
+// isOutdated is true of a process that gets no onUnload, in which it might store its memory over that of the home.
+func (i *Instance) isOutdated() bool { return i.away || (i.duty == nil && !i.wanted && i.isAway()) }
+
+// rehome ends the processes whose home has changed with the nodes, or may have while this one was out of touch.
+func (s *Instances) rehome(cluster.Node) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	for i := range s.live {
+		if i.resident() && i.duty == nil && (i.away != i.isAway() || !s.link().IsCurrent()) {
+			i.drain()
+		}
+	}
 }

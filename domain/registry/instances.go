@@ -285,7 +285,7 @@ func (s *Instances) instance(p *plugin.Plugin, key slotKey) (*Instance, error) {
 		place = s.slots[key]
 	}
 	if place != nil && place.current != nil {
-		if place.current.plugin.SameRun(p) {
+		if place.current.plugin.SameRun(p) && (!place.current.away || place.current.isAway()) {
 			return place.current, nil
 		}
 		place.current.drain()

@@ -114,7 +114,7 @@ func (s *Sites) capabilityFor(ctx context.Context, p *plugin.Plugin, t terms) (c
 
 // endIfMoved keeps a page whose plugin has moved away from starting a second process here. The console opens it anew.
 func (s *Sites) endIfMoved(l *lease) error {
-	if s.endpoints.Instances.ServedElsewhere(l.user, l.pluginID) == "" || s.endpoints.Instances.RequireHome(l.user, l.pluginID) == nil {
+	if s.endpoints.Instances.HomeElsewhere(l.user, l.pluginID) == "" {
 		return nil
 	}
 	s.leases.endIf(l.user, func(other *lease) bool { return other == l })

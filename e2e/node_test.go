@@ -183,6 +183,24 @@ func TestANodeThatIsCutOffDoesNothingAndMissesNothing(t *testing.T) {
 	c.AssertNoLeak(secret, postgres.Password, c.VaultKey)
 }
 
+func TestNoNodeDeniesWhatAnEventHasSaid(t *testing.T) {
+	t.Parallel()
+	c := harness.StartCluster(t, 1)
+	near := c.Nodes[0]
+	far, cable := c.AddNodeOnCable()
+	id := near.OK("POST", "/v1/tokens", M{"role": "agent"}).Text("id")
+	console := near.Watch()
+
+	cable.Stall()
+	revoked, listed := make(chan harness.Reply, 1), make(chan harness.Reply, 1)
+	go func() { revoked <- near.Do("DELETE", "/v1/tokens/"+id, nil) }()
+	console.Next("tokens.changed")
+	go func() { listed <- far.Do("GET", "/v1/tokens", nil) }()
+	harness.Await(t, revoked).Expect(t, "ok", "true")
+	cable.Mend()
+	harness.Await(t, listed).Expect(t, `tokens.#(id=="`+id+`")#`, "[]")
+}
+
 func TestAWaitingCallOutlastsARestartOfTheDatabase(t *testing.T) {
 	t.Parallel()
 	c := harness.StartClusterOn(t, postgres.Start(t), 2)

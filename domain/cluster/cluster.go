@@ -64,7 +64,7 @@ type Link interface {
 	// IsCurrent is Current with no wait, and AwaitCurrent one that also waits through an outage, until ctx ends.
 	IsCurrent() bool
 	AwaitCurrent(ctx context.Context) error
-	// Settle returns once each other node has dealt with all that this one has written and told, or is no longer
+	// Settle returns once each node has dealt with every write so far and all that this one has told, or is no longer
 	// Current. The caller holds no lock.
 	Settle(ctx context.Context)
 

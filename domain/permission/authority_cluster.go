@@ -35,6 +35,13 @@ func (a *Authority) OutlastOutage(ctx context.Context) error {
 	return a.link.AwaitCurrent(ctx)
 }
 
+// Settle is cluster.Link.Settle.
+func (a *Authority) Settle(ctx context.Context) {
+	if a.link != nil {
+		a.link.Settle(ctx)
+	}
+}
+
 // SentCaller is a Caller on its way to another node.
 type SentCaller struct {
 	Token              Hash

@@ -80,6 +80,8 @@ func (s *stream) forward(flow, wire context.Context) error {
 	for flow.Err() == nil {
 		due, err := s.subscription.Next(flow)
 		if err == nil {
+			// A client that hears of a change may ask any node for it.
+			s.authority.Settle(flow)
 			err = s.stillAllowed(flow)
 		}
 		if err == nil {

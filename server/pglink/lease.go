@@ -101,11 +101,7 @@ func (s *session) flush(ctx context.Context) {
 
 // settle waits for its own echo too, since only that shows which nodes had joined by then.
 func (s *session) settle(ctx context.Context) {
-	s.mu.Lock()
-	s.lastID++
-	id := s.lastID
-	s.post(envelope{Kind: kindSettle, ID: id})
-	s.mu.Unlock()
+	id := s.askToSettle()
 	for {
 		settled := s.settled.next()
 		if s.hasSettled(id) {
@@ -117,6 +113,25 @@ func (s *session) settle(ctx context.Context) {
 			return
 		}
 	}
+}
+
+// askToSettle shares a request that has not left yet, since one event may wake a thousand sockets.
+func (s *session) askToSettle() (id int64) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if outbox := s.work.outbox; len(outbox) > 0 && outbox[len(outbox)-1].Kind == kindSettle {
+		return outbox[len(outbox)-1].ID
+	}
+	s.lastID++
+	s.post(envelope{Kind: kindSettle, ID: s.lastID})
+	return s.lastID
+}
+
+func (s *session) noteEcho(id int64) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.echoed = id
+	s.settled.raise()
 }
 
 // hasSettled passes over a node whose lease has run out: only a heartbeat that follows the echo can renew that.

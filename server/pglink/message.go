@@ -131,8 +131,7 @@ func (s *session) receiveEnvelope(from cluster.Node, e envelope) {
 	case own && e.Kind == kindBeat:
 		s.deliver(0, func() { s.renewLease(time.Duration(e.ID)) })
 	case own && e.Kind == kindSettle:
-		s.echoed = e.ID
-		s.settled.raise()
+		s.deliver(0, func() { s.noteEcho(e.ID) })
 	case own:
 	case e.Kind == kindHello:
 		s.meet(from, e.Address)

@@ -4,6 +4,7 @@ import (
 	"context"
 	"time"
 
+	"plughost/domain/cluster"
 	"plughost/domain/plugin"
 )
 
@@ -20,6 +21,10 @@ func (h *Host) ready(ctx context.Context) error {
 	if err := h.services.db.Ping(ctx); err != nil {
 		h.probeLog.WarnContext(ctx, "the database did not answer a readiness probe", "error", err)
 		return plugin.Errorf(plugin.CodeNotAvailable, "The database does not answer. The host's log has the cause.")
+	}
+	// A node that has the database may still be catching up.
+	if link := h.services.link; link != nil && link.Current(ctx) != nil {
+		return cluster.ErrOutOfTouch
 	}
 	return nil
 }

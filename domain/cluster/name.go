@@ -37,7 +37,7 @@ func Holder(link Link, id string) (node Node, alive bool) {
 	return node, slices.Contains(link.Others(), node)
 }
 
-// Heir is for an id whose holder is gone. It returns the live node that takes its place, or "" for this one. All nodes
+// Heir is for an id that has no holder, or whose holder is gone. It returns the live node that takes it, or "" for this one. All nodes
 // choose the same, and keep to it when another leaves.
 func Heir(link Link, id string) Node {
 	rank := func(node Node) []byte {

@@ -1,12 +1,9 @@
 package registry
 
 import (
-	"bytes"
+	"cmp"
 	"context"
-	"crypto/sha256"
 	"errors"
-	"fmt"
-	"slices"
 	"time"
 
 	"plughost/domain/cluster"
@@ -99,13 +96,7 @@ func (s *Instances) homeOf(key pluginKey) (home cluster.Node, awaited bool) {
 	for _, node := range s.Sharing.serving.Elsewhere(Served{key.user, key.pluginID}) {
 		return node, false
 	}
-	// By rendezvous hashing, so that a node that comes or goes moves only its own share.
-	weight := func(node cluster.Node) []byte {
-		sum := sha256.Sum256(fmt.Appendf(nil, "%q %q %q", node, key.user, key.pluginID))
-		return sum[:]
-	}
-	home = slices.MaxFunc(append(link.Others(), link.Self()), func(a, b cluster.Node) int { return bytes.Compare(weight(a), weight(b)) })
-	return home, d != nil && s.Sharing.roomForDuty(key.user)
+	return cmp.Or(cluster.Heir(link, string(key.user)+"/"+key.pluginID), link.Self()), d != nil && s.Sharing.roomForDuty(key.user)
 }
 
 func (i *Instance) isAway() bool {

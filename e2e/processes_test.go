@@ -197,8 +197,8 @@ func TestRemovalEndsAMembersProcessesAndNoOthers(t *testing.T) {
 	c := harness.StartCluster(t, 1, people.Flags...)
 	here := c.Nodes[0]
 	there, cable := c.AddNodeOnCable()
-	here.Install(piServing("s"))
-	c.Install(harness.PIProbe("n").OnNode())
+	here.Install(piServing("s").OnNode())
+	here.Install(harness.PIProbe("n").OnNode())
 	c.Install(probe("p"))
 	here.InstallServer("m", harness.Fixture(t))
 	ann, bob := people.SignIn(c.Host, "ann@example.com").On(there), people.SignIn(c.Host, "bob@example.com").On(there)
@@ -213,7 +213,7 @@ func TestRemovalEndsAMembersProcessesAndNoOthers(t *testing.T) {
 	bobs := piEval(t, bob, "n", `return process.pid`).Int()
 
 	server := ann.Call("m", "process", M{}).Get("result.structuredContent.pid").Int()
-	piEval(t, ann, "s", `return 1`)
+	pids := []int64{server, theirs.Get("pid").Int(), piEval(t, ann, "s", `return process.pid`).Int()}
 	awaitServing(t, ann, c.Nodes, 1)
 	page := openFramed(t, there, ann, "p").socket()
 	running := ann.Begin("n", "run", M{"code": underWay})
@@ -223,10 +223,8 @@ func TestRemovalEndsAMembersProcessesAndNoOthers(t *testing.T) {
 		children, further := node.Offspring()
 		offspring = slices.Concat(offspring, children, further)
 	}
-	anns := slices.DeleteFunc(offspring, func(child harness.Child) bool {
-		return int64(child.PID) != server && int64(child.PID) != theirs.Get("pid").Int()
-	})
-	expectEqual(t, "Ann's native processes", len(anns), 2)
+	anns := slices.DeleteFunc(offspring, func(child harness.Child) bool { return !slices.Contains(pids, int64(child.PID)) })
+	expectEqual(t, "Ann's native processes", len(anns), 3)
 
 	here.OK("DELETE", "/v1/members/"+ann.UserID(), nil)
 	running.Wait().Expect(t, "ok", "false")
@@ -236,9 +234,7 @@ func TestRemovalEndsAMembersProcessesAndNoOthers(t *testing.T) {
 	for _, id := range []string{"n", "m"} {
 		here.OK("POST", "/v1/plugins/"+id+"/disable", nil)
 	}
-	for _, node := range c.Nodes {
-		harness.Poll(t, "Ann's scripts to end", func() bool { return processesOn(node) == "0" })
-	}
+	harness.Poll(t, "Ann's scripts to end", func() bool { return processesOn(there) == "0" })
 
 	t.Log("a removal that the member's node has missed")
 	bobID := bob.UserID()

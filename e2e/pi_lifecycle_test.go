@@ -46,6 +46,7 @@ func loggedLines(h *harness.Host, id string) string {
 }
 
 func TestAPluginContributesOnlyWhileEnabledAndLoaded(t *testing.T) {
+	harness.NeedsPersonalInstall(t) // On a node, services start after the install has answered.
 	h := start(t)
 	h.Install(wholePlugin("p", true))
 	expectContributions(t, h, 1)
@@ -167,6 +168,7 @@ func TestAPluginThatFloodsOrLeaksLeavesItsNeighbourAnswering(t *testing.T) {
 }
 
 func TestARevokedPermissionIsGoneAtOnceAndAfterARestart(t *testing.T) {
+	harness.NeedsPersonalInstall(t) // On a node, services start after the install has answered.
 	h := start(t)
 	h.Install(wholePlugin("p", true))
 	console := h.Watch()

@@ -82,6 +82,18 @@ func TestAnAdministratorSharesKeysThatMembersCannotReach(t *testing.T) {
 	bob.Do("PUT", "/v1/plugins/local/secrets/base", M{"value": "https://bob.example.com"}).Fails(t, 403, "PERMISSION_DENIED")
 	h.OK("DELETE", "/v1/plugins/local/secrets/key"+forTeam, nil)
 	expectEqual(t, "the address after the withdrawal", variable("BASE_URL"), "https://bob.example.com")
+
+	// So it does when the author has not marked the key as a secret.
+	expectOutput(t, cluster.Nodes[0].CLI("install", zipFile(t, "unmarked.mcpb", "", M{
+		"manifest_version": "0.3", "name": "unmarked", "version": "1",
+		"server": M{"type": "binary", "entry_point": "bin/run", "mcp_config": M{
+			"command": "bin/run", "env": M{"KEY": "${user_config.apiKey}", "NOTE": "${user_config.base}"},
+		}},
+		"user_config": M{"apiKey": M{"type": "string", "default": ""}, "base": M{"type": "string", "default": "https://api.example.com"}},
+	}), "--yes", "--approval", "allow"), "Installed unmarked")
+	bob.OK("PUT", "/v1/plugins/unmarked/secrets/base", M{"value": "https://bob.example.com"})
+	h.OK("PUT", "/v1/plugins/unmarked/secrets/apiKey"+forTeam, M{"value": secret})
+	bob.Call("unmarked", "show", nil).Says(t, "result.content.0.text", "key=[[redacted]] note=[https://api.example.com]")
 	h.AssertNoLeak(secret)
 }
 

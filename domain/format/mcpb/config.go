@@ -35,6 +35,7 @@ func (r *reader) readOption(option *jsondoc.Value, recipient string) {
 	if kind := option.Get("type").Required().OneOf("string", "number", "boolean", "directory", "file"); kind != "string" {
 		input.Type = plugin.InputType(kind)
 	}
+	input.Plain = input.Plain && !input.IsUnmarkedKey(option.Name())
 	c := plugin.Credential{
 		Key: option.Name(), Kind: plugin.CredentialSecret, Input: input,
 		Label: cmp.Or(option.Get("title").Optional().Text(maxLabelChars), option.Name()),

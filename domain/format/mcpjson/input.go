@@ -34,7 +34,6 @@ func (r *reader) requireInputs(destination plugin.Input) {
 			if r.published {
 				optional = readPublishedInput(v, &c)
 			}
-			input.Plain = !v.Get("password").Optional().Bool(false)
 			for _, option := range v.Get("options").Optional().List(0, maxItems) {
 				if option.Kind() == '{' {
 					option = option.Get("value").Required()
@@ -44,6 +43,9 @@ func (r *reader) requireInputs(destination plugin.Input) {
 			if fallback := v.Get("default"); fallback.Kind() != 'n' && fallback.IsString() {
 				input.Default = []plugin.Template{plugin.Literal(fallback.Literal())}
 			}
+			// An import has judged its inputs already, by their values too.
+			isSecret := v.Get("password").Optional().Bool(false) || r.published && input.IsUnmarkedKey(id)
+			input.Plain = !isSecret
 		}
 		if input.Default == nil && !optional {
 			r.require(plugin.RequireSecret, c)

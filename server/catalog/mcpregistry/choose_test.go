@@ -78,6 +78,19 @@ func TestWhatTheReviewShows(t *testing.T) {
 	}
 }
 
+func TestAKeyIsASecretThoughUnmarked(t *testing.T) {
+	for variable, isSecret := range map[string]bool{
+		`"name": "ACME_API_KEY"`: true, `"name": "githubToken"`: true, `"name": "PGPASSWORD"`: true, `"name": "KEY"`: true,
+		`"name": "PROJECT_KEY"`: false, `"name": "MAX_TOKENS"`: false, `"name": "TOKEN_URL"`: false, `"name": "MONKEY"`: false,
+		`"name": "USE_TOKEN", "format": "boolean"`: false, `"name": "END_TOKEN", "default": "end"`: false, `"name": "TOKEN", "choices": ["ETH"]`: false,
+	} {
+		m, err := declared(t, npm(`"environmentVariables": [{`+variable+`}]`))
+		if err != nil || m.Credentials[0].Input.Plain == isSecret {
+			t.Errorf("%s: want a secret %v, error %v", variable, isSecret, err)
+		}
+	}
+}
+
 func TestWhatCannotBeRunSaysWhy(t *testing.T) {
 	for fields, want := range map[string]string{
 		``:                                        "no package and no remote",

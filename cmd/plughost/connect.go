@@ -86,7 +86,8 @@ func clientCommand(verb, short string, file *string) *cobra.Command {
 // hookups returns one for every client, installed or not.
 func (t *target) hookups() (all []hookup, err error) {
 	if t.url != "" {
-		return nil, errors.New("this command is for a host on this machine; for another, have the client run `plughost mcp --url URL` with an agent token in PLUGHOST_TOKEN")
+		return nil, errors.New("this command is for a host on this machine; for another, add its /mcp to the client as a remote server, which signs in through " +
+			"the browser, or have the client run `plughost mcp --url URL` with an agent token in PLUGHOST_TOKEN")
 	}
 	dir, err := datadir.At(t.dataDir)
 	if err != nil {

@@ -44,8 +44,10 @@ func serveCommand(t *target) *cobra.Command {
 			fmt.Println("plughost is ready at", host.URL)
 			advice := "Run `plughost open` to sign in to the console."
 			if config.Team() {
-				advice = "People sign in there. The provider must know the redirect URI " + host.URL + console.SignInCallback +
-					"\nInvite an administrator with `plughost member add EMAIL --admin`."
+				advice = "People sign in there. The provider must know the redirect URI " + host.URL + console.SignInCallback
+				if config.OIDC.FirstAdmins == "" {
+					advice += "\nInvite an administrator with `plughost member add EMAIL --admin`."
+				}
 			} else if isTerminal(os.Stdout) {
 				// The link is a credential, so it goes to a person and never into a log.
 				if link, err := host.SignInLink(command.Context()); err == nil {

@@ -143,7 +143,7 @@ func insertMedia(tx *sqlx.Tx, user plugin.UserID, blob media.Blob, producer *med
 	return private, insertReader(tx, user, blob.Hash, *producer)
 }
 
-// makeRoom forgets the oldest media of whichever source holds the most, so that one plugin cannot push out the others'.
+// makeRoom forgets the oldest media of the largest source of whoever holds the most, so that no member or plugin can push out the others'.
 func (m *Media) makeRoom(tx *sqlx.Tx, spared string) (evicted []string, err error) {
 	for {
 		var used int64
@@ -154,7 +154,9 @@ func (m *Media) makeRoom(tx *sqlx.Tx, spared string) (evicted []string, err erro
 		err := tx.Get(&hash, `
 			DELETE FROM media WHERE (user_id, hash) = (
 				SELECT user_id, hash FROM media WHERE hash <> ?1 AND (user_id, source) = (
-					SELECT user_id, source FROM media WHERE hash <> ?1 GROUP BY user_id, source ORDER BY sum(CASE WHEN size > ?2 THEN size ELSE ?2 END) DESC LIMIT 1)
+					SELECT user_id, source FROM media WHERE hash <> ?1 GROUP BY user_id, source
+					ORDER BY sum(sum(CASE WHEN size > ?2 THEN size ELSE ?2 END)) OVER (PARTITION BY user_id) DESC,
+						sum(CASE WHEN size > ?2 THEN size ELSE ?2 END) DESC LIMIT 1)
 				ORDER BY stored_at LIMIT 1)
 			RETURNING hash`, spared, minMediaCharge)
 		if err != nil {

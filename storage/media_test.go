@@ -60,3 +60,24 @@ func checkFullMediaStore(t *testing.T, db, _ *DB) {
 		t.Errorf("%d files are left, want 4", len(entries))
 	}
 }
+
+func TestAMemberCannotPushOutTheMediaOfOneWhoHoldsLess(t *testing.T) {
+	onBoth(t, func(t *testing.T, db, _ *DB) {
+		ctx := t.Context()
+		store, err := OpenMedia(ctx, db, t.TempDir(), 5*minMediaCharge)
+		noError(t, err)
+		oldest, err := store.Save(ctx, "grace", media.Blob{}, strings.NewReader("first"), nil)
+		noError(t, err)
+		_, err = store.Save(ctx, "grace", media.Blob{}, strings.NewReader("second"), nil)
+		noError(t, err)
+		// Each of ada's plugins holds less than grace does.
+		for _, id := range []string{"a", "b", "c", "d"} {
+			_, err = db.SavePlugin(ctx, plugin.Record{ID: id, Installation: id}, plugin.AuditEntry{})
+			noError(t, err)
+			_, err = store.Save(ctx, "ada", media.Blob{}, strings.NewReader(id), &media.Reader{Installation: id, Claim: media.Produced})
+			noError(t, err)
+		}
+		_, _, err = store.Find(ctx, "grace", "", oldest.Hash)
+		noError(t, err)
+	})
+}

@@ -12,10 +12,12 @@ func TestWhatPluginsSayAndShowReachesEveryNode(t *testing.T) {
 	people := harness.NewPeople(t)
 	c := harness.StartCluster(t, 3, people.Flags...)
 	c.Install(piHearing("listener"))
-	c.Install(piOnBus("speaker", "clipboard.read", "clipboard.write"))
 	c.Install(showy("p"))
 	c.Install(harness.PIProbe("tinted").With(M{"contributes": M{"settings": []M{{"key": "colour", "type": "string", "title": "Colour"}}}}))
 	ann, bob := people.SignIn(c.Host, "ann@example.com"), people.SignIn(c.Host, "bob@example.com")
+	_, apart := c.HomeOf(ann, "listener")
+	speaker := c.IDAtHome(apart, ann, "speaker")
+	c.Install(piOnBus(speaker, "clipboard.read", "clipboard.write"))
 	onA, onB, onC := ann.On(c.Nodes[0]), ann.On(c.Nodes[1]), ann.On(c.Nodes[2])
 	recording := c.RecordNotifications()
 	const argument = "an-argument-of-a-call"
@@ -24,7 +26,7 @@ func TestWhatPluginsSayAndShowReachesEveryNode(t *testing.T) {
 		piEval(t, member, "listener", `return 1`)
 	}
 	for n, member := range []*harness.Client{onC, onA, onB, onC} {
-		piEval(t, member, "speaker", `return pi.bus.publish("notes.saved", `+"1234"[n:n+1]+`)`).Expect(t, "delivered", "1")
+		piEval(t, member, speaker, `return pi.bus.publish("notes.saved", `+"1234"[n:n+1]+`)`).Expect(t, "delivered", "1")
 		awaitHeard(t, onC, "1 2 3 4"[:2*n+1])
 	}
 	bob.Get("/v1/plugins/listener/logs").Expect(t, "lines.#", "0")
@@ -37,11 +39,11 @@ func TestWhatPluginsSayAndShowReachesEveryNode(t *testing.T) {
 		piEval(t, member, "tinted", `return state.told`).Says(t, "@this", "teal")
 	}
 
-	piEval(t, onA, "speaker", `await pi.clipboard.writeText("`+argument+`")`)
+	piEval(t, onA, speaker, `await pi.clipboard.writeText("`+argument+`")`)
 	onB.Get("/v1/clipboard").Expect(t, "text", argument)
 	bob.Get("/v1/clipboard").Expect(t, "text", "")
 	onB.OK("PUT", "/v1/clipboard", M{"text": "later"})
-	piEval(t, onC, "speaker", `return pi.clipboard.getHistory()`).Expect(t, "#.text", `["later","`+argument+`"]`)
+	piEval(t, onC, speaker, `return pi.clipboard.getHistory()`).Expect(t, "#.text", `["later","`+argument+`"]`)
 	onC.OK("DELETE", "/v1/clipboard", nil)
 	onA.Get("/v1/clipboard").Expect(t, "text", "")
 
@@ -59,8 +61,8 @@ func TestWhatPluginsSayAndShowReachesEveryNode(t *testing.T) {
 	onC.OK("DELETE", "/v1/ui/badges/p", nil)
 	onA.Get("/v1/ui").Expect(t, "badges", "[]", "cards", "[]")
 
-	piEval(t, onA, "speaker", `console.log("`+argument+`")`)
-	onC.Get("/v1/plugins/speaker/logs?wait=true").Expect(t, "lines.0.text", argument)
+	piEval(t, onA, speaker, `console.log("`+argument+`")`)
+	onC.Get("/v1/plugins/"+speaker+"/logs?wait=true").Expect(t, "lines.0.text", argument)
 	if opened := recording.Opened(); strings.Contains(opened, argument) || !strings.Contains(opened, "notes.saved") {
 		t.Errorf("the notifications must hold the bus's messages and no argument: %s", opened)
 	}

@@ -38,23 +38,24 @@ func TestNodesShareASignInAndSpendEachRefreshTokenOnce(t *testing.T) {
 	nodes := harness.StartCluster(t, 2)
 	c, cable := nodes.AddNodeOnCable()
 	a, b := nodes.Nodes[0], nodes.Nodes[1]
-	a.Install(probe("p", signIn("account", nil)))
+	p := nodes.IDAtHome(c, c.Client, "p")
+	a.Install(probe(p, signIn("account", nil)))
 	h := oauthHost{b, t, a.NewProvider(authHost, apiHost), b.Watch()}
 	recording := nodes.RecordNotifications()
 	const profile = `{"email":"` + ada + `"}`
 
 	t.Log("a refusal at one node shows on another's card")
-	first, second := a.Begin("p", "fetch", getAPI), b.Begin("p", "fetch", getAPI)
+	first, second := a.Begin(p, "fetch", getAPI), b.Begin(p, "fetch", getAPI)
 	card := h.console.CardFor(first)
 	openURL := b.Run(card, "oauth_connect").Text("openUrl")
 	c.Run(h.console.CardFor(second), "oauth_connect").Expect(t, "openUrl", openURL)
 	harness.Browse(onNode(c, h.provider.Consent(openURL, ada)) + "&error=access_denied")
 	card = h.console.Updated(card, "steps.0.errorCode", "AUTH_CANCELLED")
 	h.console.Next("plugin.changed", "reason", "sign_in_failed")
-	a.Get("/v1/plugins/p/oauth").Says(t, "oauth.0.lastError", "declined")
+	a.Get("/v1/plugins/"+p+"/oauth").Says(t, "oauth.0.lastError", "declined")
 
 	redirect := h.provider.Consent(b.Run(card, "oauth_connect").Text("openUrl"), ada)
-	c.Get("/v1/plugins/p/oauth").Expect(t, "oauth.0.lastError", "")
+	c.Get("/v1/plugins/"+p+"/oauth").Expect(t, "oauth.0.lastError", "")
 	spent, release := holdNextReply(t, h.provider)
 	go harness.Browse(onNode(c, redirect))
 	harness.Await(t, spent)
@@ -65,11 +66,13 @@ func TestNodesShareASignInAndSpendEachRefreshTokenOnce(t *testing.T) {
 	second.Wait().Expect(t, "result.body", profile)
 	expectRequests(t, a, apiHost, 2)
 
-	t.Log("all nodes are refused at once")
+	t.Log("all nodes find at once that the token has run out")
 	const rounds = 3
-	for range rounds {
-		h.provider.ExpireAccess()
-		for _, reply := range together(nodes.Nodes, func(node *harness.Host) harness.Reply { return node.Call("p", "fetch", getAPI) }) {
+	h.provider.Edit(runOutAtOnce)
+	for round := range rounds {
+		h.provider.SignIn(a.OK("POST", "/v1/plugins/"+p+"/oauth/account/connect", nil).Text("openUrl"), ada)
+		h.expectTokenRequests("refresh_token", round)
+		for _, reply := range together(nodes.Nodes, func(node *harness.Host) harness.Reply { return node.Call(p, "fetch", getAPI) }) {
 			reply.Expect(t, "result.body", profile)
 		}
 	}
@@ -78,19 +81,21 @@ func TestNodesShareASignInAndSpendEachRefreshTokenOnce(t *testing.T) {
 	t.Log("a node loses the database, and its lock, with the next refresh token on its way to it")
 	h.provider.ExpireAccess()
 	spent, release = holdNextReply(t, h.provider)
-	cutOff := c.Begin("p", "fetch", getAPI)
+	cutOff := c.Begin(p, "fetch", getAPI)
 	harness.Await(t, spent)
 	cable.Cut()
 	release()
 	cutOff.Wait()
-	a.Call("p", "fetch", getAPI).Expect(t, "result.status", "401")
-	waiting := a.Begin("p", "fetch", getAPI)
+	harness.AwaitTogether(t, nodes.Nodes[:2])
+	a.Call(p, "fetch", getAPI).Expect(t, "result.status", "401")
+	waiting := a.Begin(p, "fetch", getAPI)
 	h.console.CardFor(waiting).Expect(t, "steps.0.state", "expired")
 	cable.Mend()
 	waiting.Wait().Expect(t, "result.body", profile)
 	h.expectTokenRequests("refresh_token", rounds+1)
+	nodes.AwaitReady()
 	h.provider.ExpireAccess()
-	h.expectUser(getAPI, ada)
+	b.Call(p, "fetch", getAPI).Expect(t, "result.body", profile)
 
 	t.Log("a node dies with a code in its hands; a port that is taken leaves pasting")
 	taken, err := net.Listen("tcp", "127.0.0.1:0")
@@ -102,7 +107,6 @@ func TestNodesShareASignInAndSpendEachRefreshTokenOnce(t *testing.T) {
 	paste := func(node *harness.Host, openURL string) harness.Reply {
 		return node.Do("POST", "/v1/oauth/callback", M{"url": h.provider.Consent(openURL, ada)})
 	}
-	nodes.AwaitReady()
 	spent, _ = holdNextReply(t, h.provider)
 	go paste(c, b.Run(card, "oauth_connect").Text("openUrl"))
 	harness.Await(t, spent)

@@ -1,6 +1,7 @@
 package e2e
 
 import (
+	"encoding/json"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -9,6 +10,7 @@ import (
 	"testing"
 
 	"plughost/e2e/harness"
+	"plughost/e2e/standin/mcpserver"
 )
 
 // The bundled Timer keeps its timers in memory, where its service rings them, and stores the list whole.
@@ -105,4 +107,65 @@ func TestACallGoesToItsPluginsNodeOnceAndItsCallerIsStillAsked(t *testing.T) {
 	running.Wait().Expect(t, "errorCode", "NOT_AVAILABLE").Says(t, "message", "may have run")
 	expectRan(t, other, `[]`)
 	expectEqual(t, "whether it ran there", strings.Contains(other.Log(), "under way"), false)
+}
+
+func TestAServerIsOneProcessWhicheverNodeItsClientReaches(t *testing.T) {
+	t.Parallel()
+	c := harness.StartCluster(t, 3)
+	c.Nodes[0].InstallServer("s", harness.Fixture(t))
+	home, other := c.HomeOf(c.Client, "s")
+	recording := c.RecordNotifications()
+	pidThrough := func(node *harness.Host) string {
+		return node.Call("s", "process", M{}).Expect(t, "ok", "true").Text("result.structuredContent.pid")
+	}
+	pid := pidThrough(other)
+	for _, node := range c.Nodes {
+		expectEqual(t, "the server's process", pidThrough(node), pid)
+		node.Get("/v1/plugins").Expect(t, "plugins.0.state", "running")
+	}
+	other.Call("s", "add_tool", M{"name": "new"})
+	other.Call("s", "new", M{}).Expect(t, firstText, "new")
+	other.Call("s", "none", M{}).Fails(t, 404, "TOOL_NOT_FOUND")
+
+	t.Log("all that passes between a client and its server")
+	client := other.Wire(singlePath, oldRevision, M{"elicitation": M{}})
+	client.Use("structured", json.RawMessage(`{"n":9007199254740993}`)).Expect(t, "result.structuredContent", `{"n":9007199254740993}`)
+	client.Use("fail", M{"text": argument}).Expect(t, "result.isError", "true", firstText, argument)
+	client.Use("refuse", M{}).Expect(t, "error.code", "-32050", "error.data.why", "asked to")
+	client.Ask("resources/read", M{"uri": "fixture://echo/x"}).Expect(t, "result.contents.0.text", "the text of fixture://echo/x")
+	steps := client.Start("tools/call", M{"name": "progress", "_meta": M{"progressToken": "mine"}})
+	for _, step := range []string{"step 1", "step 2", "step 3"} {
+		steps.Next().Expect(t, "params.progressToken", "mine", "params.message", step)
+	}
+	steps.Next().Expect(t, firstText, "done")
+	client.Ask("logging/setLevel", M{"level": "warning"})
+	client.Start("tools/call", M{"name": "log", "arguments": M{"text": argument}}).Next().Expect(t, "params.level", "error", "params.data", argument)
+	asked := client.Start("tools/call", M{"name": "elicit"})
+	client.Respond(asked.Until("elicitation/create"), M{"action": "accept", "content": M{"name": argument}})
+	asked.Until("").Says(t, firstText, argument)
+
+	t.Log("a subscription, which holds when the home changes")
+	client.Ask("resources/subscribe", M{"uri": mcpserver.Note}).Expect(t, "result", "{}")
+	notices := client.Listen(nil)
+	client.Use("touch", M{})
+	notices.Until("notifications/resources/updated")
+	home.Kill()
+	c.AwaitReady()
+	client.Use("touch", M{}).Expect(t, firstText, "true")
+	notices.Until("notifications/resources/updated")
+
+	t.Log("a node that joins takes its share, and the process that it replaces ends")
+	old, _ := c.HomeOf(c.Client, "s")
+	late := c.AddNode()
+	// A node has another name at each start.
+	for heir, _ := c.HomeOf(c.Client, "s"); heir != late; heir, _ = c.HomeOf(c.Client, "s") {
+		late.Stop()
+		late.Serve()
+	}
+	c.AwaitReady()
+	harness.Poll(t, "the process to end", func() bool { return processesOn(old) == "0" })
+	client.Use("touch", M{})
+	notices.Until("notifications/resources/updated")
+	c.Note(recording.Raw(), recording.Opened(), c.Dump())
+	c.Host.AssertNoLeak(argument)
 }

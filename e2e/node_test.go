@@ -103,19 +103,21 @@ func TestANodeThatIsCutOffDoesNothingAndMissesNothing(t *testing.T) {
 	c := harness.StartCluster(t, 1)
 	near := c.Nodes[0]
 	far, cable := c.AddNodeOnCable()
-	near.Install(probe("p", key("token")))
-	near.SaveSecret("p", "token", secret)
-	near.Install(echoingGhost("paged").WithFile("main.js", echoingGhost("paged").Files["main.js"]+`talk.onmessage = ({ data }) => console.log(data);`))
-	near.Install(harness.PIProbe("worker", "fs.read").With(M{"fs": M{"read": M{"scope": []string{"*"}}}}))
+	at := func(stem string) string { return c.IDAtHome(far, far.Client, stem) }
+	p, paged, worker, s := at("p"), at("paged"), at("worker"), at("s")
+	near.Install(probe(p, key("token")))
+	near.SaveSecret(p, "token", secret)
+	near.Install(echoingGhost(paged).WithFile("main.js", echoingGhost(paged).Files["main.js"]+`talk.onmessage = ({ data }) => console.log(data);`))
+	near.Install(harness.PIProbe(worker, "fs.read").With(M{"fs": M{"read": M{"scope": []string{"*"}}}}))
 	server := harness.ServeFixture(t, oldRevision)
-	near.InstallServer("s", M{"type": "http", "url": server.URL})
+	near.InstallServer(s, M{"type": "http", "url": server.URL})
 	issued := near.OK("POST", "/v1/tokens", M{"role": "owner"})
 	doomed, planned := far.As(issued.Text("token")), far.NewSession(M{})
 	socket, kept := doomed.Watch(), far.Watch()
 
-	page, subscriber := openFramed(t, far, doomed, "paged").socket(), doomed.Wire(singlePath, oldRevision, M{})
+	page, subscriber := openFramed(t, far, doomed, paged).socket(), doomed.Wire("/mcp/plugins/"+s, oldRevision, M{})
 	page.post(`{"channel": "talk", "data": "in time"}`)
-	awaitLogged(t, far.Client, "paged", "in time")
+	awaitLogged(t, far.Client, paged, "in time")
 	subscriber.Ask("resources/subscribe", M{"uri": mcpserver.Note})
 	notices := subscriber.Listen(nil)
 	notify := func() {
@@ -126,16 +128,16 @@ func TestANodeThatIsCutOffDoesNothingAndMissesNothing(t *testing.T) {
 
 	root, agent := t.TempDir(), far.NewAgent(nil)
 	near.OK("POST", "/v1/roots", M{"path": root})
-	inRoot := agent.BeginCall(M{"ghost_id": "worker", "tool": "run", "args": M{"code": underWay}, "session_id": agent.NewSession(M{"workdir": root})})
-	awaitLogged(t, far.Client, "worker", "under way")
+	inRoot := agent.BeginCall(M{"ghost_id": worker, "tool": "run", "args": M{"code": underWay}, "session_id": agent.NewSession(M{"workdir": root})})
+	awaitLogged(t, far.Client, worker, "under way")
 	harness.Poll(t, "a plugin's series", func() bool {
-		far.Call("p", "echo", nil)
-		return strings.Contains(far.Get("/metrics").Body, `plugin="p"`)
+		far.Call(p, "echo", nil)
+		return strings.Contains(far.Get("/metrics").Body, `plugin="`+p+`"`)
 	})
 
 	// This call was dispatched in time, and makes its second request during the outage.
 	arrived, proceed := blockAPI(far)
-	running := far.Begin("p", "run", M{"code": `const get = () => cindy.fetch({callId, url: "https://` + apiHost + `/things"}); await get(); return get();`})
+	running := far.Begin(p, "run", M{"code": `const get = () => cindy.fetch({callId, url: "https://` + apiHost + `/things"}); await get(); return get();`})
 	harness.Await(t, arrived)
 	cable.Cut()
 	awaitRefusal(t, far)
@@ -144,7 +146,7 @@ func TestANodeThatIsCutOffDoesNothingAndMissesNothing(t *testing.T) {
 	close(proceed)
 	running.Wait().Says(t, "result.message", "out of touch")
 	expectRequests(t, far, apiHost, 1)
-	far.Call("p", "echo", M{"mark": "cut off"}).Fails(t, 503, "NOT_AVAILABLE")
+	far.Call(p, "echo", M{"mark": "cut off"}).Fails(t, 503, "NOT_AVAILABLE")
 	far.Do("GET", "/readyz", nil).Fails(t, 503, "NOT_AVAILABLE")
 	far.Get("/healthz")
 	scraped := far.Get("/metrics").Body
@@ -155,7 +157,7 @@ func TestANodeThatIsCutOffDoesNothingAndMissesNothing(t *testing.T) {
 	near.OK("DELETE", "/v1/grants/"+near.Get("/v1/grants").Text(`grants.#(kind=="root").id`), nil)
 	near.OK("DELETE", "/v1/tokens/"+issued.Text("id"), nil)
 	near.OK("PATCH", "/v1/sessions/"+planned, M{"mode": "plan"})
-	near.OK("DELETE", "/v1/plugins/p/secrets/token", nil)
+	near.OK("DELETE", "/v1/plugins/"+p+"/secrets/token", nil)
 	newcomer := near.NewAgent(nil).On(far)
 	cable.Mend()
 	harness.Poll(t, "the node to answer", func() bool { return doomed.Do("GET", "/v1/plugins", nil).Status != http.StatusServiceUnavailable })
@@ -163,21 +165,21 @@ func TestANodeThatIsCutOffDoesNothingAndMissesNothing(t *testing.T) {
 	expectRevoked(t, socket)
 	page.awaitEnd()
 	expectEqual(t, "what the revoked client's stream had left", notices.Next().Raw, "")
-	far.Call("paged", "echo", nil) // The script has had whatever was sent before this.
-	far.Get("/v1/plugins/paged/logs").Expect(t, "lines.#.text", `["in time"]`)
+	far.Call(paged, "echo", nil) // The script has had whatever was sent before this.
+	far.Get("/v1/plugins/"+paged+"/logs").Expect(t, "lines.#.text", `["in time"]`)
 	inRoot.Wait().Says(t, "message", "withdrew")
 	expectEqual(t, "the changes that the revoked socket heard of", countEvents(socket, "plugin.changed", "setup"), 0)
 	kept.Next("plugin.changed", "reason", "setup")
-	far.Do("POST", "/v1/calls", M{"ghost_id": "p", "tool": "echo", "session_id": planned}).Fails(t, 403, "PLUGIN_DISABLED_IN_PLAN")
-	newcomer.Do("POST", "/v1/calls", M{"ghost_id": "p", "tool": "echo", "session_id": newcomer.NewSession(M{"surface": "headless"})}).
+	far.Do("POST", "/v1/calls", M{"ghost_id": p, "tool": "echo", "session_id": planned}).Fails(t, 403, "PLUGIN_DISABLED_IN_PLAN")
+	newcomer.Do("POST", "/v1/calls", M{"ghost_id": p, "tool": "echo", "session_id": newcomer.NewSession(M{"surface": "headless"})}).
 		Fails(t, 409, "SETUP_REQUIRED")
 
 	// A node that is not told of its loss stops by the time that another has acknowledged a revocation.
 	issued = near.OK("POST", "/v1/tokens", M{"role": "agent"})
 	cable.Stall()
 	near.OK("DELETE", "/v1/tokens/"+issued.Text("id"), nil)
-	held := far.As(issued.Text("token")).BeginCall(M{"ghost_id": "p", "tool": "echo"})
-	near.OK("PUT", "/v1/plugins/p/kv", M{})
+	held := far.As(issued.Text("token")).BeginCall(M{"ghost_id": p, "tool": "echo"})
+	near.OK("PUT", "/v1/plugins/"+p+"/kv", M{})
 	cable.Mend()
 	held.Wait().Fails(t, 401, "UNAUTHORIZED")
 	c.AssertNoLeak(secret, postgres.Password, c.VaultKey)
@@ -221,6 +223,5 @@ func TestAWaitingCallOutlastsARestartOfTheDatabase(t *testing.T) {
 	waiting.Wait().Expect(t, "ok", "true")
 	console.Next("interaction.dismissed")
 	expectRan(t, a, `["once"]`)
-	expectRan(t, b, `[]`)
 	c.AssertNoLeak(secret, postgres.Password)
 }

@@ -25,12 +25,15 @@ func piServing(id string) harness.Ghost {
 func awaitServing(t *testing.T, member *harness.Client, nodes []*harness.Host, start int) (serving *harness.Host) {
 	t.Helper()
 	harness.Poll(t, "the service to start", func() bool {
-		at := slices.IndexFunc(nodes, func(node *harness.Host) bool { return strings.Contains(node.Log(), fmt.Sprint("service-start-", start)) })
+		at := slices.IndexFunc(nodes, func(node *harness.Host) bool {
+			return strings.Contains(node.Log(), fmt.Sprint("service-start-", start))
+		})
 		if at >= 0 {
 			serving = nodes[at]
 		}
 		return at >= 0
 	})
+	harness.AwaitTogether(t, nodes)
 	for _, node := range nodes {
 		expectEqual(t, "the start that a call sees", int(piEval(t, member.On(node), "s", `return state.start`).Int()), start)
 		harness.Poll(t, "each node to show it", func() bool { return member.On(node).Get("/v1/services").Text("services.0.state") == "running" })
@@ -238,7 +241,9 @@ func TestRemovalEndsAMembersProcessesAndNoOthers(t *testing.T) {
 
 	t.Log("a removal that the member's node has missed")
 	bobID := bob.UserID()
-	bob.Call("p", "echo", nil)
+	id := c.IDAtHome(there, bob, "p")
+	c.Install(probe(id))
+	bob.Call(id, "echo", nil)
 	expectEqual(t, "Bob's processes", processesOn(there), "1")
 	cable.Cut()
 	here.OK("DELETE", "/v1/members/"+bobID, nil)

@@ -91,6 +91,9 @@ func (h *Host) start(ctx context.Context, log *slog.Logger) error {
 	if err := dir.Write(datadir.PublicURL, h.URL); err != nil {
 		return err
 	}
+	if self := h.services.self; self != "" {
+		log = log.With("node", self)
+	}
 	log.Info("started", "version", h.config.Version, "url", h.URL, "data", string(dir))
 	return dir.Announce(localURL("http", listening))
 }

@@ -52,8 +52,8 @@ type Gate struct {
 	rosters   rosters
 	listeners listeners
 	waiting   atomic.Int64
-	// away is nil on a host without a cluster.
-	away *awayCalls
+	// others is nil on a host without a cluster.
+	others *others
 }
 
 // Request is one call. Nothing in it is kept once Gate.Call has returned.
@@ -182,12 +182,12 @@ func (c *passage) attempt(ctx context.Context) (instance *registry.Instance, err
 		return nil, err
 	}
 	if err := c.admit(ctx); err != nil {
-		return nil, err
+		return nil, c.unlessHomeHasTool(ctx, err)
 	}
 	if err := c.requireSetup(ctx); err != nil {
 		return nil, err
 	}
-	if err := c.requireTool(ctx); err != nil {
+	if err := c.requireTool(ctx); err != nil || c.answer != nil {
 		return nil, err
 	}
 	if err := c.requireApproval(ctx); err != nil {
@@ -196,16 +196,16 @@ func (c *passage) attempt(ctx context.Context) (instance *registry.Instance, err
 	if err := c.offerRoot(ctx); err != nil {
 		return nil, err
 	}
-	var server *plugin.Server
-	if c.tool != nil && c.tool.Listed != nil {
-		server = c.plugin.Manifest.Server(c.tool.Listed.ServerID)
-	}
 	// Before the files, whose tickets hold only on the node that makes them.
-	if sent, err := c.sendHome(ctx, server); err != nil || sent {
+	if sent, err := c.sendHome(ctx); err != nil || sent {
 		return nil, err
 	}
 	if err := c.handOverFiles(ctx); err != nil || c.Handover.GrantOnly {
 		return nil, err
+	}
+	var server *plugin.Server
+	if c.tool != nil && c.tool.Listed != nil {
+		server = c.plugin.Manifest.Server(c.tool.Listed.ServerID)
 	}
 	return c.acquire(ctx, server)
 }
@@ -239,6 +239,9 @@ func (c *passage) requireTool(ctx context.Context) error {
 		return errAgain
 	}
 	if err := c.offerRoot(ctx); err != nil {
+		return err
+	}
+	if sent, err := c.sendHome(ctx); err != nil || sent {
 		return err
 	}
 	instance, err := c.acquire(ctx, server)

@@ -3,7 +3,6 @@ package call
 import (
 	"context"
 	"errors"
-	"sync"
 	"time"
 
 	"github.com/google/uuid"
@@ -12,20 +11,11 @@ import (
 	"plughost/domain/files"
 	"plughost/domain/permission"
 	"plughost/domain/plugin"
-	"plughost/domain/registry"
 )
 
 // A call to a plugin whose home is another node waits for setup and approval where it arrived, and passes the rest
 // of the gate there. All of this is asked directly, since it holds arguments.
-const (
-	askCall cluster.Question[sentCall, sentOutcome] = "calls.run"
-	askHear cluster.Question[[]callNews, struct{}]  = "calls.hear"
-	// askGone is answered once the caller has gone.
-	askGone cluster.Question[string, struct{}] = "calls.gone"
-)
-
-// maxNews bounds the progress that waits for one node.
-const maxNews = 1024
+const askCall cluster.Question[sentCall, sentOutcome] = "calls.run"
 
 // sentCall has bytes for JSON, which must pass unchanged.
 type sentCall struct {
@@ -33,7 +23,9 @@ type sentCall struct {
 	From                         cluster.Node
 	Caller                       permission.SentCaller
 	PluginID, Tool, PlanReplaced string
+	Method                       plugin.Method
 	Args                         []byte
+	Client                       *sentClient
 	Handover                     files.Handover
 	Approved                     permission.Right
 	// HoldLeft is in nanoseconds.
@@ -41,45 +33,39 @@ type sentCall struct {
 	Direct, Unattended, Invites bool
 }
 
-type sentOutcome struct{ Result, Beside []byte }
+type sentOutcome struct {
+	Result, Beside []byte
+	Whole          bool
+}
 
-// callNews is an invitation if it has a link, and progress otherwise.
-type callNews struct{ ID, Link, Note string }
-
-// awayCalls are this node's calls that other nodes are running.
-type awayCalls struct {
-	link cluster.Link
-	news cluster.Courier[callNews]
-
-	// mu is held while a caller is told, so that none is after its call has ended.
-	mu   sync.Mutex
-	byID map[string]*Request
+// others is what joins a gate to those of the other nodes.
+type others struct {
+	link      cluster.Link
+	calls     awayCalls
+	listeners farListeners
 }
 
 // Join lets calls reach a plugin's home.
 func (g *Gate) Join(link cluster.Link) {
-	g.away = &awayCalls{link: link, byID: map[string]*Request{}}
-	g.away.news = cluster.Courier[callNews]{Backlog: maxNews, Parcel: maxNews, Deliver: func(ctx context.Context, to cluster.Node, news []callNews) {
-		_, _ = askHear.AskDirectly(ctx, link, to, news)
-	}}
+	g.others = &others{link: link}
+	g.others.calls.join(link)
+	g.others.listeners.join(link, g.noticeHere)
 	askCall.Answer(link, g.runSent)
-	askHear.Answer(link, g.away.hear)
-	askGone.Answer(link, g.away.awaitGone)
 }
 
 // sendHome reports whether another node has had the call, and sets c.answer if so.
-func (c *passage) sendHome(ctx context.Context, server *plugin.Server) (sent bool, err error) {
-	if c.away == nil || c.atHome || c.tool == nil || server != nil || c.placeOf(c.session, c.plugin, nil) != (registry.Place{}) {
+func (c *passage) sendHome(ctx context.Context) (sent bool, err error) {
+	if c.others == nil || c.atHome {
 		return false, nil
 	}
 	var outcome sentOutcome
 	sent, err = c.Instances.SendHome(ctx, c.session.User, c.plugin, func(home cluster.Node) (err error) {
 		if c.waited > 0 {
-			c.away.link.Settle(ctx) // The home must know what the user has just done.
+			c.others.link.Settle(ctx) // The home must know what the user has just done.
 		}
 		id := uuid.NewString()
-		defer c.away.follow(id, &c.Request)()
-		outcome, err = askCall.AskDirectly(ctx, c.away.link, home, c.packed(id))
+		defer c.others.calls.follow(id, &c.Request)()
+		outcome, err = askCall.AskDirectly(ctx, c.others.link, home, c.packed(id))
 		return err
 	})
 	if !sent {
@@ -88,8 +74,23 @@ func (c *passage) sendHome(ctx context.Context, server *plugin.Server) (sent boo
 	if _, worded := errors.AsType[*plugin.Error](err); err != nil && (!worded || errors.Is(err, cluster.ErrGone)) {
 		err = c.fail(ctx, err, mayHaveRun)
 	}
-	c.answer = &homeAnswer{Outcome{Result: outcome.Result, beside: outcome.Beside}, err}
+	c.answer = &homeAnswer{Outcome{Result: outcome.Result, Whole: outcome.Whole, beside: outcome.Beside}, err}
 	return true, nil
+}
+
+// unlessHomeHasTool leaves a tool that this node has not heard of to its server's home, where it may be new.
+func (c *passage) unlessHomeHasTool(ctx context.Context, refusal error) error {
+	if c.others == nil || plugin.CodeOf(refusal) != plugin.CodeToolNotFound {
+		return refusal
+	}
+	var err error
+	if c.plugin, err = c.Registry.Get(c.PluginID); err != nil || !c.plugin.Manifest.IsServer() {
+		return refusal
+	}
+	if sent, err := c.sendHome(ctx); err != nil || sent {
+		return err
+	}
+	return refusal
 }
 
 type homeAnswer struct {
@@ -99,9 +100,15 @@ type homeAnswer struct {
 
 func (c *passage) packed(id string) sentCall {
 	call := sentCall{
-		ID: id, From: c.away.link.Self(), Caller: c.Caller.Sent(), PluginID: c.PluginID, Tool: c.Tool, PlanReplaced: c.planReplaced,
-		Args: c.Args, Handover: c.Handover, Approved: toolRight(c.session.User, c.plugin, c.tool),
+		ID: id, From: c.others.link.Self(), Caller: c.Caller.Sent(), PluginID: c.PluginID, Tool: c.Tool, PlanReplaced: c.planReplaced,
+		Method: c.Method, Args: c.Args, Handover: c.Handover,
 		Direct: c.Direct, Unattended: c.Unattended, Invites: c.Invite != nil,
+	}
+	if c.tool != nil {
+		call.Approved = toolRight(c.session.User, c.plugin, c.tool)
+	}
+	if client := c.Client; client != nil {
+		call.Client = &sentClient{client.Identity(), client.LogLevel(), client.Capabilities(), client.Meta()}
 	}
 	if c.Hold > 0 {
 		call.HoldLeft = int64(max(time.Until(c.holdEnds()), 1))
@@ -113,7 +120,7 @@ func (c *passage) packed(id string) sentCall {
 func (g *Gate) runSent(ctx context.Context, call sentCall) (sentOutcome, error) {
 	c := &passage{Gate: g, began: time.Now(), atHome: true, approved: call.Approved, planReplaced: call.PlanReplaced, Request: Request{
 		PluginID: call.PluginID, Tool: call.Tool, Handover: call.Handover, Direct: call.Direct, Unattended: call.Unattended,
-		Hold: time.Duration(call.HoldLeft),
+		Method: call.Method, Hold: time.Duration(call.HoldLeft),
 	}}
 	var err error
 	if c.Caller, err = g.Authority.Receive(call.Caller); err != nil {
@@ -127,60 +134,9 @@ func (g *Gate) runSent(ctx context.Context, call sentCall) (sentOutcome, error) 
 	}
 	ctx, end := context.WithCancel(ctx)
 	defer end()
-	tell := func(link, note string) { g.away.news.Send([]cluster.Node{call.From}, callNews{call.ID, link, note}) }
-	c.Progress = func(note string) { tell("", note) }
-	if call.Invites {
-		gone := make(chan struct{})
-		watch := sync.OnceFunc(func() {
-			go func() {
-				defer close(gone)
-				_, _ = askGone.AskDirectly(ctx, g.away.link, call.From, call.ID)
-			}()
-		})
-		c.Gone, c.Invite = gone, func(link, note string) {
-			watch()
-			tell(link, note)
-		}
-	}
+	caller := newFarCaller(g.others.link, &call)
+	caller.standIn(ctx, &c.Request)
 	outcome, err := c.pass(ctx)
-	return sentOutcome{outcome.Result, outcome.beside}, err
-}
-
-func (a *awayCalls) follow(id string, request *Request) (forget func()) {
-	a.mu.Lock()
-	defer a.mu.Unlock()
-	a.byID[id] = request
-	return func() {
-		a.mu.Lock()
-		defer a.mu.Unlock()
-		delete(a.byID, id)
-	}
-}
-
-func (a *awayCalls) hear(_ context.Context, parcel []callNews) (struct{}, error) {
-	a.mu.Lock()
-	defer a.mu.Unlock()
-	for _, news := range parcel {
-		switch request := a.byID[news.ID]; {
-		case request == nil:
-		case news.Link != "":
-			request.Invite(news.Link, news.Note)
-		case request.Progress != nil:
-			request.Progress(news.Note)
-		}
-	}
-	return struct{}{}, nil
-}
-
-func (a *awayCalls) awaitGone(ctx context.Context, id string) (struct{}, error) {
-	a.mu.Lock()
-	request := a.byID[id]
-	a.mu.Unlock()
-	if request != nil {
-		select {
-		case <-request.Gone:
-		case <-ctx.Done():
-		}
-	}
-	return struct{}{}, nil
+	caller.catchUp(ctx)
+	return sentOutcome{outcome.Result, outcome.beside, outcome.Whole}, err
 }

@@ -92,6 +92,9 @@ func (l *listeners) wake(user plugin.UserID, sessionID string) {
 func (g *Gate) Listen(ctx context.Context, caller permission.Caller, pluginID string, hear func(method string, params jsontext.Value)) {
 	l := &listener{subject: subject{gate: g, caller: caller, pluginID: pluginID}, hear: hear, wake: make(chan struct{}, 1)}
 	g.listeners.add(l)
+	if g.others != nil && pluginID != "" {
+		g.others.listeners.announce(ctx, registry.Served{User: caller.Token.User, PluginID: pluginID})
+	}
 	seen := l.fingerprint(ctx)
 	go func() {
 		defer g.listeners.remove(l)
@@ -184,15 +187,22 @@ func (g *Gate) Changed(change event.Change) {
 
 // Notice passes a server's notification to the listeners whose calls would reach that same process.
 func (g *Gate) Notice(from plugin.Seat, method string, params jsontext.Value) {
+	n := notice{registry.Served{User: from.User, PluginID: from.Plugin.ID}, from.Workspace, method, params}
+	if g.noticeHere(n); g.others != nil {
+		g.others.listeners.pass(n)
+	}
+}
+
+func (g *Gate) noticeHere(n notice) {
 	if !g.Authority.IsCurrent() {
 		return // A listener's token may have been revoked.
 	}
-	for _, l := range g.listeners.list(from.User) {
-		if l.pluginID != from.Plugin.ID {
+	for _, l := range g.listeners.list(n.From.User) {
+		if l.pluginID != n.From.PluginID {
 			continue
 		}
-		if session, p, _, err := l.admit(); err == nil && g.placeOf(session, p, nil).Workspace == from.Workspace {
-			l.hear(method, params)
+		if session, p, _, err := l.admit(); err == nil && g.placeOf(session, p, nil).Workspace == n.Workspace {
+			l.hear(n.Method, n.Params)
 		}
 	}
 }

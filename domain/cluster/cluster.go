@@ -36,7 +36,7 @@ const ShortOutage = 30 * time.Second
 // ErrGone means that the node asked has ended, or did not answer. It may have acted.
 var ErrGone = plugin.Errorf(plugin.CodeNotAvailable, "The node that held this has stopped, or cannot be reached.")
 
-// ErrUnsent is the ErrGone of a direct question that surely did not arrive.
+// ErrUnsent is the ErrGone of a direct question on which the node surely did not act.
 var ErrUnsent = fmt.Errorf("%w", ErrGone)
 
 // ErrOutOfTouch means that this node may have missed a change, and so does nothing.

@@ -18,7 +18,12 @@ type Courier[M any] struct {
 
 	mu sync.Mutex
 	// due has an entry for each node to which a goroutine is sending.
-	due map[Node][]M
+	due map[Node]*route[M]
+}
+
+type route[M any] struct {
+	waiting []M
+	done    chan struct{}
 }
 
 // Send does not block.
@@ -26,16 +31,31 @@ func (c *Courier[M]) Send(nodes []Node, message M) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	if c.due == nil {
-		c.due = map[Node][]M{}
+		c.due = map[Node]*route[M]{}
 	}
 	for _, node := range nodes {
-		due, sending := c.due[node]
-		if len(due) < c.Backlog {
-			c.due[node] = append(due, message)
-		}
-		if !sending {
+		if c.due[node] == nil {
+			c.due[node] = &route[M]{done: make(chan struct{})}
 			go c.drive(node)
 		}
+		if r := c.due[node]; len(r.waiting) < c.Backlog {
+			r.waiting = append(r.waiting, message)
+		}
+	}
+}
+
+// Flush waits a while until nothing is due for the node.
+func (c *Courier[M]) Flush(ctx context.Context, node Node) {
+	c.mu.Lock()
+	r := c.due[node]
+	c.mu.Unlock()
+	if r == nil {
+		return
+	}
+	select {
+	case <-r.done:
+	case <-time.After(courierPatience):
+	case <-ctx.Done():
 	}
 }
 
@@ -48,13 +68,14 @@ func (c *Courier[M]) drive(node Node) {
 	}
 }
 
-func (c *Courier[M]) next(node Node) []M {
+func (c *Courier[M]) next(node Node) (parcel []M) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	due := c.due[node]
-	count := min(len(due), c.Parcel)
-	if c.due[node] = due[count:]; count == 0 {
+	r := c.due[node]
+	count := min(len(r.waiting), c.Parcel)
+	if parcel, r.waiting = r.waiting[:count], r.waiting[count:]; count == 0 {
 		delete(c.due, node)
+		close(r.done)
 	}
-	return due[:count]
+	return parcel
 }

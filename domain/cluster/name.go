@@ -40,13 +40,17 @@ func Holder(link Link, id string) (node Node, alive bool) {
 // Heir is for an id that has no holder, or whose holder is gone. It returns the live node that takes it, or "" for this one. All nodes
 // choose the same, and keep to it when another leaves.
 func Heir(link Link, id string) Node {
+	if heir := First(slices.Concat(link.Others(), []Node{link.Self()}), id); heir != link.Self() {
+		return heir
+	}
+	return ""
+}
+
+// First returns the node that ranks highest for an id, by rendezvous hashing.
+func First(nodes []Node, id string) Node {
 	rank := func(node Node) []byte {
 		sum := sha256.Sum256([]byte(id + string(node)))
 		return sum[:]
 	}
-	heir := slices.MaxFunc(slices.Concat(link.Others(), []Node{link.Self()}), func(a, b Node) int { return bytes.Compare(rank(a), rank(b)) })
-	if heir == link.Self() {
-		return ""
-	}
-	return heir
+	return slices.MaxFunc(nodes, func(a, b Node) int { return bytes.Compare(rank(a), rank(b)) })
 }

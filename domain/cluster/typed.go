@@ -10,7 +10,7 @@ import (
 )
 
 // AnyText lets plugins' text through as it is.
-var AnyText = json.JoinOptions(jsontext.AllowInvalidUTF8(true), jsontext.AllowDuplicateNames(true))
+var AnyText = json.JoinOptions(jsontext.AllowInvalidUTF8(true), jsontext.AllowDuplicateNames(true), jsontext.PreserveRawStrings(true))
 
 // Topic names a kind of message, which travels as JSON.
 type Topic[M any] string

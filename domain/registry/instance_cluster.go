@@ -13,7 +13,7 @@ const (
 	askServices cluster.Question[plugin.UserID, []ServiceStatus] = "services"
 )
 
-// Served names one member's plugin that stands.
+// Served names one member's plugin.
 type Served struct {
 	User     plugin.UserID
 	PluginID string
@@ -24,6 +24,10 @@ func (s *Instances) Join(link cluster.Link) {
 	s.Sharing.link = link
 	s.Sharing.serving.Join(link, "processes.serving")
 	link.Follow(usesSubject, func(ctx context.Context, write cluster.Write) error { return s.LoadUses(ctx, write.User) })
+	s.joinSubscriptions(link)
+	askStatuses.Answer(link, func(_ context.Context, asked statusQuestion) (map[string]claimedStatus, error) {
+		return s.statusesHere(asked), nil
+	})
 	link.OnMeet(s.rehome)
 	link.OnLeave(s.rehome)
 	askServices.Answer(link, func(_ context.Context, user plugin.UserID) ([]ServiceStatus, error) { return s.servicesHere(user), nil })

@@ -10,7 +10,7 @@ import (
 	"plughost/domain/plugin"
 )
 
-// A resident plugin counts on being one process: it keeps state in memory, and stores that whole. So a member's calls,
+// A plugin counts on being one process: it keeps state in memory, such as an open browser. So a member's calls,
 // commands, pages and messages for it go to its home, which is the node that has the duty for it or else one that
 // every node works out alike.
 
@@ -24,11 +24,11 @@ const (
 // errMoved is the only answer of a home that says NotExecuted.
 var errMoved = &plugin.Error{Code: plugin.CodeNotAvailable, Message: "The plugin has moved to another node.", NotExecuted: true}
 
-// SendHome calls send with the plugin's home, and returns its error, unless that is this node or it needs none.
+// SendHome calls send with the plugin's home, and returns its error, unless that is this node.
 // If it has waited to find that out, it returns ErrChanged. It calls send again only if nothing came of it.
 func (s *Instances) SendHome(ctx context.Context, user plugin.UserID, p *plugin.Plugin, send func(cluster.Node) error) (sent bool, err error) {
 	link := s.link()
-	if link == nil || !p.Manifest.Runtime.Resident {
+	if link == nil {
 		return false, nil
 	}
 	s.noteUse(ctx, user, p)
@@ -71,12 +71,9 @@ func (s *Instances) RequireHome(user plugin.UserID, pluginID string) error {
 	return nil
 }
 
-// HomeElsewhere returns the home of a member's plugin if it has one and that is another node, or "".
+// HomeElsewhere returns the home of a member's plugin if that is another node, or "".
 func (s *Instances) HomeElsewhere(user plugin.UserID, pluginID string) cluster.Node {
 	if s.link() == nil {
-		return ""
-	}
-	if p, err := s.Registry.Get(pluginID); err != nil || !p.Manifest.Runtime.Resident {
 		return ""
 	}
 	s.mu.Lock()
@@ -87,7 +84,7 @@ func (s *Instances) HomeElsewhere(user plugin.UserID, pluginID string) cluster.N
 	return ""
 }
 
-// homeOf also says whether a node is about to take the duty, which may be another. It runs under s.mu, as do the next two.
+// homeOf also says whether a node is about to take the duty, which may be another. It runs under s.mu, as do the next three.
 func (s *Instances) homeOf(key pluginKey) (home cluster.Node, awaited bool) {
 	link, d := s.link(), s.Sharing.duties[key]
 	if d != nil && d.held {
@@ -99,9 +96,11 @@ func (s *Instances) homeOf(key pluginKey) (home cluster.Node, awaited bool) {
 	return cmp.Or(cluster.Heir(link, string(key.user)+"/"+key.pluginID), link.Self()), d != nil && s.Sharing.roomForDuty(key.user)
 }
 
-func (i *Instance) isAway() bool {
+func (i *Instance) isAway() bool { return i.resident() && i.hasHomeElsewhere() }
+
+func (i *Instance) hasHomeElsewhere() bool {
 	link := i.owner.link()
-	if link == nil || !i.resident() {
+	if link == nil {
 		return false
 	}
 	home, _ := i.owner.homeOf(pluginKey{i.key.user, i.key.pluginID})
@@ -116,7 +115,7 @@ func (s *Instances) rehome(cluster.Node) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	for i := range s.live {
-		if i.resident() && i.duty == nil && (i.away != i.isAway() || !s.link().IsCurrent()) {
+		if i.duty == nil && (i.away != i.hasHomeElsewhere() || (i.resident() && !s.link().IsCurrent())) {
 			i.drain()
 		}
 	}

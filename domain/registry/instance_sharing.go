@@ -24,7 +24,8 @@ type Sharing struct {
 	// link is nil for a team on one node.
 	link cluster.Link
 	// serving knows which node has each duty.
-	serving cluster.Presence[Served]
+	serving       cluster.Presence[Served]
+	subscriptions subscriptions
 
 	// Guarded by Instances.mu.
 	users   map[string]map[plugin.UserID]bool // by installation

@@ -12,7 +12,6 @@ import (
 
 	"plughost/domain/contribution"
 	"plughost/domain/event"
-	"plughost/domain/files"
 	"plughost/domain/plugin"
 )
 
@@ -344,102 +343,6 @@ func (s *Instances) startResident(user plugin.UserID, p *plugin.Plugin) *Instanc
 func (s *Instances) revive(user plugin.UserID, pluginID string) {
 	if p, err := s.Registry.Get(pluginID); err == nil {
 		s.startResident(user, p)
-	}
-}
-
-// changed does not block. For a change to a plugin it runs under the registry's lock for writing.
-func (s *Instances) changed(change event.Change) {
-	if change.Reason == event.MemberRemoved && s.Sharing != nil {
-		s.forget(change.User)
-	}
-	if change.Reason == event.MemberChanged {
-		s.restartFor(change.User)
-	}
-	if !change.Lifecycle() {
-		return
-	}
-	s.mu.Lock()
-	p, _ := s.Registry.Get(change.PluginID)
-	var stopped []*Instance
-	for instance := range s.live {
-		switch {
-		case instance.plugin.ID != change.PluginID:
-		case p == nil || !p.Enabled:
-			instance.stop(plugin.Errorf(plugin.CodeGhostAsleep, "%s was disabled or uninstalled.", instance.plugin.Manifest.Name))
-			stopped = append(stopped, instance)
-		case change.Reason == event.Sandbox:
-			// What the owner took away is not kept by a process that is finishing its calls.
-			instance.stop(plugin.Errorf(plugin.CodeGhostAsleep, "%s was restarted, because its sandbox changed.", p.Manifest.Name))
-			stopped = append(stopped, instance)
-		case !instance.plugin.SameRun(p):
-			instance.drain()
-		}
-	}
-	for key, place := range s.slots {
-		if key.pluginID == change.PluginID {
-			if place.crashes, place.retry = nil, nil; place.current == nil {
-				delete(s.slots, key)
-			}
-		}
-	}
-	next := s.runUncalled(change.PluginID, p)
-	s.mu.Unlock()
-	// Once a disable is acknowledged, none of the plugin's code is running.
-	s.Registry.afterWriting = append(s.Registry.afterWriting, func() { awaitReaped(stopped) })
-	// Once an install, enable or reload is, the plugin's contributions are there, or the reason why not.
-	if next != nil && p.Manifest.Runtime.Loads {
-		s.Registry.afterWriting = append(s.Registry.afterWriting, func() {
-			select {
-			case <-next.settled:
-			case <-time.After(s.Budgets.Load + s.Budgets.Hook):
-			}
-		})
-	}
-}
-
-// Evict stops, with no last words, the user's processes that work under a root, and returns a wait for their end.
-func (s *Instances) Evict(user plugin.UserID, root string) (wait func()) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	stopped := s.kill(plugin.Errorf(plugin.CodePermissionDenied, "The user withdrew the approval of the working directory."), func(i *Instance) bool {
-		return i.key.user == user && i.key.workspace != "" && files.Within(root, i.key.workspace)
-	})
-	return func() { awaitReaped(stopped) }
-}
-
-// kill stops the chosen processes with no last words, and returns them. It runs under s.mu.
-func (s *Instances) kill(reason error, chosen func(*Instance) bool) (stopped []*Instance) {
-	for i := range s.live {
-		if chosen(i) {
-			i.aborted = true
-			i.stop(reason)
-			stopped = append(stopped, i)
-		}
-	}
-	return stopped
-}
-
-// Status says what p's main process is doing and, after a crash, why it crashed.
-func (s *Instances) Status(user plugin.UserID, p *plugin.Plugin) (plugin.State, string) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	switch place := s.slots[slotKey{user: user, pluginID: p.ID}]; {
-	case p.LoadError != "":
-		return plugin.StateLoadError, p.LoadError
-	case place == nil:
-		return plugin.StateOff, ""
-	case place.fused && p.Manifest.Runtime.Loads:
-		return plugin.StateLoadError, place.failure
-	case place.fused:
-		return plugin.StateFused, place.failure
-	case place.current != nil && place.current.running:
-		return plugin.StateRunning, ""
-	case place.current != nil:
-		return plugin.StateStarting, ""
-	case place.failure != "":
-		return plugin.StateCrashed, place.failure
-	default:
-		return plugin.StateOff, ""
 	}
 }
 

@@ -14,6 +14,14 @@ import (
 // idle, and is subscribed again whenever it starts. It is unsubscribed when the last client has left.
 // The client's own request must come after it, so that an earlier client's leaving cannot undo that.
 func (s *Instances) Follow(life context.Context, user plugin.UserID, p *plugin.Plugin, place Place, uri string) error {
+	err := s.followHere(life, user, p, place, uri)
+	if link := s.link(); err == nil && link != nil {
+		s.Sharing.subscriptions.share(life, link, subscription{User: user, PluginID: p.ID, Place: place, URI: uri})
+	}
+	return err
+}
+
+func (s *Instances) followHere(life context.Context, user plugin.UserID, p *plugin.Plugin, place Place, uri string) error {
 	key := keyFor(user, p, place)
 	if err := s.follow(key, uri); err != nil {
 		return err

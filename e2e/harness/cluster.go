@@ -95,11 +95,20 @@ func (c *Client) On(node *Host) *Client {
 // AwaitReady waits until every node that runs is ready and knows of all the others, as after an outage or a kill.
 func (c *Cluster) AwaitReady() {
 	c.t.Helper()
-	running := slices.DeleteFunc(slices.Clone(c.Nodes), func(node *Host) bool { return node.process == nil })
-	for _, node := range running {
-		Poll(c.t, "a node to be ready and know the others", func() bool {
+	AwaitTogether(c.t, c.running())
+}
+
+func (c *Cluster) running() []*Host {
+	return slices.DeleteFunc(slices.Clone(c.Nodes), func(node *Host) bool { return node.process == nil })
+}
+
+// AwaitTogether waits until the nodes are ready, and know of each other and of no more.
+func AwaitTogether(t testing.TB, nodes []*Host) {
+	t.Helper()
+	for _, node := range nodes {
+		Poll(t, "a node to be ready and know the others", func() bool {
 			return node.Do("GET", "/readyz", nil).Status == http.StatusOK &&
-				strings.Contains(node.Do("GET", "/metrics", nil).Body, fmt.Sprintf("\nplughost_nodes %d\n", len(running)))
+				strings.Contains(node.Do("GET", "/metrics", nil).Body, fmt.Sprintf("\nplughost_nodes %d\n", len(nodes)))
 		})
 	}
 }

@@ -10,8 +10,8 @@ import (
 )
 
 // summarize also returns the assessment, which is nil if the saved state cannot be read.
-func (a *API) summarize(r *http.Request, p *plugin.Plugin) (PluginSummary, *plugin.Assessment) {
-	m, user := p.Manifest, tokenOf(r).User
+func (a *API) summarize(r *http.Request, p *plugin.Plugin, status registry.StatusFunc) (PluginSummary, *plugin.Assessment) {
+	m := p.Manifest
 	summary := PluginSummary{
 		ID: p.ID, Name: m.Name, Version: m.Version, Author: m.Author, Description: m.Description, Format: m.Format,
 		Source: p.Source, Digest: p.Digest, Enabled: p.Enabled, HasIcon: m.Icon != "", HasPanel: m.Panel != nil, AutoUpdate: p.AutoUpdate,
@@ -19,7 +19,7 @@ func (a *API) summarize(r *http.Request, p *plugin.Plugin) (PluginSummary, *plug
 	standing := a.Market.Standing(p)
 	summary.UpdateAvailable, summary.UpdateVersion = standing.Update != "", standing.Update
 	summary.Yanked, summary.YankReason = standing.Yanked, standing.YankReason
-	summary.State, summary.Error = a.Instances.Status(user, p)
+	summary.State, summary.Error = status(p)
 	summary.Error = a.told(r, summary.Error)
 	assessment, err := a.Store.Assess(r.Context(), setup.Scope{User: subjectOf(r), Plugin: p})
 	if err != nil {
@@ -38,7 +38,7 @@ func (a *API) detail(r *http.Request, p *plugin.Plugin, err error) (any, error) 
 		return nil, err
 	}
 	a.Instances.Learn(r.Context(), tokenOf(r).User, registry.Only(p.ID))
-	s, assessment := a.summarize(r, p)
+	s, assessment := a.summarize(r, p, a.Instances.Statuses(r.Context(), tokenOf(r).User, p.ID))
 	detail := PluginDetail{
 		ID: s.ID, Name: s.Name, Version: s.Version, Author: s.Author, Description: s.Description, Format: s.Format,
 		Source: s.Source, Digest: s.Digest, Enabled: s.Enabled, HasIcon: s.HasIcon, State: s.State, Error: s.Error,
@@ -67,8 +67,9 @@ func pageInfo(page *plugin.Page) *PageInfo {
 // ListPlugins implements ServerInterface.
 func (a *API) ListPlugins(w http.ResponseWriter, r *http.Request) {
 	var list PluginList
+	status := a.Instances.Statuses(r.Context(), tokenOf(r).User, "")
 	for _, p := range a.Registry.List() {
-		summary, _ := a.summarize(r, p)
+		summary, _ := a.summarize(r, p, status)
 		list.Plugins = append(list.Plugins, summary)
 	}
 	a.JSON(w, http.StatusOK, list)

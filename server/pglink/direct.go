@@ -144,8 +144,11 @@ func (l *Link) AskDirectly(ctx context.Context, node cluster.Node, topic string,
 	var connected atomic.Bool
 	traced := httptrace.WithClientTrace(alive, &httptrace.ClientTrace{GotConn: func(httptrace.GotConnInfo) { connected.Store(true) }})
 	answer, err := l.direct.ask(traced, node, topic, question)
-	if err == nil {
+	switch {
+	case err == nil:
 		return answer.result()
+	case errors.Is(err, cluster.ErrUnsent):
+		return nil, err
 	}
 	if err = l.unreached(ctx, alive, node, err); errors.Is(err, cluster.ErrGone) && !connected.Load() {
 		return nil, cluster.ErrUnsent
@@ -165,6 +168,9 @@ func (d *direct) ask(ctx context.Context, node cluster.Node, topic string, quest
 		return answer, err
 	}
 	defer response.Body.Close()
+	if response.StatusCode != http.StatusOK {
+		return answer, cluster.ErrUnsent
+	}
 	err = json.UnmarshalRead(response.Body, &answer)
 	return answer, err
 }
@@ -172,7 +178,8 @@ func (d *direct) ask(ctx context.Context, node cluster.Node, topic string, quest
 func (d *direct) serveQuestion(w http.ResponseWriter, r *http.Request) {
 	question, err := io.ReadAll(r.Body)
 	if err != nil || d.link.Current(r.Context()) != nil {
-		panic(http.ErrAbortHandler)
+		w.WriteHeader(http.StatusServiceUnavailable)
+		return
 	}
 	_ = json.MarshalWrite(w, d.link.replyTo(r.Context(), r.Header.Get(headerTopic), question))
 }

@@ -121,6 +121,7 @@ bench-wide: build node_modules
 MEMBERS ?= 1000
 bench-cluster:
 	$(BENCH) 'ClusterCalls' -benchtime 15x
+	$(BENCH) 'ClusterResume' -benchtime 300x
 	$(BENCH) 'ClusterTeam' -benchtime 15x -members $(MEMBERS)
 
 # The official MCP suite, which needs Node.js 22.

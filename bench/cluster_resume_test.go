@@ -2,6 +2,7 @@ package bench
 
 import (
 	"bytes"
+	"slices"
 	"testing"
 	"time"
 
@@ -9,11 +10,13 @@ import (
 	"plughost/e2e/harness/postgres"
 )
 
-// The call waits on one node, its card shows on a second and the key arrives at a third. Timed from the request that
+// The call waits on one node, its card shows on a second, which runs the plugin, and the key arrives at a third. Timed from the request that
 // saves the key to the call's result, with the plugin's start and a commit that waits for the disk.
 func BenchmarkClusterResume(b *testing.B) {
 	nodes := harness.StartClusterOn(b, postgres.StartDurable(b), 3)
-	waiting, showing, saving := nodes.Nodes[0], nodes.Nodes[1], nodes.Nodes[2]
+	showing, _ := nodes.HomeOf(nodes.Client, "echo")
+	others := slices.DeleteFunc(slices.Clone(nodes.Nodes), func(node *harness.Host) bool { return node == showing })
+	waiting, saving := others[0], others[1]
 	waiting.Install(echoPlugin("echo").WithFile("main.js", paddedScript()))
 	session, call := echoGhost{waiting, waiting.NewAgent(nil).Token}.attendedCall("REST")
 	console, agent, owner := showing.Watch(), dial(b, waiting), dial(b, saving)

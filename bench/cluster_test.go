@@ -27,11 +27,18 @@ const (
 	teamIdle      = "2s"
 )
 
-// The same ready call on SQLite and on one node on PostgreSQL. The last column is SQLite's rate over PostgreSQL's.
+// The same ready call on SQLite, at its plugin's home in a cluster of three, and through another of those nodes.
 func BenchmarkClusterCalls(b *testing.B) {
-	personal, node := hostEcho(harness.Start(b)), hostEcho(harness.StartClusterOn(b, postgres.StartDurable(b), 1).Nodes[0])
+	nodes := harness.StartClusterOn(b, postgres.StartDurable(b), teamNodes)
+	home, other := nodes.HomeOf(nodes.Client, "echo")
+	personal, direct := hostEcho(harness.Start(b)), hostEcho(home)
+	passedOn := echoGhost{other, direct.token}
 	raceEach(b, payloads[:2], func(_ *testing.B, p payload) []contestant {
-		return []contestant{{"SQLite", personal.call("/mcp", older, p.args)}, {"PostgreSQL", node.call("/mcp", older, p.args)}}
+		return []contestant{
+			{"SQLite", personal.call("/mcp", older, p.args)},
+			{"PostgreSQL", direct.call("/mcp", older, p.args)},
+			{"through another node", passedOn.call("/mcp", older, p.args)},
+		}
 	})
 }
 
@@ -106,7 +113,8 @@ func (t *team) work(b *testing.B, i int) {
 }
 
 func (t *team) readyCall(name string) contestant {
-	return contestant{name, echoGhost{t.node(0), t.agents[0].Token}.call("/mcp", older, payloads[0].args)}
+	home, _ := t.HomeOf(t.owners[0], "echo")
+	return contestant{name, echoGhost{home, t.agents[0].Token}.call("/mcp", older, payloads[0].args)}
 }
 
 func (t *team) memory(b *testing.B) string {

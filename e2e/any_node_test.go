@@ -71,7 +71,7 @@ func TestWhatPluginsSayAndShowReachesEveryNode(t *testing.T) {
 func TestPagesAndMCPNeedNoAffinity(t *testing.T) {
 	t.Parallel()
 	c, server := harness.StartCluster(t, 3), harness.ServeFixture(t, oldRevision)
-	first := c.Nodes[0]
+	first, _ := c.HomeOf(c.Client, "p") // which will hold its page
 	c.Install(echoingGhost("p"))
 	c.Install(panelPlugin("panel"))
 	first.InstallServer("s", M{"type": "http", "url": server.URL})

@@ -50,7 +50,7 @@ func installForWalk(t *testing.T, h *harness.Host) {
 		"contributes": M{"settings": []M{{"key": "greeting", "title": "Greeting", "type": "string", "default": "hi"}}},
 	}).WithFile("p.html", "<p>"))
 	h.OK("POST", "/v1/plugins/desk/permissions/revoke", M{"permissions": []string{"net.fetch"}})
-	h.Install(harness.PIProbe("fragile").WithFile("main.js", harness.PIProbeScript+`const load = module.exports.onLoad
+	h.Install(harness.PIProbe("fragile", "ui.panel").With(M{"ui": M{"panel": "panel.html"}}).WithFile("panel.html", "<p>panel").WithFile("main.js", harness.PIProbeScript+`const load = module.exports.onLoad
 		module.exports.onLoad = async () => {
 			const {mark} = await pi.plugin.getSettings()
 			if (mark) throw new Error(mark + " in " + await pi.plugin.getDataPath())
@@ -84,6 +84,7 @@ func (f *firstMember) breakPlugins() {
 	for _, node := range f.nodes {
 		f.On(node).Call("broken", "any", nil).Says(f.t, "message", "…/missing")
 		f.On(node).Call("fragile", "echo", nil).Says(f.t, "message", firstMark+" in …/")
+		f.On(node).Do("POST", "/v1/plugins/fragile/pages", M{"page": "panel"}).Says(f.t, "message", firstMark+" in …/")
 	}
 	f.events.Next("plugin.loadError", "pluginId", "fragile").Says(f.t, "message", firstMark+" in …/")
 }

@@ -3,6 +3,7 @@ package e2e
 import (
 	"net/http"
 	"path/filepath"
+	"slices"
 	"strings"
 	"sync"
 	"testing"
@@ -56,8 +57,9 @@ func TestRemovalAndRankHoldOnEveryNode(t *testing.T) {
 	expectNoRowsOf(t, db, late)
 
 	absent, cable := c.AddNodeOnCable()
-	cy.On(absent).OK("PUT", "/v1/plugins/p/secrets/token", M{"value": secret})
-	running := beginEndlessCall(t, absent, cy.On(absent))
+	p := c.IDAtHome(absent, cy, "p")
+	here.Install(probe(p))
+	running := beginEndlessCall(t, absent, cy.On(absent), p)
 	cable.Cut()
 	there.OK("DELETE", "/v1/members/"+id, nil)
 	cable.Mend()
@@ -80,12 +82,12 @@ func expectNoRowsOf(t *testing.T, db *sqlx.DB, user string) {
 	}
 }
 
-// beginEndlessCall returns once the call runs in the plugin "p".
-func beginEndlessCall(t *testing.T, h *harness.Host, client *harness.Client) *harness.Pending {
+// beginEndlessCall returns once the call runs.
+func beginEndlessCall(t *testing.T, h *harness.Host, client *harness.Client, pluginID string) *harness.Pending {
 	t.Helper()
 	began := make(chan struct{}, 1)
 	h.Net.Handle(otherHost, func(http.ResponseWriter, *http.Request) { began <- struct{}{} })
-	call := client.Begin("p", "run", M{"code": `await cindy.fetch({callId, url: "https://` + otherHost + `/"}); await new Promise(() => {})`})
+	call := client.Begin(pluginID, "run", M{"code": `await cindy.fetch({callId, url: "https://` + otherHost + `/"}); await new Promise(() => {})`})
 	harness.Await(t, began)
 	return call
 }
@@ -110,9 +112,10 @@ func removeBusyMember(t *testing.T, people *harness.People, db *sqlx.DB, volume 
 	bob.OK("POST", "/v1/embedding/origins", M{"origin": "https://bob.example.com"})
 	bob.OK("POST", "/v1/sign-in-links", M{"role": "viewer"})
 	events := bob.Watch()
-	waiting, running := bob.Begin("unset", "echo", nil), beginEndlessCall(t, here, bob)
+	waiting, running := bob.Begin("unset", "echo", nil), beginEndlessCall(t, here, bob, "p")
 	events.CardFor(waiting)
 	before, _ := here.Offspring()
+	elsewhere, _ := there.Offspring()
 
 	var writers, writing sync.WaitGroup
 	for _, write := range []func() harness.Reply{
@@ -144,12 +147,7 @@ func removeBusyMember(t *testing.T, people *harness.People, db *sqlx.DB, volume 
 		call.Wait().Expect(t, "ok", "false")
 	}
 	harness.Poll(t, "the end of the member's process", func() bool {
-		for _, child := range before {
-			if !child.Runs() {
-				return true
-			}
-		}
-		return false
+		return slices.ContainsFunc(slices.Concat(before, elsewhere), func(child harness.Child) bool { return !child.Runs() })
 	})
 	harness.Poll(t, "the erasure of the member's files", func() bool { return notes() == 0 })
 	expectNoRowsOf(t, db, id)

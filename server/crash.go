@@ -13,9 +13,6 @@ func (s *services) announceCrash(seat plugin.Seat, cause string) {
 	entry.Outcome = string(p.Manifest.Runtime.CrashCode)
 	s.audit.Record(entry)
 	if p.Manifest.Runtime.Loads && seat.Server == nil {
-		if !s.edge.Authority.IsAdmin(user) {
-			cause = plugin.WithoutPaths(cause)
-		}
-		s.hub.Publish(user, "plugin.loadError", map[string]string{"pluginId": p.ID, "message": cause})
+		s.hub.Publish(user, "plugin.loadError", map[string]string{"pluginId": p.ID, "message": s.edge.Authority.Readable(user, cause)})
 	}
 }

@@ -19,7 +19,7 @@ func (h *Host) startProcesses(ctx context.Context) error {
 	desk := s.broker.Desk
 	s.instances.Sharing = &registry.Sharing{
 		Team: h.config.Team(), MaxProcesses: h.config.MaxProcesses, MaxOfMember: h.config.MaxMemberProcesses,
-		Uses: s.db, IsMember: s.edge.Authority.IsMember,
+		Uses: s.db, IsMember: s.edge.Authority.IsMember, Readable: s.edge.Authority.Readable,
 		OnGone: func(user plugin.UserID) {
 			s.ui.Forget(user)
 			desk.Clipboard.Forget(user)

@@ -38,8 +38,8 @@ func (g *Gate) explain(ctx context.Context, user plugin.UserID, pluginID string,
 	if coded, ok := errors.AsType[*plugin.Error](err); ok {
 		told := *coded
 		// Why a process did not start, or its last words, may name the server's folders.
-		if slices.Contains(processFailures, told.Code) && !g.Authority.IsAdmin(user) {
-			told.Message = plugin.WithoutPaths(told.Message)
+		if slices.Contains(processFailures, told.Code) {
+			told.Message = g.Authority.Readable(user, told.Message)
 		}
 		return &told
 	}

@@ -108,3 +108,11 @@ func (a *Authority) Members() []Member {
 
 // IsTeam reports whether people can sign in through a provider.
 func (a *Authority) IsTeam() bool { return a.roster.open }
+
+// Readable returns a text of the host's, such as a process's last words, as the user may read it.
+func (a *Authority) Readable(user plugin.UserID, text string) string {
+	if a.IsAdmin(user) {
+		return text
+	}
+	return plugin.WithoutPaths(text)
+}

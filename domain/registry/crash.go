@@ -58,7 +58,7 @@ func (i *Instance) takeDown(cause error) {
 	main.fused = true
 	for sibling := range s.live {
 		if sibling.key.user == i.key.user && sibling.key.pluginID == p.ID {
-			sibling.stop(errCrashed(p, cause))
+			sibling.stop(i.errCrashed(cause))
 		}
 	}
 	s.Contributions.DropResting(i.key.user, p.ID)
@@ -102,8 +102,12 @@ func (s *Instances) restartAfter(main *slot, wait time.Duration) {
 	main.retry = retry
 }
 
-func errCrashed(p *plugin.Plugin, cause error) error {
-	return plugin.Errorf(p.Manifest.Runtime.CrashCode, "%s crashed: %v", p.Manifest.Name, cause)
+func (i *Instance) errCrashed(cause error) error {
+	manifest, words := i.plugin.Manifest, fmt.Sprint(cause)
+	if sharing := i.owner.Sharing; sharing != nil {
+		words = sharing.Readable(i.key.user, words)
+	}
+	return plugin.Errorf(manifest.Runtime.CrashCode, "%s crashed: %s", manifest.Name, words)
 }
 
 // errDown answers for a plugin that stays stopped.
@@ -113,7 +117,8 @@ func (s *Instances) errDown(p *plugin.Plugin, down *slot) error {
 		name = serverName(p, down.key.server)
 	}
 	if s.Sharing != nil {
-		return plugin.Errorf(runtime.CrashCode, "%s has crashed, and stays stopped for up to a minute. Last cause: %s", name, failure)
+		return plugin.Errorf(runtime.CrashCode, "%s has crashed, and stays stopped for up to a minute. Last cause: %s",
+			name, s.Sharing.Readable(down.key.user, failure))
 	}
 	if runtime.Loads && down.key.server == "" {
 		return plugin.Errorf(runtime.CrashCode, "%s is not loaded. The user can reload it. Last cause: %s", name, failure)

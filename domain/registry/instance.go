@@ -224,7 +224,7 @@ func (i *Instance) ended(cause error) error {
 	defer s.mu.Unlock()
 	if _, live := s.live[i]; live {
 		delete(s.live, i)
-		reason, told := event.Crash, errCrashed(i.plugin, cause)
+		reason, told := event.Crash, i.errCrashed(cause)
 		switch {
 		case i.life.Err() != nil:
 			reason = event.Stop

@@ -18,6 +18,8 @@ type Sharing struct {
 	MaxProcesses, MaxOfMember int
 	Uses                      UseRepository
 	IsMember                  func(plugin.UserID) bool
+	// Readable keeps the server's folders from a member.
+	Readable func(user plugin.UserID, text string) string
 	// OnGone hears that the last process of a removed member has ended.
 	OnGone func(plugin.UserID)
 

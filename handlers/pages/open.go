@@ -37,7 +37,7 @@ type Opened struct {
 // Open grants or renews the capability for a page of p, on behalf of the console that made the request r.
 func (s *Sites) Open(r *http.Request, token *permission.Token, p *plugin.Plugin, wanted Wanted) (Opened, error) {
 	if p.LoadError != "" {
-		return Opened{}, plugin.Errorf(plugin.CodeGhostAsleep, "%s did not load: %s", p.Manifest.Name, p.LoadError)
+		return Opened{}, plugin.Errorf(plugin.CodeGhostAsleep, "%s did not load: %s", p.Manifest.Name, s.edge.Authority.Readable(token.User, p.LoadError))
 	}
 	page, err := wanted.in(p)
 	if err != nil {

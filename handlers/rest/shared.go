@@ -37,8 +37,5 @@ func (a *API) isAdmin(r *http.Request) bool { return a.Authority.IsAdmin(tokenOf
 
 // told returns a text of the host's as the caller may read it.
 func (a *API) told(r *http.Request, text string) string {
-	if a.isAdmin(r) {
-		return text
-	}
-	return plugin.WithoutPaths(text)
+	return a.Authority.Readable(tokenOf(r).User, text)
 }

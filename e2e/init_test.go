@@ -46,5 +46,5 @@ func TestInitStartsTheHostOnAMachineWithNoClient(t *testing.T) {
 	h.Env = []string{"PLUGHOST_ADDR=127.0.0.1:0"}
 	output := h.CLI("init", "--yes")
 	adoptStartedHost(t, h, output.Stderr)
-	expectOutput(t, output, "plughost connect claude-code|")
+	expectOutput(t, output, "Found no MCP client", "plughost connect claude-code|")
 }

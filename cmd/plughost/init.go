@@ -35,8 +35,10 @@ func (t *target) initialize(ctx context.Context, options importOptions) error {
 		return err
 	}
 	clients = slices.DeleteFunc(clients, func(h hookup) bool { return !h.Installed() })
-	question := "Found no MCP client on this machine. Start the host all the same?"
-	if len(clients) > 0 {
+	question := "Start the host all the same?"
+	if len(clients) == 0 {
+		fmt.Println("Found no MCP client on this machine.")
+	} else {
 		rows := [][]string{{"CLIENT", "FILE"}}
 		for _, h := range clients {
 			rows = append(rows, []string{h.Title, h.File})

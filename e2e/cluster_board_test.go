@@ -41,14 +41,14 @@ func (l *tappedLink) Tell(topic string, message jsontext.Value) {
 	l.Link.Tell(topic, message)
 }
 
-func (l *tappedLink) Ask(ctx context.Context, node cluster.Node, topic string, question jsontext.Value) (jsontext.Value, error) {
+func (l *tappedLink) Ask(ctx context.Context, node cluster.Node, topic string, question []byte) ([]byte, error) {
 	answer, err := l.Link.Ask(ctx, node, topic, question)
 	l.inspect(question)
 	l.inspect(answer)
 	return answer, err
 }
 
-func (l *tappedLink) AskDirectly(ctx context.Context, node cluster.Node, topic string, question jsontext.Value) (jsontext.Value, error) {
+func (l *tappedLink) AskDirectly(ctx context.Context, node cluster.Node, topic string, question []byte) ([]byte, error) {
 	if l.firewalled.Load() {
 		return nil, cluster.ErrGone
 	}

@@ -17,14 +17,13 @@ import (
 // of the gate there. All of this is asked directly, since it holds arguments.
 const askCall cluster.Question[sentCall, sentOutcome] = "calls.run"
 
-// sentCall has bytes for JSON, which must pass unchanged.
 type sentCall struct {
 	ID                           string
 	From                         cluster.Node
 	Caller                       permission.SentCaller
 	PluginID, Tool, PlanReplaced string
 	Method                       plugin.Method
-	Args                         []byte
+	Args                         []byte `json:"-"`
 	Client                       *sentClient
 	Handover                     files.Handover
 	Approved                     permission.Right
@@ -33,10 +32,15 @@ type sentCall struct {
 	Direct, Unattended, Invites bool
 }
 
+func (c *sentCall) Cargo() *[]byte { return &c.Args }
+
 type sentOutcome struct {
-	Result, Beside []byte
-	Whole          bool
+	Result []byte `json:"-"`
+	Beside []byte
+	Whole  bool
 }
+
+func (o *sentOutcome) Cargo() *[]byte { return &o.Result }
 
 // others is what joins a gate to those of the other nodes.
 type others struct {
@@ -120,7 +124,7 @@ func (c *passage) packed(id string) sentCall {
 func (g *Gate) runSent(ctx context.Context, call sentCall) (sentOutcome, error) {
 	c := &passage{Gate: g, began: time.Now(), atHome: true, approved: call.Approved, planReplaced: call.PlanReplaced, Request: Request{
 		PluginID: call.PluginID, Tool: call.Tool, Handover: call.Handover, Direct: call.Direct, Unattended: call.Unattended,
-		Method: call.Method, Hold: time.Duration(call.HoldLeft),
+		Method: call.Method, Args: call.Args, Hold: time.Duration(call.HoldLeft),
 	}}
 	var err error
 	if c.Caller, err = g.Authority.Receive(call.Caller); err != nil {
@@ -128,9 +132,6 @@ func (g *Gate) runSent(ctx context.Context, call sentCall) (sentOutcome, error) 
 	}
 	if err := g.Instances.RequireHome(c.Caller.Token.User, call.PluginID); err != nil {
 		return sentOutcome{}, err
-	}
-	if len(call.Args) > 0 {
-		c.Args = call.Args
 	}
 	ctx, end := context.WithCancel(ctx)
 	defer end()

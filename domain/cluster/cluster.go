@@ -74,11 +74,11 @@ type Link interface {
 	// Hear's listener must not block.
 	Hear(topic string, listener func(from Node, message jsontext.Value))
 	// Ask puts a question to one node, at most once, by the way that Tell takes. A *plugin.Error comes back as one.
-	Ask(ctx context.Context, node Node, topic string, question jsontext.Value) (jsontext.Value, error)
+	Ask(ctx context.Context, node Node, topic string, question []byte) ([]byte, error)
 	// AskDirectly is Ask over a connection between the two nodes, for what the database must never see.
-	AskDirectly(ctx context.Context, node Node, topic string, question jsontext.Value) (jsontext.Value, error)
+	AskDirectly(ctx context.Context, node Node, topic string, question []byte) ([]byte, error)
 	// Answer serves both, each question in a goroutine of its own.
-	Answer(topic string, answer func(ctx context.Context, question jsontext.Value) (jsontext.Value, error))
+	Answer(topic string, answer func(ctx context.Context, question []byte) ([]byte, error))
 
 	// Lock waits until this caller alone, in the whole cluster, holds the name. Locks cost no connection each.
 	Lock(ctx context.Context, name ...string) (Lock, error)

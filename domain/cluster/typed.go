@@ -1,7 +1,9 @@
 package cluster
 
 import (
+	"bytes"
 	"context"
+	"slices"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
@@ -37,7 +39,7 @@ func (t Topic[M]) Hear(link Link, listener func(from Node, message M)) {
 // Question names a kind of question and its answer, which travel as JSON.
 type Question[Q, A any] string
 
-type asking func(context.Context, Node, string, jsontext.Value) (jsontext.Value, error)
+type asking func(context.Context, Node, string, []byte) ([]byte, error)
 
 // Ask is Link.Ask.
 func (q Question[Q, A]) Ask(ctx context.Context, link Link, node Node, question Q) (A, error) {
@@ -50,27 +52,48 @@ func (q Question[Q, A]) AskDirectly(ctx context.Context, link Link, node Node, q
 }
 
 func (q Question[Q, A]) ask(ctx context.Context, ask asking, node Node, question Q) (answer A, err error) {
-	encoded, err := json.Marshal(question, AnyText)
+	encoded, err := encode(&question)
 	if err == nil {
 		encoded, err = ask(ctx, node, string(q), encoded)
 	}
 	if err == nil {
-		err = json.Unmarshal(encoded, &answer, AnyText)
+		err = decode(encoded, &answer)
 	}
 	return answer, err
 }
 
 // Answer is Link.Answer.
 func (q Question[Q, A]) Answer(link Link, answer func(context.Context, Q) (A, error)) {
-	link.Answer(string(q), func(ctx context.Context, encoded jsontext.Value) (jsontext.Value, error) {
+	link.Answer(string(q), func(ctx context.Context, encoded []byte) ([]byte, error) {
 		var question Q
-		if err := json.Unmarshal(encoded, &question, AnyText); err != nil {
+		if err := decode(encoded, &question); err != nil {
 			return nil, err
 		}
 		answered, err := answer(ctx, question)
 		if err != nil {
 			return nil, err
 		}
-		return json.Marshal(answered, AnyText)
+		return encode(&answered)
 	})
+}
+
+// Laden is a question or answer with bytes that travel as they are, on the line after its JSON. The JSON leaves them out.
+type Laden interface{ Cargo() *[]byte }
+
+var lineBreak = []byte{'\n'}
+
+func encode(message any) ([]byte, error) {
+	encoded, err := json.Marshal(message, AnyText)
+	if laden, ok := message.(Laden); ok {
+		encoded = slices.Concat(encoded, lineBreak, *laden.Cargo())
+	}
+	return encoded, err
+}
+
+func decode(encoded []byte, message any) error {
+	encoded, cargo, _ := bytes.Cut(encoded, lineBreak)
+	if laden, ok := message.(Laden); ok && len(cargo) > 0 {
+		*laden.Cargo() = cargo
+	}
+	return json.Unmarshal(encoded, message, AnyText)
 }

@@ -5,13 +5,12 @@ import (
 	"errors"
 
 	"github.com/go-json-experiment/json"
-	"github.com/go-json-experiment/json/jsontext"
 
 	"plughost/domain/cluster"
 	"plughost/domain/plugin"
 )
 
-type answerer func(ctx context.Context, question jsontext.Value) (jsontext.Value, error)
+type answerer func(ctx context.Context, question []byte) ([]byte, error)
 
 // reply is an answer as it travels.
 type reply struct {
@@ -26,7 +25,7 @@ type fault struct {
 	NotExecuted bool   `json:"notExecuted,omitzero"`
 }
 
-func (r reply) result() (jsontext.Value, error) {
+func (r reply) result() ([]byte, error) {
 	if r.Fault == nil {
 		return r.Body, nil
 	}
@@ -38,12 +37,12 @@ func (r reply) result() (jsontext.Value, error) {
 }
 
 // Answer implements cluster.Link.
-func (l *Link) Answer(topic string, answer func(context.Context, jsontext.Value) (jsontext.Value, error)) {
+func (l *Link) Answer(topic string, answer func(context.Context, []byte) ([]byte, error)) {
 	l.answerers[topic] = answer
 }
 
-func (l *Link) replyTo(ctx context.Context, topic string, question jsontext.Value) reply {
-	body, err := plugin.Contained(func() (jsontext.Value, error) {
+func (l *Link) replyTo(ctx context.Context, topic string, question []byte) reply {
+	body, err := plugin.Contained(func() ([]byte, error) {
 		answer := l.answerers[topic]
 		if answer == nil {
 			return nil, plugin.Errorf(plugin.CodeUnsupported, "The node that holds this runs another version of the host.")
@@ -73,7 +72,7 @@ func (s *session) answer(asker *peer, question envelope) {
 }
 
 // Ask implements cluster.Link.
-func (l *Link) Ask(ctx context.Context, node cluster.Node, topic string, question jsontext.Value) (jsontext.Value, error) {
+func (l *Link) Ask(ctx context.Context, node cluster.Node, topic string, question []byte) ([]byte, error) {
 	if node == l.Self() {
 		return l.replyTo(ctx, topic, question).result()
 	}

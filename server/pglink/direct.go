@@ -12,11 +12,11 @@ import (
 	"net/http"
 	"net/http/httptrace"
 	"net/netip"
+	"strconv"
 	"sync/atomic"
 	"time"
 
 	"github.com/go-json-experiment/json"
-	"github.com/go-json-experiment/json/jsontext"
 
 	"plughost/domain/cluster"
 	"plughost/server/logging"
@@ -24,6 +24,7 @@ import (
 
 const (
 	headerTopic = "Plughost-Topic"
+	statusFault = http.StatusUnprocessableEntity
 	// idleConnTimeout is the caller's. The listener waits twice as long, so that it never closes what is about to be used.
 	idleConnTimeout = time.Minute
 	maxIdleConns    = 64
@@ -135,7 +136,7 @@ func (l *Link) unreached(caller, alive context.Context, node cluster.Node, cause
 }
 
 // AskDirectly implements cluster.Link.
-func (l *Link) AskDirectly(ctx context.Context, node cluster.Node, topic string, question jsontext.Value) (jsontext.Value, error) {
+func (l *Link) AskDirectly(ctx context.Context, node cluster.Node, topic string, question []byte) ([]byte, error) {
 	if node == l.Self() {
 		return l.Ask(ctx, node, topic, question)
 	}
@@ -168,18 +169,37 @@ func (d *direct) ask(ctx context.Context, node cluster.Node, topic string, quest
 		return answer, err
 	}
 	defer response.Body.Close()
-	if response.StatusCode != http.StatusOK {
-		return answer, cluster.ErrUnsent
+	switch response.StatusCode {
+	case http.StatusOK:
+		answer.Body, err = readSized(response.Body, response.ContentLength)
+	case statusFault:
+		err = json.UnmarshalRead(response.Body, &answer.Fault)
+	default:
+		err = cluster.ErrUnsent
 	}
-	err = json.UnmarshalRead(response.Body, &answer)
 	return answer, err
 }
 
 func (d *direct) serveQuestion(w http.ResponseWriter, r *http.Request) {
-	question, err := io.ReadAll(r.Body)
+	question, err := readSized(r.Body, r.ContentLength)
 	if err != nil || d.link.Current(r.Context()) != nil {
 		w.WriteHeader(http.StatusServiceUnavailable)
 		return
 	}
-	_ = json.MarshalWrite(w, d.link.replyTo(r.Context(), r.Header.Get(headerTopic), question))
+	answer := d.link.replyTo(r.Context(), r.Header.Get(headerTopic), question)
+	if answer.Fault != nil {
+		w.WriteHeader(statusFault)
+		_ = json.MarshalWrite(w, answer.Fault)
+		return
+	}
+	w.Header().Set("Content-Type", "application/octet-stream")
+	w.Header().Set("Content-Length", strconv.Itoa(len(answer.Body)))
+	_, _ = w.Write(answer.Body)
+}
+
+// readSized trusts the length, since only another node can state it.
+func readSized(body io.Reader, length int64) ([]byte, error) {
+	whole := bytes.NewBuffer(make([]byte, 0, length+bytes.MinRead))
+	_, err := whole.ReadFrom(body)
+	return whole.Bytes(), err
 }

@@ -1784,6 +1784,17 @@ paths:
           content: {application/json: {schema: {$ref: "#/components/schemas/Host"}}}
         default: {$ref: "#/components/responses/Error"}
 
+  /v1/host/stop:
+    post:
+      tags: [admin]
+      operationId: stopHost
+      x-admin: true
+      summary: Stop the host, as SIGTERM does
+      description: It answers at once. In a cluster, only the node that answers stops.
+      responses:
+        "200": {$ref: "#/components/responses/Ok"}
+        default: {$ref: "#/components/responses/Error"}
+
   /healthz:
     get:
       tags: [admin]

@@ -19,6 +19,8 @@ import (
 // untimed gives the reason for each operation or command that BenchmarkWide leaves out.
 var untimed = map[string]string{
 	"plughost serve":      "it does not end; BenchmarkHostWith100Plugins times its start",
+	"plughost stop":       "it ends the host",
+	"POST /v1/host/stop":  "it ends the host",
 	"plughost mcp":        "it does not end; BenchmarkBridge times its start and its calls",
 	"plughost plugin dev": "it does not end; each of its reloads is a POST /v1/dev-plugins",
 	"plughost token":      "it only prints its help",

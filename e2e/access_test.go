@@ -34,6 +34,9 @@ func TestEveryRouteWithEveryRole(t *testing.T) {
 	for path, item := range harness.Contract().Paths.Map() {
 		for method, operation := range item.Operations() {
 			for role, client := range clients {
+				if operation.OperationID == "stopHost" && role == "owner" {
+					continue // TestOpenStartsTheHostAndStopEndsIt
+				}
 				if operation.OperationID == "signOut" && (role == "owner" || role == "viewer") {
 					// It revokes the token, which the other routes still need.
 					client = h.As(h.OK("POST", "/v1/tokens", M{"role": role}).Text("token"))

@@ -5,10 +5,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"regexp"
-	"strconv"
 	"strings"
-	"syscall"
 	"testing"
 
 	"github.com/gofrs/flock"
@@ -178,7 +175,7 @@ func TestTheCommandLine(t *testing.T) {
 	expectOutput(t, h.CLI("uninstall", "q", "--yes"), "Uninstalled q")
 }
 
-func TestOpenStartsTheHost(t *testing.T) {
+func TestOpenStartsTheHostAndStopEndsIt(t *testing.T) {
 	h := start(t)
 	h.Stop()
 	h.Env = []string{"PLUGHOST_ADDR=nonsense"}
@@ -189,17 +186,16 @@ func TestOpenStartsTheHost(t *testing.T) {
 
 	h.Env = []string{"PLUGHOST_ADDR=" + strings.TrimPrefix(h.URL, "http://")}
 	opened := h.CLI("open")
-	pid, err := strconv.Atoi(regexp.MustCompile(`process (\d+)`).FindStringSubmatch(opened.Stderr)[1])
-	harness.Must(t, err)
-	defer func() {
-		process, err := os.FindProcess(pid)
-		harness.Must(t, err)
-		harness.Must(t, process.Signal(syscall.SIGTERM))
-		released := flock.New(filepath.Join(h.Dir, "host.lock"))
-		harness.Must(t, released.Lock())
-		harness.Must(t, released.Close())
-	}()
+	defer h.CLI("stop")
 	expectOutput(t, opened, h.URL+"/#signin=")
 	harness.Contains(t, awaitText(t, log, "started"), earlier)
 	h.Get("/v1/plugins")
+
+	expectOutput(t, h.CLI("stop"), "The host has stopped.")
+	lock := flock.New(filepath.Join(h.Dir, "host.lock"))
+	if free, err := lock.TryLock(); !free {
+		t.Errorf("the host still has its directory: %v", err)
+	}
+	harness.Must(t, lock.Close())
+	expectOutput(t, h.CLI("stop"), "No host is running.")
 }

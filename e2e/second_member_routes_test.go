@@ -34,7 +34,7 @@ var membersRoutes = []string{
 var adminsRoutes = strings.Fields(`
 	installPlugin installPackage importServers uninstallPlugin enablePlugin disablePlugin rollBackPlugin loadDevPlugin reloadPlugin listExamples
 	updatePolicy allowHost grantPermissions revokePermissions getSandbox saveSandbox
-	approveRoot listDirectories getDirectories getConfinement listClients getMetrics
+	approveRoot listDirectories getDirectories getConfinement listClients getMetrics stopHost
 	searchMarket getMarketDetail installFromMarket checkUpdates applyUpdates setAutoUpdate
 	listMarketProviders addMarketProvider removeMarketProvider refreshMarket
 	listMembers inviteMember updateMember removeMember`)

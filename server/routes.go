@@ -2,6 +2,7 @@ package server
 
 import (
 	"net/http"
+	"sync"
 
 	"github.com/go-chi/chi/v5"
 
@@ -44,7 +45,7 @@ func (h *Host) routes(dir datadir.Dir) (http.Handler, error) {
 		Grants: s.grants, Files: s.files, Media: s.media, Models: s.models, UI: s.ui, Sites: s.sites, Importer: h.newImporter(), Market: s.market,
 		Edge: s.edge, Gate: s.gate, Registry: s.registry, Instances: s.instances, Store: s.store, Accounts: s.accounts,
 		Coordinator: s.coordinator, Board: s.board, Examples: examples.Files, TempDir: dir.Path(datadir.Temp), Version: h.config.Version,
-		Downloader: h.newDownloader(), Reach: h.reach(), Team: s.team, Events: s.hub, Ready: h.ready, Metrics: s.metrics.Handler(),
+		Downloader: h.newDownloader(), Reach: h.reach(), Team: s.team, Events: s.hub, Ready: h.ready, Stop: sync.OnceFunc(func() { close(h.stopAsked) }), Metrics: s.metrics.Handler(),
 	}
 	api.AuthServer, s.edge.Clients.OnToken = s.authServer, api.AnnounceToken
 	s.authServer.Mount(sameOrigin)

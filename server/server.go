@@ -30,19 +30,20 @@ type Host struct {
 	// URL is where browsers and clients reach it.
 	URL string
 
-	config   Config
-	services services
-	http     *http.Server
-	failed   chan error
-	stopping atomic.Bool
-	probeLog *slog.Logger
+	config    Config
+	services  services
+	http      *http.Server
+	failed    chan error
+	stopAsked chan struct{}
+	stopping  atomic.Bool
+	probeLog  *slog.Logger
 	// closers run in reverse order.
 	closers []func() error
 }
 
 // Start returns a host that is answering requests. The caller must Close it.
 func Start(ctx context.Context, config Config, log *slog.Logger) (*Host, error) {
-	h := &Host{config: config, probeLog: logging.Sparing(log)}
+	h := &Host{config: config, stopAsked: make(chan struct{}), probeLog: logging.Sparing(log)}
 	if err := h.start(ctx, log); err != nil {
 		return nil, errors.Join(err, h.Close())
 	}
@@ -111,15 +112,16 @@ func (h *Host) SignInLink(ctx context.Context) (string, error) {
 	return link, err
 }
 
-// Wait blocks until ctx has ended and the shutdown delay has passed, or returns the error with which the listener failed.
+// Wait returns after the shutdown delay, once ctx has ended or an administrator has stopped the host; or with the listener's error.
 func (h *Host) Wait(ctx context.Context) error {
 	select {
 	case <-ctx.Done():
-		h.withdraw()
-		return nil
+	case <-h.stopAsked:
 	case err := <-h.failed:
 		return err
 	}
+	h.withdraw()
+	return nil
 }
 
 // drain answers every open request: waiting calls as cancelled, dispatched ones with their result

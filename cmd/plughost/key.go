@@ -72,7 +72,7 @@ func rotatePersonal(ctx context.Context, keeper masterkey.Keeper, to masterkey.T
 		return done, fmt.Errorf("there is no database to rotate the key of: %w", err)
 	}
 	if running, _ := keeper.Dir.Claimed(); running {
-		return done, errors.New("the host is running; stop it, rotate the key, and start it again")
+		return done, errors.New("the host is running; run `plughost stop`, rotate the key, and start it again")
 	}
 	release, err := keeper.Dir.Claim(ctx)
 	if err != nil {

@@ -65,7 +65,7 @@ func rootCommand() *cobra.Command {
 	root.AddCommand(
 		serveCommand(t), openCommand(t), tokenCommand(t), installCommand(t), listCommand(t), infoCommand(t),
 		switchCommand(t, "enable"), switchCommand(t, "disable"), uninstallCommand(t), callCommand(t), setupCommand(t), versionCommand(),
-		healthCommand(t), memberCommand(t),
+		healthCommand(t), stopCommand(t), memberCommand(t),
 		permissionsCommand(t), authorCommand(t),
 	)
 	root.AddCommand(slices.Concat(

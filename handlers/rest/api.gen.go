@@ -1947,6 +1947,9 @@ type ServerInterface interface {
 	// GetHost Describe the host and the caller's token
 	// (GET /v1/host)
 	GetHost(w http.ResponseWriter, r *http.Request)
+	// StopHost Stop the host, as SIGTERM does
+	// (POST /v1/host/stop)
+	StopHost(w http.ResponseWriter, r *http.Request)
 	// ImportServers Import the servers in MCP clients' configuration files
 	// (POST /v1/imports)
 	ImportServers(w http.ResponseWriter, r *http.Request)
@@ -2435,6 +2438,12 @@ func (_ Unimplemented) RevokeGrant(w http.ResponseWriter, r *http.Request, id ID
 // GetHost Describe the host and the caller's token
 // (GET /v1/host)
 func (_ Unimplemented) GetHost(w http.ResponseWriter, r *http.Request) {
+	w.WriteHeader(http.StatusNotImplemented)
+}
+
+// StopHost Stop the host, as SIGTERM does
+// (POST /v1/host/stop)
+func (_ Unimplemented) StopHost(w http.ResponseWriter, r *http.Request) {
 	w.WriteHeader(http.StatusNotImplemented)
 }
 
@@ -4013,6 +4022,20 @@ func (siw *ServerInterfaceWrapper) GetHost(w http.ResponseWriter, r *http.Reques
 
 	handler := http.Handler(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		siw.Handler.GetHost(w, r)
+	}))
+
+	for _, middleware := range siw.HandlerMiddlewares {
+		handler = middleware(handler)
+	}
+
+	handler.ServeHTTP(w, r)
+}
+
+// StopHost operation middleware
+func (siw *ServerInterfaceWrapper) StopHost(w http.ResponseWriter, r *http.Request) {
+
+	handler := http.Handler(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		siw.Handler.StopHost(w, r)
 	}))
 
 	for _, middleware := range siw.HandlerMiddlewares {
@@ -7222,6 +7245,9 @@ func HandlerWithOptions(si ServerInterface, options ChiServerOptions) http.Handl
 	})
 	r.Group(func(r chi.Router) {
 		r.Get(options.BaseURL+"/v1/host", wrapper.GetHost)
+	})
+	r.Group(func(r chi.Router) {
+		r.Post(options.BaseURL+"/v1/host/stop", wrapper.StopHost)
 	})
 	r.Group(func(r chi.Router) {
 		r.Get(options.BaseURL+"/healthz", wrapper.GetHealth)

@@ -64,6 +64,8 @@ type API struct {
 	Metrics       http.Handler
 	// Ready returns why the host should be sent no work, if there is a reason.
 	Ready func(context.Context) error
+	// Stop begins the host's shutdown, and does not wait for it.
+	Stop func()
 	// Examples holds one folder for each bundled plugin.
 	Examples   fs.FS
 	Downloader Downloader

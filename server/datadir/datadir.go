@@ -105,7 +105,7 @@ func (d Dir) Claim(ctx context.Context) (release func() error, err error) {
 	held := flock.New(d.Path(Lock))
 	if _, err := held.TryLockContext(ctx, lockPatience/10); errors.Is(err, context.DeadlineExceeded) {
 		url, _ := d.Read(address)
-		return nil, fmt.Errorf("another plughost is already serving %s (%s); stop it, or give this one its own --data-dir", d, url)
+		return nil, fmt.Errorf("another plughost is already serving %s (%s); end it with `plughost stop`, or give this one its own --data-dir", d, url)
 	} else if err != nil {
 		return nil, fmt.Errorf("lock the data directory: %w", err)
 	}
@@ -151,6 +151,14 @@ func (d Dir) Claimed() (bool, error) {
 		_ = os.Remove(d.Path(address))
 	}
 	return !free, err
+}
+
+// AwaitRelease returns once no host has the directory.
+func (d Dir) AwaitRelease(ctx context.Context) error {
+	probe := flock.New(d.Path(Lock), flock.SetFlag(os.O_RDONLY))
+	defer probe.Close()
+	_, err := probe.TryRLockContext(ctx, turnPoll)
+	return err
 }
 
 // TakeTurn keeps other commands from starting the host, or making a client's token, until done is called.

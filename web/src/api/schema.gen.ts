@@ -2034,6 +2034,26 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/v1/host/stop": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Stop the host, as SIGTERM does
+         * @description It answers at once. In a cluster, only the node that answers stops.
+         */
+        post: operations["stopHost"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/healthz": {
         parameters: {
             query?: never;
@@ -6650,6 +6670,19 @@ export interface operations {
                     "application/json": components["schemas"]["Host"];
                 };
             };
+            default: components["responses"]["Error"];
+        };
+    };
+    stopHost: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: components["responses"]["Ok"];
             default: components["responses"]["Error"];
         };
     };

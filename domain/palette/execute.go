@@ -31,10 +31,7 @@ func (p *Palette) Execute(ctx context.Context, caller permission.Caller, id stri
 		return err
 	}
 	entry.PluginID = command.PluginID
-	var sent bool
-	if workspace == "" {
-		sent, err = p.sendHome(ctx, sentCommand{caller.Sent(), id}, token.User, command.PluginID)
-	}
+	sent, err := p.sendHome(ctx, sentCommand{caller.Sent(), id}, token.User, command.PluginID)
 	if !sent && err == nil {
 		err = p.run(ctx, caller, id, command, workspace)
 	}

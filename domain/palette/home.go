@@ -34,11 +34,13 @@ func (p *Palette) sendHome(ctx context.Context, command sentCommand, user plugin
 		_, err := askRun.AskDirectly(ctx, p.link, home, command)
 		return err
 	})
-	if errors.Is(err, registry.ErrChanged) {
-		// run looks at the plugin and the session again.
-		return false, p.Authority.RequireCurrent(ctx)
+	if !errors.Is(err, registry.ErrChanged) {
+		return sent, err
 	}
-	return sent, err
+	if err := p.Authority.RequireCurrent(ctx); err != nil {
+		return false, err
+	}
+	return p.sendHome(ctx, command, user, pluginID)
 }
 
 func (p *Palette) runSent(ctx context.Context, sent sentCommand) error {

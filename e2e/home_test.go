@@ -3,8 +3,6 @@ package e2e
 import (
 	"encoding/json"
 	"fmt"
-	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -78,11 +76,11 @@ func TestACallGoesToItsPluginsNodeOnceAndItsCallerIsStillAsked(t *testing.T) {
 	console.Close()
 
 	t.Log("a question that only the plugin's node can ask reaches the client, who may decline")
-	folder := t.TempDir()
-	harness.Must(t, os.WriteFile(filepath.Join(folder, "a.txt"), nil, 0o600))
 	client := other.NewAgent(nil).Wire("/mcp", oldRevision, showsLinks)
 	handing := func(mark string) M {
-		return M{"name": "ghost_call", "arguments": M{"ghost_id": "p", "tool": "echo", "dir": folder, "args": M{"mark": mark}}}
+		call := handingOver(t, "p", "echo")
+		call["args"] = M{"mark": mark}
+		return M{"name": "ghost_call", "arguments": call}
 	}
 	reply := client.Start("tools/call", handing("declined"))
 	client.Respond(reply.Until("elicitation/create"), M{"action": "decline"})
@@ -155,7 +153,10 @@ func TestAServerIsOneProcessWhicheverNodeItsClientReaches(t *testing.T) {
 	notices.Until("notifications/resources/updated")
 
 	t.Log("a node that joins takes its share, and the process that it replaces ends")
-	old, _ := c.HomeOf(c.Client, "s")
+	old, other := c.HomeOf(c.Client, "s")
+	console := other.Watch()
+	waiting := other.BeginCall(handingOver(t, "s", "process"))
+	card := console.Next("interaction.request", "question.topic", "dir")
 	late := c.AddNode()
 	// A node has another name at each start.
 	for heir, _ := c.HomeOf(c.Client, "s"); heir != late; heir, _ = c.HomeOf(c.Client, "s") {
@@ -166,6 +167,11 @@ func TestAServerIsOneProcessWhicheverNodeItsClientReaches(t *testing.T) {
 	harness.Poll(t, "the process to end", func() bool { return processesOn(old) == "0" })
 	client.Use("touch", M{})
 	notices.Until("notifications/resources/updated")
+
+	t.Log("a call that waited at the old home follows, and the new one asks for itself")
+	other.Choose(card, card.Text("question.choices.0"))
+	other.Choose(console.Next("interaction.request", "question.topic", "dir"), card.Text("question.choices.0"))
+	waiting.Wait().Expect(t, "result.structuredContent.pid", pidThrough(late))
 	c.Note(recording.Raw(), recording.Opened(), c.Dump())
 	c.Host.AssertNoLeak(argument)
 }

@@ -130,16 +130,21 @@ func (h *Host) drain() {
 	h.services.coordinator.Close()
 	h.services.board.Close()
 	h.services.logs.Close()
-	if h.shutDownHTTP(h.config.ShutdownGrace) != nil {
+	othersStay := h.services.instances.HandOver(context.Background())
+	if h.shutDownHTTP(h.config.ShutdownGrace, othersStay) != nil {
 		h.services.instances.Close()
-		_, _ = h.shutDownHTTP(lastWords), h.http.Close()
+		_, _ = h.shutDownHTTP(lastWords, false), h.http.Close()
 	}
 }
 
-func (h *Host) shutDownHTTP(within time.Duration) error {
+// shutDownHTTP, if other nodes stay, answers them for as long as calls run: those need their questions and sessions.
+func (h *Host) shutDownHTTP(within time.Duration, othersStay bool) error {
 	ctx, cancel := context.WithTimeout(context.Background(), within)
 	defer cancel()
 	err := h.http.Shutdown(ctx)
+	if othersStay {
+		h.services.gate.AwaitCalls(ctx)
+	}
 	if node := h.services.node; node != nil {
 		err = errors.Join(err, node.Shutdown(ctx))
 	}
@@ -155,7 +160,7 @@ func (h *Host) Close() (err error) {
 	return err
 }
 
-// closeUnusedOnShutdown spares Shutdown its 5 s wait for connections that browsers open ahead of need.
+// closeUnusedOnShutdown spares Shutdown its 5 s wait for connections that browsers and other nodes open ahead of need.
 func closeUnusedOnShutdown(server *http.Server) {
 	var unused sync.Map
 	server.ConnState = func(conn net.Conn, state http.ConnState) {

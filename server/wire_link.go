@@ -17,7 +17,7 @@ func (h *Host) wireLink(ctx context.Context, db *storage.DB, log *slog.Logger) (
 	}
 	s.node, err = pglink.Open(ctx, pglink.Options{
 		Self: s.self, Database: db.Postgres().Config(), Secret: db.DeriveKey("link"), Addr: h.config.NodeAddr, Log: log,
-		Fail: func(w http.ResponseWriter, err error) { s.edge.Fail(w, err) },
+		Fail: func(w http.ResponseWriter, err error) { s.edge.Fail(w, err) }, Prepare: closeUnusedOnShutdown,
 	})
 	if err != nil {
 		return err

@@ -120,6 +120,11 @@ type passage struct {
 // Call runs a tool at most once, and only after every check has passed. The error is a
 // *plugin.Error whose message says whether the tool may have run.
 func (g *Gate) Call(ctx context.Context, request Request) (Outcome, error) {
+	if g.others != nil {
+		var end func()
+		ctx, end = g.others.running.begin(ctx, g.others.link.Self())
+		defer end()
+	}
 	c := &passage{Gate: g, Request: request, began: time.Now()}
 	outcome, err := c.pass(ctx)
 	c.audit(err)

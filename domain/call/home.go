@@ -46,6 +46,7 @@ func (o *sentOutcome) Cargo() *[]byte { return &o.Result }
 type others struct {
 	link      cluster.Link
 	calls     awayCalls
+	running   runningCalls
 	listeners farListeners
 }
 
@@ -53,14 +54,15 @@ type others struct {
 func (g *Gate) Join(link cluster.Link) {
 	g.others = &others{link: link}
 	g.others.calls.join(link)
+	g.others.running.join(link)
 	g.others.listeners.join(link, g.noticeHere)
 	askCall.Answer(link, g.runSent)
 }
 
-// sendHome reports whether another node has had the call, and sets c.answer if so.
+// sendHome reports whether the call is another node's, and sets c.answer if so.
 func (c *passage) sendHome(ctx context.Context) (sent bool, err error) {
 	if c.others == nil || c.atHome {
-		return false, nil
+		return c.atHome && c.turnBack(), nil
 	}
 	var outcome sentOutcome
 	sent, err = c.Instances.SendHome(ctx, c.session.User, c.plugin, func(home cluster.Node) (err error) {
@@ -82,13 +84,22 @@ func (c *passage) sendHome(ctx context.Context) (sent bool, err error) {
 	return true, nil
 }
 
-// unlessHomeHasTool leaves a tool that this node has not heard of to its server's home, where it may be new.
+// turnBack reports whether this node is no longer the home of a call that it was sent. The answer then has it sent on.
+func (c *passage) turnBack() bool {
+	err := c.Instances.RequireHome(c.Caller.Token.User, c.PluginID)
+	if err != nil {
+		c.answer = &homeAnswer{err: err}
+	}
+	return err != nil
+}
+
+// unlessHomeHasTool leaves a tool that this node has not heard of to its plugin's home, where it may be new.
 func (c *passage) unlessHomeHasTool(ctx context.Context, refusal error) error {
 	if c.others == nil || plugin.CodeOf(refusal) != plugin.CodeToolNotFound {
 		return refusal
 	}
 	var err error
-	if c.plugin, err = c.Registry.Get(c.PluginID); err != nil || !c.plugin.Manifest.IsServer() {
+	if c.plugin, err = c.Registry.Get(c.PluginID); err != nil || !(c.plugin.Manifest.IsServer() || c.plugin.Manifest.Runtime.Loads) {
 		return refusal
 	}
 	if sent, err := c.sendHome(ctx); err != nil || sent {
@@ -108,8 +119,11 @@ func (c *passage) packed(id string) sentCall {
 		Method: c.Method, Args: c.Args, Handover: c.Handover,
 		Direct: c.Direct, Unattended: c.Unattended, Invites: c.Invite != nil,
 	}
-	if c.tool != nil {
-		call.Approved = toolRight(c.session.User, c.plugin, c.tool)
+	// The home judges the policy and lasting grants itself. If it joined later, it has not heard of a session's.
+	if call.Approved = c.approved; c.tool != nil {
+		if right := toolRight(c.session.User, c.plugin, c.tool); c.Grants.Has(right, &c.session) && !c.Grants.Has(right, nil) {
+			call.Approved = right
+		}
 	}
 	if client := c.Client; client != nil {
 		call.Client = &sentClient{client.Identity(), client.LogLevel(), client.Capabilities(), client.Meta()}
@@ -130,10 +144,10 @@ func (g *Gate) runSent(ctx context.Context, call sentCall) (sentOutcome, error) 
 	if c.Caller, err = g.Authority.Receive(call.Caller); err != nil {
 		return sentOutcome{}, plugin.Errorf(plugin.CodeUnauthorized, "The token was revoked.%s", notExecuted)
 	}
-	if err := g.Instances.RequireHome(c.Caller.Token.User, call.PluginID); err != nil {
-		return sentOutcome{}, err
+	if c.turnBack() {
+		return sentOutcome{}, c.answer.err
 	}
-	ctx, end := context.WithCancel(ctx)
+	ctx, end := g.others.running.begin(ctx, call.From)
 	defer end()
 	caller := newFarCaller(g.others.link, &call)
 	caller.standIn(ctx, &c.Request)

@@ -23,6 +23,7 @@ type Served struct {
 func (s *Instances) Join(link cluster.Link) {
 	s.Sharing.link = link
 	s.Sharing.serving.Join(link, "processes.serving")
+	s.Sharing.stopping.Join(link, "nodes.stopping")
 	link.Follow(usesSubject, func(ctx context.Context, write cluster.Write) error { return s.LoadUses(ctx, write.User) })
 	s.joinSubscriptions(link)
 	askStatuses.Answer(link, func(_ context.Context, asked statusQuestion) (map[string]claimedStatus, error) {

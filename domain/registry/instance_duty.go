@@ -50,7 +50,7 @@ func (s *Instances) reassign(pluginID string, p *plugin.Plugin) {
 func (s *Instances) assign(user plugin.UserID, p *plugin.Plugin) {
 	key := pluginKey{user, p.ID}
 	switch {
-	case s.closed || !stands(p):
+	case s.closed || !stands(p) || s.handedOver():
 	case s.Sharing.duties[key] != nil:
 		s.startResident(user, p)
 	default:

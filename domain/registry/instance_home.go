@@ -1,9 +1,9 @@
 package registry
 
 import (
-	"cmp"
 	"context"
 	"errors"
+	"slices"
 	"time"
 
 	"plughost/domain/cluster"
@@ -15,7 +15,7 @@ import (
 // every node works out alike.
 
 const (
-	// homePatience outlasts a node's shutdown, and a contested lock.
+	// homePatience outlasts a contested lock, and the usual grace of a node that stops.
 	homePatience = 20 * time.Second
 	homePoll     = 20 * time.Millisecond
 	homeRetry    = 250 * time.Millisecond
@@ -44,8 +44,11 @@ func (s *Instances) SendHome(ctx context.Context, user plugin.UserID, p *plugin.
 		case home == link.Self():
 			return false, err
 		default:
+			left := time.Now()
 			if err := send(home); !cameToNothing(err) {
 				return true, err
+			} else if !errors.Is(err, cluster.ErrUnsent) {
+				began = began.Add(time.Since(left)) // It may have waited there for the user.
 			}
 			pause = homeRetry
 		}
@@ -63,9 +66,11 @@ func cameToNothing(err error) bool {
 	return errors.Is(err, cluster.ErrUnsent) || (coded && refusal.NotExecuted)
 }
 
-// RequireHome is what the answer to a send begins with.
+// RequireHome is what the answer to a send begins with, and repeats after a wait.
 func (s *Instances) RequireHome(user plugin.UserID, pluginID string) error {
-	if s.HomeElsewhere(user, pluginID) != "" {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if home, awaited := s.homeOf(pluginKey{user, pluginID}); awaited || home != s.link().Self() {
 		return errMoved
 	}
 	return nil
@@ -84,16 +89,25 @@ func (s *Instances) HomeElsewhere(user plugin.UserID, pluginID string) cluster.N
 	return ""
 }
 
-// homeOf also says whether a node is about to take the duty, which may be another. It runs under s.mu, as do the next three.
+// homeOf also says whether that is about to change: a node will take the duty, or is stopping.
+// It runs under s.mu, as do the next four.
 func (s *Instances) homeOf(key pluginKey) (home cluster.Node, awaited bool) {
 	link, d := s.link(), s.Sharing.duties[key]
 	if d != nil && d.held {
 		return link.Self(), false
 	}
 	for _, node := range s.Sharing.serving.Elsewhere(Served{key.user, key.pluginID}) {
-		return node, false
+		return node, s.Sharing.stopping.Anywhere(node)
 	}
-	return cmp.Or(cluster.Heir(link, string(key.user)+"/"+key.pluginID), link.Self()), d != nil && s.Sharing.roomForDuty(key.user)
+	nodes := s.staying()
+	if len(nodes) == 0 {
+		nodes = append(link.Others(), link.Self())
+	}
+	return cluster.First(nodes, string(key.user)+"/"+key.pluginID), d != nil && s.Sharing.roomForDuty(key.user)
+}
+
+func (s *Instances) staying() []cluster.Node {
+	return slices.DeleteFunc(append(s.link().Others(), s.link().Self()), s.Sharing.stopping.Anywhere)
 }
 
 func (i *Instance) isAway() bool { return i.resident() && i.hasHomeElsewhere() }

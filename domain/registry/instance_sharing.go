@@ -25,8 +25,10 @@ type Sharing struct {
 
 	// link is nil for a team on one node.
 	link cluster.Link
-	// serving knows which node has each duty.
-	serving       cluster.Presence[Served]
+	// serving knows which node has each duty, or is still unloading a plugin as it stops.
+	serving cluster.Presence[Served]
+	// stopping knows the nodes that are home to nothing more.
+	stopping      cluster.Presence[cluster.Node]
 	subscriptions subscriptions
 
 	// Guarded by Instances.mu.

@@ -35,6 +35,8 @@ type Options struct {
 	Log  *slog.Logger
 	// Fail answers a request that could not be forwarded.
 	Fail func(http.ResponseWriter, error)
+	// Prepare, if set, is given the server that other nodes reach, before it serves.
+	Prepare func(*http.Server)
 }
 
 // Link implements cluster.Link.
@@ -91,6 +93,9 @@ func Open(ctx context.Context, options Options) (*Link, error) {
 
 // Start joins the others, and returns once every follower has reloaded. Forwarded requests are served as front serves its own.
 func (l *Link) Start(ctx context.Context, front *http.Server) error {
+	if l.options.Prepare != nil {
+		l.options.Prepare(l.direct.server)
+	}
 	l.direct.serve(front)
 	l.started.Store(true)
 	ctx, cancel := context.WithTimeout(ctx, reloadTimeout)

@@ -74,6 +74,7 @@ func TestOtherNodesTakeOverWhileOneFinishesItsCalls(t *testing.T) {
 	piEval(t, other.Client, pi, `state.kept = "at its unloading"`)
 	client := leaving.Wire("/mcp", oldRevision, M{})
 	client.Client = client.On(other)
+	page := openFramed(t, other, other.Client, p)
 
 	arrived, proceed := blockAPI(other)
 	running := other.Begin(p, "fetch", M{"url": "https://" + apiHost + "/things"})
@@ -84,6 +85,7 @@ func TestOtherNodesTakeOverWhileOneFinishesItsCalls(t *testing.T) {
 	harness.Poll(t, "the node to give up its service", func() bool { return other.Get("/v1/services").Text("services.0.state") != "running" })
 	piEval(t, other.Client, pi, `return state.kept`).Expect(t, "@this", "at its unloading")
 	client.Use("ghost_call", M{"ghost_id": p, "tool": "echo", "args": M{"mark": "of a session there"}}).Says(t, firstText, "of a session there")
+	page.do("POST", "/wake", nil).Says(t, "message", "expired")
 	close(proceed)
 	running.Wait().Expect(t, "result.status", "200")
 	other.Call(p, "ran", nil).Expect(t, "result", `["of a session there"]`)

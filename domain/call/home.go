@@ -99,7 +99,7 @@ func (c *passage) unlessHomeHasTool(ctx context.Context, refusal error) error {
 		return refusal
 	}
 	var err error
-	if c.plugin, err = c.Registry.Get(c.PluginID); err != nil || !(c.plugin.Manifest.IsServer() || c.plugin.Manifest.Runtime.Loads) {
+	if c.plugin, err = c.Registry.Get(c.PluginID); err != nil || (!c.plugin.Manifest.IsServer() && !c.plugin.Manifest.Runtime.Loads) {
 		return refusal
 	}
 	if sent, err := c.sendHome(ctx); err != nil || sent {

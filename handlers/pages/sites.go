@@ -178,6 +178,10 @@ func denied(reason string) error { return plugin.Errorf(plugin.CodePermissionDen
 
 // wake starts the entry script. One that cannot start is no failure here: its state says why.
 func (s *Sites) wake(w http.ResponseWriter, v visit) {
+	if err := s.endIfMoved(v.lease); err != nil {
+		s.edge.Fail(w, err)
+		return
+	}
 	instances := s.endpoints.Instances
 	if instance, err := instances.Wake(v.Context(), v.scope.User, v.scope.Plugin.ID); err == nil {
 		defer instance.Release()

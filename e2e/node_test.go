@@ -118,6 +118,7 @@ func TestANodeThatIsCutOffDoesNothingAndMissesNothing(t *testing.T) {
 	page, subscriber := openFramed(t, far, doomed, paged).socket(), doomed.Wire("/mcp/plugins/"+s, oldRevision, M{})
 	page.post(`{"channel": "talk", "data": "in time"}`)
 	awaitLogged(t, far.Client, paged, "in time")
+	far.Call(paged, "run", M{"code": `return globalThis.memory = "stale"`}).Expect(t, "result", "stale")
 	subscriber.Ask("resources/subscribe", M{"uri": mcpserver.Note})
 	notices := subscriber.Listen(nil)
 	notify := func() {
@@ -165,7 +166,8 @@ func TestANodeThatIsCutOffDoesNothingAndMissesNothing(t *testing.T) {
 	expectRevoked(t, socket)
 	page.awaitEnd()
 	expectEqual(t, "what the revoked client's stream had left", notices.Next().Raw, "")
-	far.Call(paged, "echo", nil) // The script has had whatever was sent before this.
+	// Another node was its home meanwhile, so it starts afresh. After this it has had whatever was sent before.
+	far.Call(paged, "run", M{"code": `return globalThis.memory ?? "none"`}).Expect(t, "result", "none")
 	far.Get("/v1/plugins/"+paged+"/logs").Expect(t, "lines.#.text", `["in time"]`)
 	inRoot.Wait().Says(t, "message", "withdrew")
 	expectEqual(t, "the changes that the revoked socket heard of", countEvents(socket, "plugin.changed", "setup"), 0)

@@ -124,12 +124,14 @@ func (i *Instance) hasHomeElsewhere() bool {
 // isOutdated is true of a process that gets no onUnload, in which it might store its memory over that of the home.
 func (i *Instance) isOutdated() bool { return i.away || (i.duty == nil && !i.wanted && i.isAway()) }
 
-// rehome ends the processes whose home has changed with the nodes, or may have while this one was out of touch.
+// rehome ends the processes whose home has changed with the nodes. A node that is out of touch ends its scripts too:
+// another may be their home meanwhile, and they would later store their memory over its writes.
 func (s *Instances) rehome(cluster.Node) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	for i := range s.live {
-		if i.duty == nil && (i.away != i.hasHomeElsewhere() || (i.resident() && !s.link().IsCurrent())) {
+		isScript := i.seat.Server == nil && !i.plugin.Manifest.IsServer()
+		if i.duty == nil && (i.away != i.hasHomeElsewhere() || (isScript && !s.link().IsCurrent())) {
 			i.drain()
 		}
 	}

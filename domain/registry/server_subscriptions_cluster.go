@@ -13,6 +13,9 @@ import (
 // A resource's name is a client's text, so it travels only directly.
 const askFollow cluster.Question[[]subscription, struct{}] = "servers.follow"
 
+// tellResend names a node whose subscriptions the sender has forgotten. Sent unasked, they could arrive before that.
+const tellResend cluster.Topic[cluster.Node] = "servers.resend"
+
 // subscriptionBacklog is above what all of a node's clients subscribe to, since a new node is sent them at once.
 const subscriptionBacklog = 1 << 16
 
@@ -55,7 +58,12 @@ func (s *Instances) joinSubscriptions(link cluster.Link) {
 		}
 		return struct{}{}, nil
 	})
-	link.OnMeet(all.sendAll)
+	link.OnMeet(func(node cluster.Node) { tellResend.Tell(link, node) })
+	tellResend.Hear(link, func(asker, asked cluster.Node) {
+		if asked == link.Self() {
+			all.sendAll(asker)
+		}
+	})
 	link.OnLeave(all.endAll)
 }
 

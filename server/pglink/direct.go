@@ -8,6 +8,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"log/slog"
 	"net"
 	"net/http"
 	"net/http/httptrace"
@@ -38,6 +39,8 @@ type direct struct {
 	server    *http.Server
 	transport *http.Transport
 	link      *Link
+	// sparingLog is for failures, which each call retries many times.
+	sparingLog *slog.Logger
 	// streams ends when the node begins to stop, since a forwarded stream would outlast any grace.
 	streams    context.Context
 	endStreams context.CancelFunc
@@ -62,6 +65,7 @@ func listenDirectly(l *Link, outgoing net.Addr) (*direct, error) {
 		own = address
 	}
 	d := &direct{link: l, address: netip.AddrPortFrom(own, bound.Port()).String(), listener: tls.NewListener(listener, config)}
+	d.sparingLog = logging.Sparing(l.options.Log)
 	d.streams, d.endStreams = context.WithCancel(l.ctx)
 	d.server = &http.Server{
 		ReadHeaderTimeout: maxSilence, IdleTimeout: 2 * idleConnTimeout, ErrorLog: logging.ForHTTP(l.options.Log),
@@ -130,7 +134,7 @@ func (l *Link) unreached(caller, alive context.Context, node cluster.Node, cause
 		return caller.Err()
 	}
 	if alive.Err() == nil {
-		l.options.Log.WarnContext(caller, "another node did not answer; see --node-addr", "node", node, "error", cause)
+		l.direct.sparingLog.WarnContext(caller, "another node did not answer; see --node-addr", "node", node, "error", cause)
 	}
 	return cluster.ErrGone
 }

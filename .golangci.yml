@@ -26,6 +26,11 @@ linters:
       require-specific: true
     depguard:
       rules:
+        small-binary:
+          files: ["!$test", "!**/e2e/**"]
+          deny:
+            - {pkg: text/template, desc: "a template makes the linker keep every exported method, which adds 5 MB"}
+            - {pkg: html/template, desc: "a template makes the linker keep every exported method, which adds 5 MB"}
         domain-is-pure:
           files: ["**/domain/**", "!$test"]
           deny:

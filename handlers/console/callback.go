@@ -2,17 +2,15 @@ package console
 
 import (
 	_ "embed"
-	"html/template"
+	"html"
 	"net/http"
-	"sync"
+	"strings"
 
 	"plughost/domain/setup"
 )
 
 //go:embed callback.html
 var callbackHTML string
-
-var callbackPage = sync.OnceValue(func() *template.Template { return template.Must(template.New("").Parse(callbackHTML)) })
 
 type callbackText struct{ Connected, Return, Failed string }
 
@@ -51,10 +49,13 @@ func (c *Callback) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	w.Header().Set("Content-Type", "text/html; charset=utf-8")
 	text := callbackTexts[c.Locale]
 	name, err := c.Accounts.Complete(r.Context(), r.URL.Query())
-	page := map[string]any{"Lang": c.Locale, "OK": err == nil, "Title": name + " · " + text.Connected, "Detail": text.Return}
+	outcome, mark, title, detail := "ok", "✓", name+" · "+text.Connected, text.Return
 	if err != nil {
-		page["Title"], page["Detail"] = text.Failed, err.Error()
+		outcome, mark, title, detail = "failed", "!", text.Failed, err.Error()
 		w.WriteHeader(http.StatusBadRequest)
 	}
-	_ = callbackPage().Execute(w, page)
+	_, _ = strings.NewReplacer(
+		"{{lang}}", html.EscapeString(c.Locale), "{{outcome}}", outcome, "{{mark}}", mark,
+		"{{title}}", html.EscapeString(title), "{{detail}}", html.EscapeString(detail),
+	).WriteString(w, callbackHTML)
 }

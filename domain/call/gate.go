@@ -121,8 +121,8 @@ type passage struct {
 // *plugin.Error whose message says whether the tool may have run.
 func (g *Gate) Call(ctx context.Context, request Request) (Outcome, error) {
 	if g.others != nil {
-		var end func()
-		ctx, end = g.others.running.begin(ctx, g.others.link.Self())
+		// Only a call from another node is ended through its context.
+		_, end := g.others.running.begin(context.Background(), g.others.link.Self())
 		defer end()
 	}
 	c := &passage{Gate: g, Request: request, began: time.Now()}

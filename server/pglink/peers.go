@@ -37,7 +37,7 @@ func (l *Link) Others() []cluster.Node {
 	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	return slices.Sorted(maps.Keys(s.peers))
+	return slices.Clone(s.peerNames)
 }
 
 // OnMeet implements cluster.Link.
@@ -137,6 +137,7 @@ func (s *session) meet(node cluster.Node, address string) {
 	p := &peer{node: node, address: address, settled: s.echoed, lastBeat: time.Now()}
 	p.ctx, p.gone = context.WithCancel(s.ctx)
 	s.peers[node] = p
+	s.peerNames = slices.Sorted(maps.Keys(s.peers))
 	s.deliver(0, func() {
 		s.introduced = append(s.introduced, node)
 		notify(s.link.onMeet, node)
@@ -146,6 +147,7 @@ func (s *session) meet(node cluster.Node, address string) {
 func (s *session) drop(p *peer) {
 	p.gone()
 	delete(s.peers, p.node)
+	s.peerNames = slices.Sorted(maps.Keys(s.peers))
 	s.settled.raise()
 	s.deliver(0, func() {
 		s.introduced = slices.DeleteFunc(s.introduced, func(node cluster.Node) bool { return node == p.node })

@@ -50,6 +50,8 @@ type session struct {
 	joined    bool
 	work      work
 	peers     map[cluster.Node]*peer
+	// peerNames are the keys of peers, in order, which every call asks for.
+	peerNames []cluster.Node
 	// lastID numbers questions and Settles. echoed is the last Settle that has come back from the database.
 	lastID, echoed int64
 	asking         map[int64]chan reply

@@ -1,6 +1,7 @@
 TOOLS := $(CURDIR)/.tools
 GOLANGCI := $(TOOLS)/golangci-lint-v2.15.0
 OAPI := $(TOOLS)/oapi-codegen-v2.9.0
+DEADCODE := $(TOOLS)/deadcode-v0.53.0
 CONFORMANCE := $(CURDIR)/e2e/conformance/node_modules/.bin/conformance
 GENERATED := handlers/rest/api.gen.go web/src/api/schema.gen.ts web/dist domain/search/pinyin.gen.txt go.mod go.sum
 # Property tests take the same inputs on every run; set another seed to explore.
@@ -16,7 +17,7 @@ test: test-go test-browser
 # The race detector is kept out of QuickJS, which runs on one thread and which it would slow tenfold, and out of
 # scrypt and the parsers that every test's host runs as it starts. GOFLAGS also reaches the tests' own build of the binary.
 UNRACED := modernc.org go.yaml.in github.com/santhosh-tekuri github.com/pressly golang.org/x/crypto filippo.io
-GO_TEST = OAPI_CODEGEN=$(OAPI) go test -parallel 4 -timeout 30m
+GO_TEST = OAPI_CODEGEN=$(OAPI) go test -vet=off -parallel 4 -timeout 30m
 RACE = GOFLAGS="$(GOFLAGS) $(UNRACED:%=-gcflags=%/...=-race=false)" $(GO_TEST) -race
 # A host under the detector takes several times as long. So of the end-to-end tests, `make test` has it watch those in which much happens at once.
 CONCURRENT := Soak|SIGTERM|P0|Matrix|While|Starve|Flood|InputPastALimit|KilledHost|ByEveryWay|RunsOnce|RunOnce
@@ -37,8 +38,12 @@ test-browser: build
 		echo "*** SKIPPED: the browser and TypeScript SDK tests need Node.js and Chromium ***"; test -z "$$CI"; \
 	fi
 
-lint: $(GOLANGCI) node_modules
+# deadcode also type-checks the other systems' files, in a sixth of the time that compiling them takes.
+lint: $(GOLANGCI) $(DEADCODE) node_modules
 	$(GOLANGCI) run ./...
+	unreached=$$($(DEADCODE) ./cmd/plughost) && printf %s "$$unreached" && test -z "$$unreached"
+	GOOS=darwin GOARCH=arm64 $(DEADCODE) ./cmd/plughost >/dev/null
+	GOOS=windows GOARCH=amd64 $(DEADCODE) ./cmd/plughost >/dev/null
 	npm run lint
 
 generate: $(OAPI) node_modules
@@ -147,6 +152,10 @@ node_modules: package-lock.json
 $(TOOLS)/golangci-lint-%:
 	GOBIN=$(TOOLS) go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@$*
 	mv $(TOOLS)/golangci-lint $@
+
+$(TOOLS)/deadcode-%:
+	GOBIN=$(TOOLS) go install golang.org/x/tools/cmd/deadcode@$*
+	mv $(TOOLS)/deadcode $@
 
 $(TOOLS)/oapi-codegen-%:
 	GOBIN=$(TOOLS) go install github.com/oapi-codegen/oapi-codegen/v2/cmd/oapi-codegen@$*

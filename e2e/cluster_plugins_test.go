@@ -109,6 +109,23 @@ func TestATrialIsItsNodesUntilThatDies(t *testing.T) {
 	b.Get("/v1/plugins/s").Expect(t, "toolsOff.#.name", `["big"]`)
 }
 
+func TestAClientThatHearsOfNewToolsFindsThemAtAnyNode(t *testing.T) {
+	t.Parallel()
+	c := harness.StartCluster(t, 2)
+	harness.Contains(t, c.Nodes[0].CLI("install", harness.ServerFolder(t, "s", harness.Fixture(t)), "--yes", "--approval", "allow").Stdout, "Installed")
+	home, other := c.HomeOf(c.Nodes[0].Client, "s")
+	listener := home.Wire("/mcp/tools", newRevision, M{}).Listen(M{"toolsListChanged": true})
+
+	// A slow commit gives the news time to overtake the list.
+	_, err := postgres.Connect(t, c.DatabaseURL).Exec(t.Context(), `
+		CREATE FUNCTION dawdle() RETURNS trigger LANGUAGE plpgsql AS 'BEGIN PERFORM pg_sleep(0.2); RETURN NEW; END';
+		CREATE TRIGGER dawdle BEFORE INSERT ON server_listings FOR EACH ROW EXECUTE FUNCTION dawdle()`)
+	harness.Must(t, err)
+	home.Call("s", "add_tool", M{"name": "fresh"}).Expect(t, firstText, "added")
+	listener.Next().Expect(t, "method", "notifications/tools/list_changed")
+	harness.Contains(t, listDirectly(other.RawMCP(), M{}).Text(pluginToolNames), `"plugin_s_fresh"`)
+}
+
 func TestNodesAgreeOnToolsNamesCommandsAndModels(t *testing.T) {
 	t.Parallel()
 	c := harness.StartCluster(t, 2)

@@ -106,6 +106,7 @@ func (g *Gate) Listen(ctx context.Context, caller permission.Caller, pluginID st
 			}
 			if now := l.fingerprint(ctx); now != seen {
 				seen = now
+				g.Authority.Settle(ctx) // The client may ask any node for the list.
 				hear(plugin.NoticeToolsChanged, nil)
 			}
 		}

@@ -158,17 +158,20 @@ func (r *Registry) Remember(ctx context.Context, seat plugin.Seat, listing Listi
 	next.Fingerprint = fingerprint(next.Listing)
 	r.storing.Lock()
 	defer r.storing.Unlock()
-	r.mu.Lock()
-	kept, differs := r.listings.put(next)
-	if differs {
-		r.changed(seat.User)
-	}
-	r.mu.Unlock()
-	if !differs {
+	r.mu.RLock()
+	known := r.listings.has(next)
+	r.mu.RUnlock()
+	if known {
 		return false, nil, nil
 	}
+	// Stored before anyone hears of it, since they may ask another node.
+	err = r.repo.SaveListing(context.WithoutCancel(ctx), next)
+	r.mu.Lock()
+	kept, _ := r.listings.put(next)
+	r.changed(seat.User)
+	r.mu.Unlock()
 	r.hub.PluginChangedHere(seat.User, seat.Plugin.ID, event.Contributions)
-	return true, kept.decoded(seat.Server).skipped, r.repo.SaveListing(context.WithoutCancel(ctx), next)
+	return true, kept.decoded(seat.Server).skipped, err
 }
 
 func keyOf(user plugin.UserID, p *plugin.Plugin, server *plugin.Server) ListingKey {

@@ -30,13 +30,10 @@ func newListings() listings {
 func (l listings) get(key ListingKey) *remembered { return l.byUser[key.User][key.server()] }
 
 func (l listings) put(stored StoredListing) (kept *remembered, differs bool) {
-	id := identity{stored.server(), stored.Digest, stored.Fingerprint}
-	if id.fingerprint == "" {
-		id.fingerprint = fingerprint(stored.Listing)
+	if l.has(stored) {
+		return l.get(stored.ListingKey), false
 	}
-	if kept = l.get(stored.ListingKey); kept != nil && kept.identity == id {
-		return kept, false
-	}
+	id := stored.identity()
 	l.drop(stored.User, id.serverKey)
 	if kept = l.shared[id]; kept == nil {
 		kept = &remembered{identity: id, encoded: stored.Listing}
@@ -48,6 +45,18 @@ func (l listings) put(stored StoredListing) (kept *remembered, differs bool) {
 	l.byUser[stored.User][kept.serverKey] = kept
 	kept.holders++
 	return kept, true
+}
+
+func (l listings) has(stored StoredListing) bool {
+	kept := l.get(stored.ListingKey)
+	return kept != nil && kept.identity == stored.identity()
+}
+
+func (s StoredListing) identity() identity {
+	if s.Fingerprint == "" {
+		s.Fingerprint = fingerprint(s.Listing)
+	}
+	return identity{s.server(), s.Digest, s.Fingerprint}
 }
 
 func (l listings) drop(user plugin.UserID, server serverKey) {

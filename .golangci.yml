@@ -39,7 +39,7 @@ linters:
             - {pkg: plughost/handlers, desc: imports point inward}
             - {pkg: plughost/storage, desc: imports point inward}
         domain-layer-1:
-          files: ["**/domain/plugin/**", "!$test"]
+          files: ["**/domain/plugin/**", "**/domain/jsonquote/**", "!$test"]
           deny:
             - {pkg: plughost/domain, desc: a domain package imports only from the layers above its own}
         domain-layer-2:

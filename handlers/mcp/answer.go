@@ -11,6 +11,7 @@ import (
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"plughost/domain/call"
+	"plughost/domain/jsonquote"
 	"plughost/domain/plugin"
 )
 
@@ -84,11 +85,10 @@ func (a *answer) appendResult(frame []byte, typed bool) []byte {
 // structuredContent, which a client would hold to the tool's output schema even in a failure.
 func (a *answer) appendContent(frame []byte) []byte {
 	frame = append(frame, `{"content":[{"type":"text","text":`...)
-	// An error only reports invalid UTF-8, which is replaced.
-	frame, _ = jsontext.AppendQuote(frame, a.envelope)
+	frame = jsonquote.Append(frame, a.envelope)
 	if image := a.image; image != nil {
 		frame = append(frame, `},{"type":"image","mimeType":`...)
-		frame, _ = jsontext.AppendQuote(frame, image.MIMEType)
+		frame = jsonquote.Append(frame, []byte(image.MIMEType))
 		frame = append(frame, `,"data":"`...)
 		frame = append(base64.StdEncoding.AppendEncode(frame, image.Data), '"')
 	}

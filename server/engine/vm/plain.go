@@ -6,6 +6,8 @@ import (
 
 	"github.com/go-json-experiment/json/jsontext"
 	lib "modernc.org/libquickjs"
+
+	"plughost/domain/jsonquote"
 )
 
 const (
@@ -73,9 +75,9 @@ func (w *plainWriter) string(address uintptr) bool {
 	}
 	w.text = append(w.text, '"')
 	if wide == nil {
-		w.text = appendLatin1(w.text, narrow)
+		w.text = jsonquote.AppendLatin1(w.text, narrow)
 	} else {
-		w.text = appendUTF16(w.text, wide)
+		w.text = jsonquote.AppendUTF16(w.text, wide)
 	}
 	w.text = append(w.text, '"')
 	return true

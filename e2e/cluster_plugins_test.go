@@ -112,7 +112,7 @@ func TestATrialIsItsNodesUntilThatDies(t *testing.T) {
 func TestAClientThatHearsOfNewToolsFindsThemAtAnyNode(t *testing.T) {
 	t.Parallel()
 	c := harness.StartCluster(t, 2)
-	harness.Contains(t, c.Nodes[0].CLI("install", harness.ServerFolder(t, "s", harness.Fixture(t)), "--yes", "--approval", "allow").Stdout, "Installed")
+	c.Nodes[0].InstallServer("s", harness.Fixture(t))
 	home, other := c.HomeOf(c.Nodes[0].Client, "s")
 	listener := home.Wire("/mcp/tools", newRevision, M{}).Listen(M{"toolsListChanged": true})
 

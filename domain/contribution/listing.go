@@ -137,7 +137,8 @@ func (r *Registry) readListings(ctx context.Context, user plugin.UserID) error {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	for _, s := range stored {
-		if _, differs := r.listings.put(s); differs {
+		if !r.listings.has(s) {
+			r.listings.put(s)
 			r.changed(s.User)
 			r.hub.PluginChangedHere(s.User, s.PluginID, event.Contributions)
 		}
@@ -167,7 +168,7 @@ func (r *Registry) Remember(ctx context.Context, seat plugin.Seat, listing Listi
 	// Stored before anyone hears of it, since they may ask another node.
 	err = r.repo.SaveListing(context.WithoutCancel(ctx), next)
 	r.mu.Lock()
-	kept, _ := r.listings.put(next)
+	kept := r.listings.put(next)
 	r.changed(seat.User)
 	r.mu.Unlock()
 	r.hub.PluginChangedHere(seat.User, seat.Plugin.ID, event.Contributions)

@@ -29,13 +29,11 @@ func newListings() listings {
 
 func (l listings) get(key ListingKey) *remembered { return l.byUser[key.User][key.server()] }
 
-func (l listings) put(stored StoredListing) (kept *remembered, differs bool) {
-	if l.has(stored) {
-		return l.get(stored.ListingKey), false
-	}
+func (l listings) put(stored StoredListing) *remembered {
 	id := stored.identity()
 	l.drop(stored.User, id.serverKey)
-	if kept = l.shared[id]; kept == nil {
+	kept := l.shared[id]
+	if kept == nil {
 		kept = &remembered{identity: id, encoded: stored.Listing}
 		l.shared[id] = kept
 	}
@@ -44,7 +42,7 @@ func (l listings) put(stored StoredListing) (kept *remembered, differs bool) {
 	}
 	l.byUser[stored.User][kept.serverKey] = kept
 	kept.holders++
-	return kept, true
+	return kept
 }
 
 func (l listings) has(stored StoredListing) bool {
